@@ -1,0 +1,3 @@
+from siftwell.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""Commands for workflow files."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import siftwell
+from siftwell.cli import display
+from siftwell.cli.options import AsJson, MemoryLimit
+from siftwell.errors import WorkflowError, quoted, raise_all
+
+commands = typer.Typer()
+
+Flow = Annotated[Path, typer.Argument(metavar="FLOW.yaml", help="The workflow file.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Can be repeated.")
+]
+
+
+def _parameters(assignments: list[str] | None) -> dict[str, str]:
+    parts = [assignment.partition("=") for assignment in assignments or []]
+    raise_all(WorkflowError(f"--set needs NAME=VALUE, not {quoted(name)}.") for name, sign, _ in parts if not sign)
+    return {name: value for name, _, value in parts}
+
+
+@commands.command()
+def run(
+    flow: Flow,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
+    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")] = "duckdb",
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Run a workflow. Nothing is published unless every output could be computed."""
+    with display.reporting(as_json):
+        with display.progress() as watch:
+            parameters = _parameters(assignments)
+            result = siftwell.run(
+                flow, parameters, report=report, engine=engine, memory_limit=memory_limit, watch=watch
+            )
+        display.show(result, as_json)
+
+
+@commands.command()
+def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False) -> None:
+    """List every problem of a workflow, with its line. Writes nothing."""
+    with display.reporting(as_json, status=WorkflowError.exit_status):
+        raise_all(siftwell.check(flow, _parameters(assignments)))
+        typer.echo(json.dumps({"status": "done", "errors": []}) if as_json else f"{flow}: no problems.")
+
+
+@commands.command()
+def schema() -> None:
+    """Print the JSON Schema of workflow files, for editors."""
+    from siftwell.workflow.schema import workflow_schema
+
+    typer.echo(json.dumps(workflow_schema(), indent=2))

@@ -1,0 +1,156 @@
+"""The embedded engine. A whole workflow is one statement, which streams each input once."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from siftwell.engines import Answer, PlanAgain, QueryFailed, duckdb_io
+from siftwell.errors import DataError, Place
+from siftwell.sql.dialects import DUCKDB
+from siftwell.sql.expr import Expr, Ref
+from siftwell.sql.nodes import Scan, ancestry
+from siftwell.sql.planner import Query, plan
+from siftwell.sql.tables import ArrowInput, CsvInput, Input, ParquetFile
+from siftwell.sql.types import Type
+
+_SHARE_OF_MEMORY = 0.65  # the rest is for what the engine does not count: Python, buffers, allocator slack
+_CONFIG = {
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+    "enable_external_file_cache": "false",
+    "max_expression_depth": "100000",
+    "disabled_optimizers": ",".join([
+        # A filter that moves changes which bad values are met, and can make planning exponential.
+        "filter_pushdown", "filter_pullup", "cte_filter_pusher",
+        # The planner knows the sizes of files, which the engine does not.
+        "join_order", "build_side_probe_side",
+        # It turns IN into a join, which loses the order of rows.
+        "in_clause",
+    ]),
+}  # fmt: skip
+_SESSION = """
+    SET python_enable_replacements = false; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
+    SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0
+"""
+
+
+class DuckDBEngine:
+    def __init__(self, spill: Path | None = None, memory_bytes: int | None = None) -> None:
+        self._config: dict[str, Any] = {**_CONFIG, "temp_directory": duckdb_io.path_text(spill) if spill else ""}
+        if memory_bytes:
+            self._config["memory_limit"] = f"{int(memory_bytes * _SHARE_OF_MEMORY)}B"
+        if threads := os.environ.get("SIFTWELL_THREADS"):
+            self._config["threads"] = threads
+        self._serials = itertools.count()
+        self._registered: dict[ArrowInput, str] = {}
+
+    @cached_property
+    def _db(self) -> duckdb.DuckDBPyConnection:
+        db = duckdb.connect(config=self._config)
+        db.execute(_SESSION)
+        return db
+
+    def close(self) -> None:
+        if "_db" in self.__dict__:
+            self._db.close()
+
+    def progress(self) -> float | None:
+        percent = self._db.query_progress() if "_db" in self.__dict__ else -1
+        return percent / 100 if percent >= 0 else None
+
+    def evaluate(self, expr: Expr) -> Any:
+        with self._translating([]):
+            return self._db.execute(f"SELECT {DUCKDB.spell(expr)}").fetchall()[0][0]
+
+    def describe(self, table: ParquetFile | ArrowInput) -> list[tuple[str, Type]]:
+        """The columns of a table that has types of its own."""
+        try:
+            stored = self._db.sql(f"FROM {self._reader(table)}")
+        except duckdb.Error as error:
+            place = Place(str(table.path)) if isinstance(table, ParquetFile) else None
+            raise DataError(f"The table cannot be read: {_reason(error)}", data=place) from None
+        return [(name, duckdb_io.our_type(type)) for name, type in zip(stored.columns, stored.types, strict=True)]
+
+    def compute(self, queries: Sequence[Query]) -> list[Answer]:
+        if not queries:
+            return []
+        scans = [node for node in ancestry(query.relation.node for query in queries) if isinstance(node, Scan)]
+        with self._translating([scan.table for scan in scans]):
+            planned = plan(queries, DUCKDB, self._scan, keeps_stored_order=True)
+            parts = [f"{name} AS MATERIALIZED ({select})" for name, select in planned.shared.items()]
+            tables = [f"answer{next(self._serials)}" for _ in queries]
+            counts = []
+            for query, select, table in zip(queries, planned.selects, tables, strict=True):
+                if query.output:
+                    parts.append(f"{table} AS MATERIALIZED ({duckdb_io.copy(query, select)})")
+                    counts.append(f"(FROM {table})")
+                else:
+                    types = [DUCKDB.type(value.type) for value in query.relation.columns.values()]
+                    columns = ", ".join(f"v{index} {type}" for index, type in enumerate(types))
+                    self._db.execute(f"CREATE TEMP TABLE {table} ({columns})")
+                    parts.append(f"fill_{table} AS MATERIALIZED (INSERT INTO {table} {select})")
+                    counts.append("0")
+            written = self._db.execute(f"WITH {', '.join(parts)} SELECT {', '.join(counts)}").fetchall()[0]
+        return [self._answer(*answer) for answer in zip(queries, tables, written, strict=True)]
+
+    def _answer(self, query: Query, table: str, count: int) -> Answer:
+        return Answer(
+            count,
+            rows=lambda: self._db.execute(f"FROM {table}").fetchall(),
+            arrow=lambda: self._db.sql(f"FROM {table}").to_arrow_table().rename_columns([*query.relation.columns]),
+        )
+
+    def _reader(self, table: Input) -> str:
+        if not isinstance(table, ArrowInput):
+            return duckdb_io.reader(table)
+        if table not in self._registered:
+            self._registered[table] = f"given{next(self._serials)}"
+            self._db.register(self._registered[table], table.table)
+        return self._registered[table]
+
+    def _scan(self, scan: Scan, wanted: frozenset[Ref]) -> str:
+        reader = self._reader(scan.table)
+        position = "row_number() OVER ()"
+        if isinstance(scan.table, CsvInput):
+            cells = [f"nullif(#{index + 1}, '')" for index in range(len(scan.columns))]
+        else:
+            stored = self._db.sql(f"FROM {reader}")
+            cells = list(map(duckdb_io.cell, itertools.count(1), stored.columns, stored.types))
+            if isinstance(scan.table, ParquetFile) and "file_row_number" not in map(str.lower, stored.columns):
+                position = "file_row_number + 1"  # which, unlike counting, leaves the scan parallel
+        items = {**dict(zip(scan.columns, cells, strict=True)), scan.position: position}
+        selected = [f"{item} AS {DUCKDB.spell(ref)}" for ref, item in items.items() if ref in wanted]
+        return f"SELECT {', '.join(selected) or '1'} FROM {reader}"
+
+    @contextmanager
+    def _translating(self, tables: Sequence[Input]) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.OutOfMemoryException as error:
+            hint = "Allow more with --memory-limit, or set SIFTWELL_THREADS lower."
+            raise QueryFailed(f"The run needs more memory or disk than it may use: {_reason(error)}", hint) from None
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            # A message that quotes a badly encoded line cannot itself be decoded.
+            detail = error.object.decode(errors="replace") if isinstance(error, UnicodeDecodeError) else str(error)
+            texts = [table for table in tables if isinstance(table, CsvInput)]
+            if texts and duckdb_io.refuses_csv(detail):
+                named = [table for table in texts if duckdb_io.path_text(table.text().path) in detail]
+                for table in named or texts:
+                    table.refused(_reason(detail))
+                raise PlanAgain from None
+            raise QueryFailed(_reason(detail), detail=detail) from None
+
+
+def _reason(error: object) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return (first_line.partition("Error: ")[2] or first_line).rstrip(".") + "."

@@ -1,0 +1,1 @@
+"""Files: how each format is read into a relation and written from one."""

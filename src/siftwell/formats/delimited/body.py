@@ -1,0 +1,100 @@
+"""The bytes of a delimited file: its character set, and its table without what surrounds it."""
+
+from __future__ import annotations
+
+import codecs
+import operator
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from charset_normalizer import from_bytes
+
+from siftwell.errors import DataError, Place
+from siftwell.formats.delimited.records import Dialect
+
+_BLOCK = 1 << 18
+_ENCODING_HINT = "Set `encoding`, such as cp1250, cp1251 or shift_jis."
+
+
+def detect_encoding(path: Path, blocks: int | None) -> str:
+    """Judged on the first block that is not plain ASCII, among so many."""
+    with path.open("rb") as file:
+        first = file.read(_BLOCK)
+        later = islice(iter(partial(file.read, _BLOCK), b""), blocks)
+        block = next((block for block in chain([first], later) if not block.isascii()), first)
+        while block[-1] > 0x7F and (more := file.read(2)):  # so as not to end inside a character
+            block += more
+    match = from_bytes(block, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]).best()
+    if match is None:
+        raise DataError("This is not text in UTF-8, UTF-16 or Windows-1252.", _ENCODING_HINT, data=Place(str(path)))
+    return codecs.lookup(match.encoding).name
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    """The text after any byte order mark. A byte that does not decode is an error with its line."""
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield file
+    except UnicodeError:
+        with path.open(encoding=encoding, errors="replace") as file:
+            line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), None)
+        raise DataError(f"The text is not valid {encoding}.", _ENCODING_HINT, data=Place(str(path), line)) from None
+
+
+def copy_as_utf8(path: Path, encoding: str, skipped_lines: int, target: Path) -> None:
+    with open_text(path, encoding) as source, target.open("w", encoding="utf-8", newline="") as copy:
+        for _ in range(skipped_lines):
+            source.readline()
+        shutil.copyfileobj(source, copy, _BLOCK)
+
+
+def _strip_back(file: BinaryIO, end: int, characters: bytes) -> int:
+    """The offset after the last byte before `end` that is none of these."""
+    while end:
+        start = max(0, end - _BLOCK)
+        file.seek(start)
+        if kept := len(file.read(end - start).rstrip(characters)):
+            return start + kept
+        end = start
+    return 0
+
+
+def last_line(path: Path, end: int, dialect: Dialect) -> tuple[int, bytes, int]:
+    """Of the last line before `end` with anything in it: its start, its bytes, and the empty lines after it."""
+    nothing = b" \t\r\n" + (dialect.delimiter.encode() if dialect.delimiter.isascii() else b"")
+    with path.open("rb") as file:
+        filled = _strip_back(file, end, nothing)
+        file.seek(start := max(0, filled - _BLOCK))
+        before = file.read(filled - start)
+        after = file.read(end - filled).splitlines(keepends=True)
+    line = before[max(before.rfind(b"\n"), before.rfind(b"\r")) + 1 :]
+    return filled - len(line), line + b"".join(after[:1]), max(0, len(after) - 1)
+
+
+def has_empty_line(path: Path) -> bool:
+    """Quick, and true also for one inside quotes. A file with mixed line ends is read carefully anyway."""
+    with path.open("rb", buffering=0) as file:
+        block = file.read(_BLOCK)
+        ending = re.search(rb"\r\n|\r|\n", block)
+        needle = ending[0][-1:] + ending[0] if ending else b"\n\n"
+        while len(block) > 2:
+            if block.rfind(needle) >= 0:  # twice as fast as find
+                return True
+            block = block[-2:] + file.read(_BLOCK)
+    return False
+
+
+def count_empty_lines(path: Path, dialect: Dialect) -> int:
+    if not has_empty_line(path):
+        return 0
+    with path.open(encoding="latin-1", newline="") as file:
+        return operator.countOf(dialect.reader(file, strict=False), [])

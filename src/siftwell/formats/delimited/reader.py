@@ -1,0 +1,164 @@
+"""Reads a delimited file, doing no more in Python than the file's irregularities demand."""
+
+from __future__ import annotations
+
+import csv
+import os
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from siftwell.engines import PlanAgain
+from siftwell.errors import DataError, Place, counted, quoted
+from siftwell.formats.delimited import body
+from siftwell.formats.delimited.head import Head, misfit_error, read_head
+from siftwell.formats.delimited.records import NO_DELIMITER, Record, data_rows, physical_lines, records
+from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools
+from siftwell.formats.titles import is_totals_row
+from siftwell.sql.expr import Ref, cast
+from siftwell.sql.nodes import Scan
+from siftwell.sql.relation import Role, Value
+from siftwell.sql.tables import CsvInput, CsvText
+from siftwell.sql.types import INTEGER, TEXT
+
+_USUAL_LINE_BYTES = 2 << 20
+_QUICK_ENCODING_BLOCKS = 16
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The table in UTF-8, without titles or footer: the file itself if it is just that."""
+
+    path: Path
+    has_header: bool
+    first_line: int
+    dropped_empty_lines: int
+
+
+class DelimitedReader(Reader):
+    """The engine reads the file directly if it can. Once it refuses, or lines must be numbered, the
+    file is read *carefully*: Python judges each record and writes a regular copy."""
+
+    def __init__(self, path: Path, options: ReadOptions, tools: Tools) -> None:
+        self.file = str(path)
+        self._path, self._options, self._tools = path, options, tools
+        self._open(_QUICK_ENCODING_BLOCKS)
+        self._careful = self._head.irregular
+        self._empty_lines: list[int] = []
+        self._counting: Future[int] | None = None
+
+    def _open(self, encoding_blocks: int | None) -> None:
+        encoding = self._options.encoding or body.detect_encoding(self._path, encoding_blocks)
+        self._head: Head = read_head(self._path, encoding, self._options)
+        self.headings, self.sample = self._head.headings, self._head.sample
+
+    def scan(self) -> Scanned:
+        width = len(self.headings)
+        refs = [Ref() for _ in range(width + 3 * self._careful)]
+        rows = self._path.stat().st_size / self._head.row_length
+        table = CsvInput((lambda: self._copy) if self._careful else (lambda: self._direct), len(refs), self._refused)
+        scan = Scan(table, dict.fromkeys(refs, TEXT), rows)
+        lines = Lines(cast(refs[width], INTEGER), *refs[width + 1 :]) if self._careful else None
+        return Scanned(scan, [Value(ref, TEXT, Role.LOADED) for ref in refs[:width]], lines)
+
+    def keep_lines(self) -> None:
+        self._careful = True
+
+    def locate(self, column: int, value: str) -> Place:
+        with self._rows([]) as rows:
+            fitting = (row for row in rows if not row.problem)
+            line = next((row.line for row in fitting if row.cells[column][:1000].strip() == value.strip()), None)
+        return Place(self.file, line)
+
+    def remarks(self) -> Remarks:
+        head = self._head
+        counted_aside = self._counting.result() if self._counting and not self._careful else len(self._empty_lines)
+        delimiter = head.dialect.delimiter.replace(NO_DELIMITER, "none")
+        detected = {"encoding": head.encoding, "delimiter": delimiter, "quote": head.dialect.quote}
+        remarks = Remarks({**detected, "skip_rows": head.skipped}, counted_aside + self._body.dropped_empty_lines)
+        if head.title and self._options.skip_rows is None:
+            lines = counted(head.skipped, "line")
+            remarks.notes.append(f"Passed over {lines} above the header, starting {quoted(head.title, 40)}.")
+        return remarks
+
+    def _refused(self, reason: str) -> None:
+        if self._careful:
+            raise DataError(f"The file cannot be read: {reason}", data=Place(self.file))
+        encoding = self._head.encoding
+        self._open(encoding_blocks=None)
+        if self._head.encoding == encoding:
+            self._careful = True
+        else:
+            del self._body, self._direct
+
+    @cached_property
+    def _body(self) -> _Body:
+        head, path = self._head, self._path
+        has_header, first_line = self._options.header, 1
+        if head.encoding != "utf-8" or head.skipped or not head.header_is_regular:
+            path, has_header, first_line = self._tools.scratch_file(), False, head.first_data_line
+            body.copy_as_utf8(self._path, head.encoding, first_line - 1, path)
+
+        size = end = path.stat().st_size
+        empty_lines = 0
+        for _ in range(self._options.footer_rows or 0):
+            end, _, empty = body.last_line(path, end, head.dialect)
+            empty_lines += empty
+        start, line, empty = body.last_line(path, end, head.dialect)
+        self._refuse_totals(line)
+        if (end := start + len(line)) < size:
+            if path == self._path:
+                path = self._tools.scratch_file()
+                shutil.copyfile(self._path, path)
+            os.truncate(path, end)
+        return _Body(path, has_header, first_line, empty_lines + empty)
+
+    def _refuse_totals(self, line: bytes) -> None:
+        last = next(records(iter([line.decode(errors="replace")]), self._head.dialect), None)
+        if last and self._options.footer_rows is None and is_totals_row(last.cells) and not self._head.has_totals:
+            raise DataError(
+                f"The last line looks like totals, which would be counted as data: {quoted(last.text.strip())}.",
+                "Set `footer_rows: 1` to leave it out, or `footer_rows: 0` to keep it.",
+                data=Place(self.file),
+            )
+
+    @cached_property
+    def _direct(self) -> CsvText:
+        table, dialect = self._body, self._head.dialect
+        if len(self.headings) == 1:
+            if body.has_empty_line(table.path):  # a missing value, which the engine would pass over
+                self.keep_lines()
+                raise PlanAgain
+        else:  # the engine does not say how many it passed over; it leaves Python free meanwhile
+            pool = ThreadPoolExecutor(1)
+            self._counting = pool.submit(body.count_empty_lines, table.path, dialect)
+            pool.shutdown(wait=False)
+        escape = dialect.escape or dialect.quote
+        return CsvText(table.path, dialect.delimiter, dialect.quote, escape, table.has_header, _USUAL_LINE_BYTES)
+
+    @contextmanager
+    def _rows(self, empty_lines: list[int]) -> Iterator[Iterator[Record]]:
+        table = self._body
+        with body.open_text(table.path, "utf-8") as file:
+            lines = physical_lines(file, self.file, table.first_line)
+            found = islice(records(lines, self._head.dialect, table.first_line), table.has_header, None)
+            yield data_rows(found, len(self.headings), empty_lines)
+
+    @cached_property
+    def _copy(self) -> CsvText:
+        """Regular CSV with three more columns: each row's line, its text and its problem."""
+        path, keeps_rejects = self._tools.scratch_file(), self._options.keeps_rejects
+        blank, longest = [""] * len(self.headings), 0
+        with self._rows(self._empty_lines) as rows, path.open("w", encoding="utf-8", newline="") as copy:
+            write = csv.writer(copy).writerow
+            for row in rows:
+                if row.problem and not keeps_rejects:
+                    raise misfit_error(row, self.file)
+                text = row.text.rstrip("\r\n") if keeps_rejects else ""
+                longest = max(longest, write([*(blank if row.problem else row.cells), row.line, text, row.problem]))
+        return CsvText(path, ",", '"', '"', header=False, max_line_bytes=max(_USUAL_LINE_BYTES, 4 * longest))

@@ -1,0 +1,123 @@
+"""What the `source` step asks of a format."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from siftwell.errors import DataError, Place, did_you_mean
+from siftwell.sql.expr import Expr
+from siftwell.sql.nodes import Scan
+from siftwell.sql.relation import Value, unique_names
+from siftwell.sql.tables import ArrowInput, ParquetFile
+from siftwell.sql.types import Type
+
+MAX_COLUMNS = 5000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a workflow says about a file. None leaves a choice to detection."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool = True
+    skip_rows: int | None = None
+    footer_rows: int | None = None
+    keeps_rejects: bool = False  # lines that do not fit are handed on instead of stopping the load
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What a run lends to a reader."""
+
+    scratch_file: Callable[[], Path]
+    describe: Callable[[ParquetFile | ArrowInput], list[tuple[str, Type]]]
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Where each row stands in its file, and the reason if it does not fit there."""
+
+    number: Expr
+    text: Expr | None = None
+    problem: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Scanned:
+    scan: Scan
+    cells: Sequence[Value]
+    lines: Lines | None  # None until `keep_lines` is called, where they cost something
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first rows of a format that stores everything as text."""
+
+    rows: Sequence[Sequence[str]]
+    complete: bool
+    doubt_points: bool = False
+
+
+@dataclass
+class Remarks:
+    """How the file was understood, for the run's summary."""
+
+    detected: dict[str, str | int] = field(default_factory=dict)
+    empty_lines: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+class Reader(ABC):
+    """An opened table. Opening reads only its start and writes nothing."""
+
+    file: str  # as messages name it
+    headings: Sequence[str]  # as written: they may be empty or repeated
+    sample: Sample | None = None  # None if the format has types of its own
+
+    @abstractmethod
+    def scan(self) -> Scanned: ...
+
+    def keep_lines(self) -> None:
+        """From now on, give `Scanned.lines`."""
+        raise NotImplementedError
+
+    def locate(self, column: int, value: str) -> Place:
+        """The first line with this value in this column. It may be slow."""
+        return Place(self.file)
+
+    def remarks(self) -> Remarks:
+        """Called once the rows have been read."""
+        return Remarks()
+
+
+def column_names(headings: Sequence[str]) -> list[str]:
+    """An empty heading becomes `column_N`, and a repeated one gets `_2`, `_3`, ..."""
+    written = unique_names(heading for heading in headings if heading.strip())
+    invented = [f"column_{index + 1}" for index, heading in enumerate(headings) if not heading.strip()]
+    rest = iter(unique_names([*written, *invented])[len(written) :])
+    kept = iter(written)
+    return [next(kept if heading.strip() else rest) for heading in headings]
+
+
+def require_file(path: Path) -> None:
+    place = Place(str(path))
+    if path.is_file():
+        if path.stat().st_size == 0:
+            raise DataError("The file is empty.", data=Place(str(path), 1))
+    elif path.exists():
+        raise DataError("This is not an ordinary file.", data=place)
+    else:
+        names = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+        hint = did_you_mean(path.name, names)
+        raise DataError("The file does not exist.", hint if hint.startswith("Did") else None, data=place)
+
+
+def require_width(width: int, place: Place) -> None:
+    if width > MAX_COLUMNS:
+        raise DataError(f"The table has {width:,} columns; the limit is {MAX_COLUMNS:,}.", data=place)

@@ -1,0 +1,66 @@
+"""Tells a table from the titles above it and the totals below it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+Row: TypeAlias = Sequence[str]
+
+_MOST_TITLE_ROWS = 30
+_VALUE = re.compile(r"[-+(]?[$€£]?[\d.,:/ T-]*\d[%)]?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:-[01]\d)?")
+_TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def _is_value(cell: str) -> bool:
+    return _VALUE.fullmatch(cell.strip()) is not None
+
+
+def table_start(rows: Sequence[Row], *, titles: bool) -> int:
+    """The index of the table's first row. In doubt it is the first that is not blank: no row is lost."""
+    used = [index for index, row in enumerate(rows) if _filled(row)]
+    if not used:
+        return 0
+    width = max(Counter(len(rows[index]) for index in used).items(), key=lambda item: item[::-1])[0]
+    fullest = max(len(_filled(rows[index])) for index in used if len(rows[index]) == width)
+    full = (index for index in used if len(rows[index]) == width and len(_filled(rows[index])) > max(1, fullest / 2))
+    header = next(full, used[0])
+    if titles and used[0] < header <= _MOST_TITLE_ROWS and _follows_titles(rows, header):
+        return header
+    return used[0]
+
+
+def _follows_titles(rows: Sequence[Row], index: int) -> bool:
+    header, above = rows[index], [row for row in rows[:index] if _filled(row)]
+    if any(_is_value(cell) and not _YEAR.fullmatch(cell) for cell in _filled(header)):
+        return False
+    columns = zip(*(row for row in rows[index:] if len(row) == len(header)), strict=True)
+    heads_values = any(_heads_values(column) for column in columns)
+    set_apart = not _filled(rows[index - 1])
+    comments = [row[0].startswith("#") for row in above]
+    if not all(comment or len(_filled(row)) == 1 for comment, row in zip(comments, above, strict=True)):
+        return set_apart and heads_values  # lines such as `Exported,2024-01-31`
+    if set_apart or heads_values or all(comments):
+        return True
+    # Text under text. Lines such as `Smith, John` are the values of one column, under its heading.
+    prose = all(cell.startswith(" ") for cell in header[1:])
+    titled = all(row[0].strip() for row in above) and (len(header) > 2 or " " in above[0][0].strip())
+    return titled and not prose
+
+
+def _heads_values(column: Row) -> bool:
+    below = _filled(column[1:])
+    return bool(column[0].strip()) and not _is_value(column[0]) and 2 * sum(map(_is_value, below)) > len(below)
+
+
+def is_totals_row(row: Row) -> bool:
+    """The word Total, and otherwise nothing but numbers."""
+    cells = _filled(row)
+    return len(cells) > 1 and _TOTAL.fullmatch(cells[0]) is not None and all(map(_is_value, cells[1:]))

@@ -1,0 +1,1 @@
+"""Runs: build the steps, compute everything, then publish."""

@@ -1,0 +1,70 @@
+"""What a run gives back."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from siftwell.errors import SiftwellError, quoted, unknown
+from siftwell.steps.findings import Findings, Score
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+
+@dataclass(kw_only=True)
+class Result(Findings):
+    """The figures of a run, and the tables that `outputs` asked for."""
+
+    name: str
+    engine: str
+    started: str  # ISO 8601, in UTC
+    seconds: float = 0
+    report: str | None = None
+    tables: dict[str, pyarrow.Table] = field(default_factory=dict, repr=False)
+
+    @property
+    def status(self) -> Literal["done", "stopped"]:
+        return "stopped" if self.closed_gates else "done"
+
+    def to_arrow(self, output: str) -> pyarrow.Table:
+        if output not in self.tables:
+            raise unknown("output", output, self.tables)
+        return self.tables[output]
+
+    def to_pandas(self, output: str) -> pandas.DataFrame:
+        """With Arrow-backed columns, in which integers with gaps and decimals stay exact."""
+        import pandas
+
+        frame: pandas.DataFrame = self.to_arrow(output).to_pandas(types_mapper=pandas.ArrowDtype)
+        return frame
+
+    def to_polars(self, output: str) -> polars.DataFrame:
+        import polars
+
+        return polars.DataFrame(self.to_arrow(output))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        lists = ("sources", "outputs", "rules", "groups", "closed_gates", "notes")
+        facts = {name: getattr(self, name) for name in ("status", "name", "engine", "started", "seconds", "report")}
+        return facts | {name: [asdict(item) for item in getattr(self, name)] for name in lists}
+
+
+class GateClosed(SiftwellError):
+    """A quality gate stopped the run. `result` has its figures."""
+
+    exit_status = 3
+
+    def __init__(self, result: Result) -> None:
+        groups = ", ".join(f"{quoted(score.group)} of step {score.step}" for score in result.closed_gates)
+        super().__init__(f"A quality gate stopped the run. Red: {groups}.")
+        self.result = result
+
+
+def percent(score: Score) -> str:
+    """Rounded down, so that a rule with a failure never shows 100%."""
+    judged = score.passed + score.failed
+    return f"{score.passed * 10_000 // judged / 100:.2f}%" if judged else "–"

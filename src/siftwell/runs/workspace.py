@@ -1,0 +1,180 @@
+"""A run's own folder, and the journal that makes its publishing all-or-nothing.
+
+Each output is written beside its target under a hidden name, and renamed when all are ready. The
+journal lists those files first, and is marked before the first rename. Its lock shows whether the
+run is alive, so the next run can finish what a dead one began to publish, or clear away the rest.
+"""
+
+from __future__ import annotations
+
+import filecmp
+import itertools
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Collection
+from contextlib import closing, suppress
+from pathlib import Path
+
+from siftwell.errors import DataError, Place, SiftwellError
+from siftwell.home import home
+
+_JOURNAL = "journal.sqlite"
+_START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
+_OVERWRITE = "Set `overwrite: true`, or --overwrite, to replace it."
+
+
+class Workspace:
+    def __init__(self) -> None:
+        runs = home() / "runs"
+        self.folder = runs / f"{int(time.time())}-{os.urandom(6).hex()}"
+        try:
+            self.folder.mkdir(mode=0o700, parents=True)
+            self._journal = _lock(self.folder)
+            self._journal.execute("PRAGMA synchronous = OFF")
+            self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
+        except (OSError, sqlite3.Error) as error:
+            hint = "Set SIFTWELL_HOME to a folder that can be written."
+            raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
+        self.completed = [target for other in runs.iterdir() if other != self.folder for target in _recover(other)]
+        self._staged: dict[Path, Path] = {}
+        self._replaceable: set[Path] = set()
+        self._serials = itertools.count()
+
+    def scratch_file(self) -> Path:
+        return self.folder / f"scratch{next(self._serials)}"
+
+    def stage(self, target: Path, *, overwrite: bool) -> Path:
+        """The file to write in place of this target."""
+        if target not in self._staged:
+            real = Path(os.path.realpath(target))
+            check_target(target, overwrite=overwrite or real in self.completed)
+            folder = next(parent for parent in real.parents if parent.exists())
+            staged = folder / f".siftwell-{self.folder.name}-{next(self._serials)}.tmp"
+            self._journal.execute("INSERT INTO files VALUES (?, ?, NULL)", (bytes(staged), bytes(real)))
+            try:
+                staged.touch(exist_ok=False)
+                if real.exists():  # a private file must not be readable while, or after, it is replaced
+                    staged.chmod(real.stat().st_mode & 0o777 | 0o600)
+            except OSError as error:
+                raise _unwritable(target, error) from None
+            self._staged[target] = staged
+            if overwrite:
+                self._replaceable.add(target)
+        return self._staged[target]
+
+    def publish(self, targets: Collection[Path]) -> None:
+        marks = []
+        for target in targets:
+            staged, real = self._staged[target], Path(os.path.realpath(target))
+            # What this very workflow was cut short of publishing is no reason to refuse it again.
+            repeated = real in self.completed and filecmp.cmp(staged, real, shallow=False)
+            check_target(target, overwrite=target in self._replaceable or repeated)
+            _flush(staged)
+            marks.append((_identity(real), bytes(staged)))
+        if len(marks) > 1:  # one rename needs no durable record
+            self._journal.execute("PRAGMA synchronous = FULL")
+        self._journal.execute("BEGIN")
+        self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
+        self._journal.execute("COMMIT")
+        _complete(self._journal)
+
+    def close(self) -> None:
+        _clear(self.folder, self._journal)
+
+
+def check_target(target: Path, *, overwrite: bool) -> None:
+    place = Place(str(target))
+    try:
+        exists = target.exists()
+        folder = next(parent for parent in Path(os.path.realpath(target)).parents if parent.exists())
+    except OSError as error:
+        raise _unwritable(target, error) from None
+    if exists and not target.is_file():
+        raise DataError("This is not an ordinary file, so it cannot be replaced.", data=place)
+    if exists and not overwrite:
+        raise DataError("The file exists.", _OVERWRITE, data=place)
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise DataError(f"The file cannot be written, since {folder} is no folder that can be written.", data=place)
+
+
+def _unwritable(target: Path, error: OSError, hint: str | None = None) -> DataError:
+    return DataError(f"The file cannot be written: {error.strerror}.", hint, data=Place(str(target)))
+
+
+def _lock(folder: Path) -> sqlite3.Connection:
+    """The journal, held until it is closed or the process dies."""
+    journal = sqlite3.connect(folder / _JOURNAL, timeout=0, isolation_level=None)
+    try:
+        journal.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.Error:
+        journal.close()
+        raise
+    return journal
+
+
+def _recover(folder: Path) -> list[Path]:
+    """Finish or undo a dead run. Returns the targets of a publication that is now complete."""
+    with suppress(OSError, sqlite3.Error, DataError):  # alive, someone else's, or still not possible
+        journal_file = folder / _JOURNAL
+        if journal_file.exists() and journal_file.stat().st_size:
+            with closing(_lock(folder)) as journal:
+                targets = _complete(journal)
+                _clear(folder, journal)
+                return targets
+        if time.time() - folder.stat().st_mtime > _START_UP_SECONDS:
+            shutil.rmtree(folder)
+    return []
+
+
+def _files(journal: sqlite3.Connection) -> list[tuple[Path, Path, str | None]]:
+    rows = journal.execute("SELECT staged, target, replaces FROM files ORDER BY rowid").fetchall()
+    return [(Path(os.fsdecode(staged)), Path(os.fsdecode(target)), replaces) for staged, target, replaces in rows]
+
+
+def _complete(journal: sqlite3.Connection) -> list[Path]:
+    """Rename the marked files. One whose staged file is gone went out before."""
+    marked = [file for file in _files(journal) if file[2] is not None]
+    for staged, target, replaces in marked:
+        try:
+            if not staged.exists():
+                continue
+            if _identity(target) == replaces:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                staged.replace(target)
+            else:  # someone has written a newer one since
+                staged.unlink()
+        except OSError as error:
+            raise _unwritable(target, error, "The next run will finish publishing.") from None
+    for folder in {target.parent for _, target, _ in marked}:
+        with suppress(OSError):  # not every system can flush a folder
+            _flush(folder)
+    return [target for _, target, _ in marked]
+
+
+def _clear(folder: Path, journal: sqlite3.Connection) -> None:
+    """Remove all that a run left, except a publication that is still to be finished."""
+    unfinished = False
+    for staged, _, replaces in _files(journal):
+        if replaces is None:
+            staged.unlink(missing_ok=True)
+        unfinished |= staged.exists()
+    journal.close()
+    if not unfinished:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _identity(path: Path) -> str:
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return ""
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

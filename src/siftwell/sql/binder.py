@@ -1,0 +1,214 @@
+"""Gives a formula its meaning over the columns of a scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sqlglot import exp
+
+from siftwell.errors import WorkflowError, quoted, unknown
+from siftwell.sql import arithmetic
+from siftwell.sql.coerce import as_family, as_text, as_type, constant, parse_constant
+from siftwell.sql.compare import equals, in_one_order, is_among
+from siftwell.sql.expr import Constant, Expr, all_of, any_of, call, equal, joined, missing, negate, op, sql
+from siftwell.sql.formula import Formula, fill, too_deep
+from siftwell.sql.functions import FUNCTIONS
+from siftwell.sql.functions.logic import first_that_holds
+from siftwell.sql.relation import Value, loosely
+from siftwell.sql.scope import Scope
+from siftwell.sql.types import BOOLEAN, TEXT, parse_type
+
+_ORDERINGS = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_ARITHMETIC = {
+    exp.Add: arithmetic.add,
+    exp.Sub: arithmetic.subtract,
+    exp.Mul: arithmetic.multiply,
+    exp.Div: arithmetic.divide,
+    exp.Mod: arithmetic.remainder,
+}
+_CALLS_WITHOUT_BRACKETS: dict[type[exp.Expr], str] = {exp.CurrentDate: "today", exp.CurrentTimestamp: "now"}
+
+
+class Binder:
+    """`names` stand beside the columns, and `given` holds parts of the tree that already have a value."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        formula: Formula,
+        names: Mapping[str, Value] | None = None,
+        given: Mapping[int, Value] | None = None,
+    ) -> None:
+        self.scope = scope
+        self.formula = formula
+        self.names = names or {}
+        self.given = given or {}
+
+    def result(self) -> Value:
+        try:
+            return self.value(self.formula.tree)
+        except RecursionError:
+            raise too_deep() from None
+
+    def condition(self) -> Value:
+        return as_family(self.scope, self.result(), "boolean")
+
+    def value(self, node: exp.Expr) -> Value:
+        if id(node) in self.given:
+            return self.given[id(node)]
+        bind = _FORMS.get(type(node))
+        if bind is None:
+            raise WorkflowError(f"{quoted(node.sql())} is not something that a formula can say.")
+        result = bind(self, node)
+        if not isinstance(result, Value):
+            result = Value(negate(result) if node.args.get("negate") else result, BOOLEAN)
+        if isinstance(node, exp.Column | exp.Paren) or isinstance(result.expr, Constant):
+            return result
+        return replace(result, label=f"`{node.sql(copy=False)}`")
+
+    def test(self, node: exp.Expr) -> Value:
+        return as_family(self.scope, self.value(node), "boolean")
+
+    def text(self, node: exp.Expr) -> Value:
+        return as_text(self.scope, self.value(node))
+
+    def _column(self, node: exp.Column) -> Value:
+        if node.table or not isinstance(node.this, exp.Identifier):
+            raise WorkflowError(f"{quoted(node.sql())} is not a column.", "Put a name with a dot in double quotes.")
+        name = fill(node.name, self.formula.parameters)
+        if not node.this.quoted and loosely(name) in self.names:
+            return self.names[loosely(name)]
+        try:
+            return self.scope.input.column(name)
+        except WorkflowError as error:
+            if node.this.quoted:
+                error.hint = f"{error.hint} Text goes in single quotes."
+            raise
+
+    def _literal(self, node: exp.Literal) -> Value:
+        if node.is_string:
+            return constant(fill(node.this, self.formula.parameters))
+        number = parse_constant(node.this.removesuffix("."), "number")
+        if number is None:
+            raise WorkflowError(f"{quoted(node.this)} is not a number.")
+        return constant(number)
+
+    def _parameter(self, node: exp.Placeholder) -> Value:
+        if node.name not in self.formula.parameters:
+            raise unknown("parameter", node.name, self.formula.parameters)
+        return constant(self.formula.parameters[node.name])
+
+    def _connective(self, node: exp.And | exp.Or) -> Expr:
+        operands = [partial(self.test, operand) for operand in node.flatten(unnest=False)]
+        return connect(self.scope, operands, every=isinstance(node, exp.And))
+
+    def _equality(self, node: exp.EQ | exp.NEQ) -> Expr:
+        same = equals(self.scope, self.value(node.this), self.value(node.expression))
+        return same if isinstance(node, exp.EQ) else negate(same)
+
+    def _null_safe(self, node: exp.NullSafeEQ | exp.NullSafeNEQ) -> Expr:
+        left, right = (self.scope.once(self.value(side)) for side in (node.this, node.expression))
+        same = call("coalesce", equals(self.scope, left, right), all_of([missing(left), missing(right)]))
+        return same if isinstance(node, exp.NullSafeEQ) else negate(same)
+
+    def _ordering(self, node: exp.Binary) -> Expr:
+        sides = in_one_order(self.scope, [self.value(node.this), self.value(node.expression)])
+        return sql(f"({{0}} {_ORDERINGS[type(node)]} {{1}})", *sides)
+
+    def _between(self, node: exp.Between) -> Expr:
+        if node.args.get("symmetric"):
+            raise WorkflowError("A formula has no BETWEEN SYMMETRIC.", "Use least() and greatest().")
+        values = [self.value(node.args[part]) for part in ("this", "low", "high")]
+        return sql("({0} BETWEEN {1} AND {2})", *in_one_order(self.scope, values))
+
+    def _in(self, node: exp.In) -> Expr:
+        if not node.expressions:
+            raise WorkflowError("IN needs a list of values in brackets.")
+        return is_among(self.scope, self.value(node.this), [self.value(item) for item in node.expressions])
+
+    def _is(self, node: exp.Is) -> Expr:
+        if isinstance(node.expression, exp.Null):
+            return missing(self.value(node.this))
+        if isinstance(node.expression, exp.Boolean):
+            return call("coalesce", equal(self.test(node.this), node.expression.this), False)
+        raise WorkflowError("IS goes with NULL, TRUE or FALSE.", "Compare values with =.")
+
+    def _like(self, node: exp.Like | exp.ILike) -> Expr:
+        sides: list[Expr] = [self.text(node.this), self.text(node.expression)]
+        return op("like", *([op("fold_case", side) for side in sides] if isinstance(node, exp.ILike) else sides))
+
+    def _arithmetic(self, node: exp.Binary) -> Value:
+        left, right = self.value(node.this), node.expression
+        if isinstance(right, exp.Interval) and isinstance(node, exp.Add | exp.Sub):
+            amount = self.value(right.this)
+            amount = arithmetic.negative(self.scope, amount) if isinstance(node, exp.Sub) else amount
+            return arithmetic.shift(self.scope, left, amount, right.text("unit").lower().removesuffix("s"))
+        return _ARITHMETIC[type(node)](self.scope, left, self.value(right))
+
+    def _concatenation(self, node: exp.DPipe) -> Value:
+        return Value(joined(" || ", [self.text(part) for part in node.flatten(unnest=False)]), TEXT)
+
+    def _case(self, node: exp.Case | exp.If) -> Value:
+        arms = node.args["ifs"] if isinstance(node, exp.Case) else [node]
+        subject = node.this if isinstance(node, exp.Case) else None
+        compared = self.scope.once(self.value(subject)) if subject else None
+
+        def holds(arm: exp.Expr) -> Expr:
+            return equals(self.scope, compared, self.value(arm.this)) if compared else self.test(arm.this)
+
+        default = node.args.get("default") or node.args.get("false") or exp.Null()
+        branches = [(partial(holds, arm), partial(self.value, arm.args["true"])) for arm in arms]
+        return first_that_holds(self.scope, branches, partial(self.value, default))
+
+    def _cast(self, node: exp.Cast) -> Value:
+        type, value = parse_type(node.to.sql()), self.value(node.this)
+        convert = partial(as_type, self.scope, value, type)
+        return self.scope.leniently(convert)[0] if isinstance(node, exp.TryCast) else convert()
+
+    def _call(self, node: exp.Expr) -> Value:
+        function = FUNCTIONS[_CALLS_WITHOUT_BRACKETS.get(type(node)) or node.name.lower()]
+        if function.aggregates:
+            raise WorkflowError(
+                f"{function.name}() sums up many rows, so it belongs in a `group` step, outside any other aggregate."
+            )
+        return function.apply(self.scope, self.scope, [partial(self.value, arg) for arg in node.expressions])
+
+
+def connect(scope: Scope, operands: Sequence[Callable[[], Expr]], *, every: bool) -> Expr:
+    """AND or OR, from left to right: a bad value matters only while the outcome is still open."""
+    bound = []
+    with ExitStack() as earlier:
+        for operand in operands:
+            bound.append(operand())
+            still_open = call("coalesce", bound[-1] if every else negate(bound[-1]), True)
+            earlier.enter_context(scope.only_where(still_open))
+    return all_of(bound) if every else any_of(bound)
+
+
+_FORMS: dict[type[exp.Expr], Callable[[Binder, Any], Expr]] = {
+    exp.Column: Binder._column,
+    exp.Literal: Binder._literal,
+    exp.Placeholder: Binder._parameter,
+    exp.Null: lambda binder, node: constant(None),
+    exp.Boolean: lambda binder, node: constant(node.this),
+    exp.Paren: lambda binder, node: binder.value(node.this),
+    exp.Not: lambda binder, node: negate(binder.test(node.this)),
+    exp.Neg: lambda binder, node: arithmetic.negative(binder.scope, binder.value(node.this)),
+    exp.Between: Binder._between,
+    exp.In: Binder._in,
+    exp.Is: Binder._is,
+    exp.DPipe: Binder._concatenation,
+    **dict.fromkeys([exp.And, exp.Or], Binder._connective),
+    **dict.fromkeys([exp.EQ, exp.NEQ], Binder._equality),
+    **dict.fromkeys([exp.NullSafeEQ, exp.NullSafeNEQ], Binder._null_safe),
+    **dict.fromkeys([exp.Like, exp.ILike], Binder._like),
+    **dict.fromkeys([exp.Case, exp.If], Binder._case),
+    **dict.fromkeys([exp.Cast, exp.TryCast], Binder._cast),
+    **dict.fromkeys([exp.Anonymous, *_CALLS_WITHOUT_BRACKETS], Binder._call),
+    **dict.fromkeys(_ORDERINGS, Binder._ordering),
+    **dict.fromkeys(_ARITHMETIC, Binder._arithmetic),
+}

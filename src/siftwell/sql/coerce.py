@@ -1,0 +1,172 @@
+"""Bringing values to a type, strictly: nothing is rounded, cut or guessed."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import reduce
+
+from siftwell.errors import DataError, WorkflowError, quoted
+from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast
+from siftwell.sql.relation import Role, Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.text import spellings, views
+from siftwell.sql.text.spellings import Conventions
+from siftwell.sql.types import (
+    ANY_DECIMAL,
+    BOOLEAN,
+    DATE,
+    DATETIME,
+    FLOAT,
+    INTEGER,
+    MAX_DIGITS,
+    MISSING,
+    TEXT,
+    TIME,
+    Family,
+    Type,
+    decimal,
+    wider,
+)
+
+_USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN}
+_EXAMPLES = {"number": "1234.5", "date": "'2024-01-31'", "time": "'17:30:00'", "boolean": "true"}
+
+
+def constant(value: Scalar) -> Value:
+    if isinstance(value, int) and not -(2**63) < value < 2**63:
+        value = Decimal(value)
+    if isinstance(value, Decimal):
+        whole, _, fraction = format(abs(value), "f").partition(".")
+        if len(whole + fraction) <= MAX_DIGITS:
+            return Value(Constant(value), decimal(len(fraction)), label=str(value))
+        value = float(value)
+    types = {bool: BOOLEAN, int: INTEGER, float: FLOAT, str: TEXT, dt.datetime: DATETIME, dt.date: DATE}
+    type = next((type for kind, type in {**types, dt.time: TIME}.items() if isinstance(value, kind)), MISSING)
+    return Value(Constant(value), type, label=quoted(value) if isinstance(value, str) else str(value))
+
+
+def parse_constant(text: str, family: Family) -> Scalar:
+    """A workflow's own text as a value, or None. Only plain spellings count there."""
+    text = text.strip()
+    if family == "number":
+        if len(text) > 400 or not spellings.compiled(spellings.PLAIN_NUMBER).fullmatch(text):
+            return None
+        return float(text) if re.search("[eE]", text) else Decimal(text) if "." in text else int(text)
+    if family == "boolean":
+        return {"true": True, "false": False}.get(text.lower())
+    return spellings.parse_plain(text, "time" if family == "time" else "datetime")
+
+
+def as_text(scope: Scope, value: Value) -> Value:
+    if value.type == TEXT:
+        return views.plainly(scope, value)
+    if value.type == FLOAT:
+        text = op("float_text", value)
+    elif value.type.family in ("list", "record"):
+        text = op("json_text", value)
+    else:  # at full width, since a decimal(2,2) would be written as .50
+        text = cast(widened(value, replace(value.type, precision=MAX_DIGITS)), TEXT)
+    return Value(text, TEXT, label=value.label)
+
+
+def as_family(scope: Scope, value: Value, family: Family, conventions: Conventions | None = None) -> Value:
+    """The value as a number, date, time or boolean. Text is converted; any other type must match."""
+    if value.type.family == family:
+        return value
+    if value.type == MISSING and family in _USUAL:
+        return widened(value, _USUAL[family])
+    if value.type != TEXT or family not in _USUAL:
+        raise WorkflowError(f"A {family} is needed here, but {value.label} is of type {value.type.kind}.")
+    if isinstance(value.expr, Constant) and not conventions:
+        parsed = parse_constant(str(value.expr.value), family)
+        if parsed is None:
+            raise WorkflowError(f"{value.label} is not a {family}.", f"Write it like {_EXAMPLES[family]}.")
+        return constant(parsed)
+    return views.converted(scope, value, family, conventions)
+
+
+def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | None = None) -> Value:
+    """The value in exactly this type. One that would have to be rounded or cut is a fault."""
+    if type == TEXT:
+        return replace(as_text(scope, value), role=Role.DECLARED, origin=None)
+    origin = value.origin
+    value = scope.once(as_family(scope, value, type.family, conventions))
+    if type == ANY_DECIMAL:
+        if value.type == FLOAT:
+            raise WorkflowError(f"Say how many decimals to keep of {value.label}.", "Use round() or decimal(p,s).")
+        type = value.type if value.type.kind == "decimal" else decimal(0)
+    if type == value.type or type.kind in ("float", "datetime"):
+        return widened(value, type)
+    # A float goes through its text, so that 0.1 is 0.1 on every engine.
+    through_text = value.type == FLOAT and type.kind == "decimal"
+    result = scope.let(try_cast(op("float_text", scope.let(value)) if through_text else value, type))
+    changed = any_of([lost(result, value), sql("({0} <> {1})", try_cast(result, value.type), value)])
+
+    def describe(text: str) -> DataError:
+        place = origin.locate(text) if origin and origin.locate else None
+        return DataError(f"{quoted(text)} in {value.label} does not fit the type {type}.", data=place)
+
+    scope.fault(changed, as_text(scope, value), describe)
+    return Value(result, type, label=value.label)
+
+
+def widened(value: Value, type: Type) -> Value:
+    if value.type == type:
+        return value
+    # Only a decimal that gains places can overflow. `checked` then reports it.
+    expr = try_cast(value, type) if type.kind == "decimal" else cast(value, type)
+    return Value(expr, type, label=value.label)
+
+
+def checked(scope: Scope, result: Expr, type: Type, *inputs: Value) -> Value:
+    """The result of an operation that gives NULL when it overflows, which is a fault."""
+    ref = scope.let(result)
+    labels = " and ".join(value.label for value in inputs)
+    scope.fault(
+        lost(ref, *inputs),
+        as_text(scope, inputs[0]),
+        lambda text: DataError(f"The result for {quoted(text)}, from {labels}, is too large for type {type}."),
+    )
+    return Value(ref, type)
+
+
+def to_one_type(
+    scope: Scope, values: Sequence[Value], family: Family | None = None, conditions: Sequence[Expr] = ()
+) -> list[Value]:
+    """These values in one type: that of the typed ones among them, or else text.
+
+    With `conditions`, each value has to convert only on the rows where its condition holds.
+    """
+    typed = [value for value in values if value.type not in (TEXT, MISSING)]
+    family = family or (typed[0].type.family if typed else "text")
+    if clash := next((value for value in typed if value.type.family != family), None):
+        kinds = " and ".join(f"{value.label} is {value.type.kind}" for value in (typed[0], clash))
+        raise WorkflowError(f"The types do not match: {kinds}.")
+    converted = []
+    for value, condition in zip(values, conditions or [TRUE] * len(values), strict=True):
+        with scope.only_where(condition):
+            if value.type != MISSING:
+                value = as_text(scope, value) if family == "text" else as_family(scope, value, family)
+        converted.append(value)
+    type = reduce(wider, [value.type for value in converted if value.type != MISSING] or [TEXT])
+    return [fitted(scope, value, type) for value in converted]
+
+
+def fitted(scope: Scope, value: Value, type: Type) -> Value:
+    """The value in a wider type of its family. A decimal that has no room for more places is a fault."""
+    digits = 19 if value.type == INTEGER else value.type.precision - value.type.scale
+    may_overflow = type.kind == "decimal" and digits + type.scale > MAX_DIGITS
+    if may_overflow and not isinstance(value.expr, Constant):
+        value = scope.once(value)
+        return replace(checked(scope, widened(value, type), type, value), label=value.label)
+    return widened(value, type)
+
+
+def one_of(values: Sequence[Value], expr: Expr) -> Value:
+    """An expression that picks among values of one type. Picking loaded text leaves it loaded text."""
+    roles = {value.role for value in values if value.refs}
+    return Value(expr, values[0].type, roles.pop() if len(roles) == 1 else Role.COMPUTED)

@@ -1,0 +1,46 @@
+"""Regular expressions, in RE2 syntax. A pattern is a constant, and is checked with the workflow."""
+
+import re
+
+from siftwell.errors import SiftwellError, WorkflowError, quoted
+from siftwell.sql.expr import op, when
+from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Text, function
+from siftwell.sql.relation import Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.types import BOOLEAN, TEXT
+
+
+def _check(scope: Scope, pattern: str, group: int = 0) -> None:
+    try:
+        scope.knowledge.evaluate(op("re2_matches", "", pattern))
+    except SiftwellError as error:
+        hint = "Patterns are RE2, which has no look-ahead, look-behind or back-references."
+        raise WorkflowError(f"The pattern {quoted(pattern)} is not valid: {error.message}", hint) from None
+    # RE2 leaves a text alone if the replacement names a group that is not there.
+    if group and (group > 9 or scope.knowledge.evaluate(op("re2_replace", "", f"|{pattern}", f"x\\{group}")) != "x"):
+        raise WorkflowError(f"The pattern {quoted(pattern)} has no group {group}.")
+
+
+@function
+def matches(scope: Scope, text: Text, pattern: FixedText) -> Value:
+    """Whether the pattern occurs anywhere in the text. Put it between `^` and `$` to match the whole."""
+    _check(scope, pattern)
+    return Value(op("re2_matches", scope.let(text), pattern), BOOLEAN)
+
+
+@function
+def regexp_extract(scope: Scope, text: Text, pattern: FixedText, group: FixedInteger = 0) -> Value:
+    """The first match, or one of its groups (1 to 9). Missing if there is no match."""
+    _check(scope, pattern, group)
+    ref = scope.let(text)
+    return Value(when(op("re2_matches", ref, pattern), op("re2_extract", ref, pattern, group)), TEXT)
+
+
+@function
+def regexp_replace(scope: Scope, text: Text, pattern: FixedText, replacement: FixedText) -> Value:
+    r"""The text with every match replaced. In the replacement, `\1` is the first group and `\\` a backslash."""
+    escapes = re.findall(r"\\(.?)", replacement, re.DOTALL)
+    if any(escape not in tuple("0123456789\\") for escape in escapes):
+        raise WorkflowError("In a replacement, a backslash goes before a group's number or another backslash.")
+    _check(scope, pattern, max((int(escape) for escape in escapes if escape != "\\"), default=0))
+    return Value(op("re2_replace", scope.let(text), pattern, replacement), TEXT)

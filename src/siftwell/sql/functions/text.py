@@ -1,0 +1,142 @@
+"""Text. These work on any column, and count characters from 1."""
+
+from siftwell.errors import DataError, WorkflowError
+from siftwell.sql.expr import Expr, call, cast, op, sql, when
+from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Integer, Text, function
+from siftwell.sql.relation import Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.types import BOOLEAN, INTEGER, TEXT
+
+WHITE_SPACE = " \t\n\v\f\r\x85\u00a0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_LONGEST = 1_000_000_000
+_WIDEST_PADDING = 10_000
+
+
+def _at_least(scope: Scope, number: Value, least: int) -> Expr:
+    """A position or length as the engines' string functions take it."""
+    number = scope.once(number)
+    scope.fault(
+        sql("({0} < {1})", number, least),
+        cast(number, TEXT),
+        lambda text: DataError(f"{text}, from {number.label}, must be {least} or more."),
+    )
+    return sql("CAST(CASE WHEN {0} > {1} THEN {1} WHEN {0} >= {2} THEN {0} END AS INTEGER)", number, _LONGEST, least)
+
+
+@function
+def upper(scope: Scope, text: Text) -> Value:
+    """The text in capitals; ß becomes SS."""
+    return Value(op("upper", text), TEXT)
+
+
+@function
+def lower(scope: Scope, text: Text) -> Value:
+    """The text in small letters."""
+    return Value(op("lower", text), TEXT)
+
+
+@function
+def trim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
+    """The text without white space, or the given characters, at either end."""
+    return Value(op("trim", text, characters), TEXT)
+
+
+@function
+def ltrim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
+    """As `trim`, at the start only."""
+    return Value(op("ltrim", text, characters), TEXT)
+
+
+@function
+def rtrim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
+    """As `trim`, at the end only."""
+    return Value(op("rtrim", text, characters), TEXT)
+
+
+@function
+def length(scope: Scope, text: Text) -> Value:
+    """The number of characters."""
+    return Value(cast(call("length", text), INTEGER), INTEGER)
+
+
+@function
+def substring(scope: Scope, text: Text, start: Integer, length: Integer | None = None) -> Value:
+    """The part from `start` on. A start below 1 or a negative length is a bad value."""
+    count = _at_least(scope, length, 0) if length else _LONGEST
+    return Value(call("substr", text, _at_least(scope, start, 1), count), TEXT)
+
+
+@function
+def left(scope: Scope, text: Text, length: Integer) -> Value:
+    """The first characters. A negative length is a bad value."""
+    return Value(call("substr", text, 1, _at_least(scope, length, 0)), TEXT)
+
+
+@function
+def right(scope: Scope, text: Text, length: Integer) -> Value:
+    """The last characters. A negative length is a bad value."""
+    count = scope.let(_at_least(scope, length, 0))
+    return Value(when(sql("({0} IS NOT NULL)", count), call("right", text, count)), TEXT)
+
+
+@function
+def replace(scope: Scope, text: Text, old: Text, new: Text) -> Value:
+    """The text with every `old` changed to `new`."""
+    return Value(call("replace", text, old, new), TEXT)
+
+
+@function
+def concat(scope: Scope, text: Text, *more: Text) -> Value:
+    """The texts joined, leaving out missing ones. (With `||`, one missing part makes the whole missing.)"""
+    return Value(call("concat_ws", "", text, *more), TEXT)
+
+
+@function
+def concat_ws(scope: Scope, separator: Text, text: Text, *more: Text) -> Value:
+    """The texts joined with a separator, leaving out missing ones."""
+    return Value(call("concat_ws", separator, text, *more), TEXT)
+
+
+@function
+def contains(scope: Scope, text: Text, part: Text) -> Value:
+    """Whether the part occurs in the text, in the same letter case."""
+    return Value(call("contains", text, part), BOOLEAN)
+
+
+@function
+def starts_with(scope: Scope, text: Text, part: Text) -> Value:
+    """Whether the text begins with the part."""
+    return Value(op("starts_with", text, part), BOOLEAN)
+
+
+@function
+def ends_with(scope: Scope, text: Text, part: Text) -> Value:
+    """Whether the text ends with the part."""
+    return Value(op("ends_with", text, part), BOOLEAN)
+
+
+@function
+def split_part(scope: Scope, text: Text, separator: FixedText, number: FixedInteger) -> Value:
+    """One of the parts between separators; -1 is the last. Missing if there is no such part."""
+    if not 0 < abs(number) < _LONGEST:
+        raise WorkflowError("Parts are counted from 1, or back from -1.")
+    return Value(op("split_part", scope.let(text), separator, number), TEXT)
+
+
+def _padded(scope: Scope, side: str, text: Value, width: int, filler: str) -> Value:
+    if not filler or not 0 <= width <= _WIDEST_PADDING:
+        raise WorkflowError(f"Padding needs a filler, and a width from 0 to {_WIDEST_PADDING:,}.")
+    ref = scope.let(text)
+    return Value(when(sql("(length({0}) < {1})", ref, width), call(side, ref, width, filler), ref), TEXT)
+
+
+@function
+def lpad(scope: Scope, text: Text, width: FixedInteger, filler: FixedText = " ") -> Value:
+    """The text filled up at the start to a width. A longer text is not cut."""
+    return _padded(scope, "lpad", text, width, filler)
+
+
+@function
+def rpad(scope: Scope, text: Text, width: FixedInteger, filler: FixedText = " ") -> Value:
+    """The text filled up at the end to a width. A longer text is not cut."""
+    return _padded(scope, "rpad", text, width, filler)

@@ -1,0 +1,105 @@
+"""One row for each combination of keys, with aggregates over the rows that share it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+
+from sqlglot import exp
+
+from siftwell.errors import WorkflowError, quoted
+from siftwell.sql.binder import Binder
+from siftwell.sql.coerce import constant
+from siftwell.sql.early_aggregation import aggregate_early
+from siftwell.sql.expr import TRUE, Expr, Ref, call, is_true, when
+from siftwell.sql.formula import Formula
+from siftwell.sql.functions import FUNCTIONS
+from siftwell.sql.functions.aggregates import Group
+from siftwell.sql.keys import as_key
+from siftwell.sql.knowledge import Knowledge
+from siftwell.sql.nodes import Aggregate, Measure
+from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.text import views
+from siftwell.sql.types import TEXT
+
+
+def key_order(scope: Scope, keys: Sequence[Value]) -> tuple[SortKey, ...]:
+    """Keys in their natural order. Words among numbers go last: a key need not be a number."""
+    order = []
+    for key in keys:
+        if key.refs and key.type == TEXT:
+            with scope.catching():
+                natural = views.ordered(scope, key, settle=False)
+            if natural.type != TEXT:
+                order.append(SortKey(scope.let(natural)))
+        order.append(SortKey(scope.let(key)))
+    return tuple(order)
+
+
+class Grouping:
+    """Measure first, then `finish`: aggregates read the input's rows, their formulas the groups."""
+
+    def __init__(self, relation: Relation, keys: Sequence[str], knowledge: Knowledge) -> None:
+        self.scope = Scope(relation, knowledge)
+        self.keys = {relation.name_of(key): as_key(self.scope, relation.column(key)) for key in keys}
+        self.skip_non_numeric = False
+        self.skipped: dict[str, Ref] = {}  # what was not a number -> the measure that counts it
+        self._refs = tuple(dict.fromkeys(self.scope.let(key) for key in self.keys.values()))
+        self._measures: dict[Measure, Ref] = {}
+
+    def measure(self, expr: Expr, merge: str | None = None) -> Ref:
+        return self._measures.setdefault(Measure(expr, merge), Ref())
+
+    def count(self, condition: Expr) -> Ref:
+        counted = self.scope.let(when(condition, True))
+        return self.measure(call("count", counted), "CAST(coalesce(sum({0}), 0) AS BIGINT)")
+
+    @cached_property
+    def position(self) -> Ref:
+        """A number that puts each group's rows in the input's order."""
+        relation = self.scope.input
+        return relation.order[0].ref if relation.in_stored_order else self.scope.rank(self._refs, relation.order)
+
+    def bind(self, formula: Formula, names: Mapping[str, Value] | None = None) -> Callable[[Scope], Value]:
+        """Measure a formula's aggregates. The result computes the rest of it, over the groups."""
+        rows = Binder(self.scope, formula, names)
+        calls = [node for node in formula.tree.walk(prune=_is_aggregate) if _is_aggregate(node)]
+        given = {id(node): self._aggregate(rows, node) for node in calls}
+        for column in formula.tree.walk(prune=_is_aggregate):
+            if isinstance(column, exp.Column) and not self._is_key(rows.value(column)):
+                hint = "Add it to `by`, or put it inside an aggregate such as first()."
+                raise WorkflowError(f"The column {quoted(column.name)} has many values in a group.", hint)
+        return lambda groups: groups.strictly(Binder(groups, formula, given=given).result)
+
+    def finish(self) -> Scope:
+        """A scope over the groups, which are in the order of their keys."""
+        measures = {ref: measure for measure, ref in self._measures.items()}
+        node = aggregate_early(Aggregate(self.scope.node, self._refs, measures), self.scope.knowledge)
+        groups = Scope(Relation(node, self.keys), self.scope.knowledge)
+        order = key_order(groups, list(self.keys.values()))
+        return Scope(groups.relation(self.keys, order), self.scope.knowledge)
+
+    def _is_key(self, value: Value) -> bool:
+        return any(self.scope.input.columns[name].expr == value.expr for name in self.keys)
+
+    def _aggregate(self, rows: Binder, node: exp.Expr) -> Value:
+        included: Expr = TRUE
+        if isinstance(node, exp.Filter):
+            included = is_true(self.scope.strictly(partial(rows.test, node.expression.this)))
+        function = node.this if isinstance(node, exp.Filter) else node
+        name, args = function.name.lower(), list(function.expressions)
+        if name == "count" and args and isinstance(args[0], exp.Distinct) and len(args[0].expressions) == 1:
+            name, args = "count_distinct", args[0].expressions
+        values = [
+            partial(constant, True) if name == "count" and isinstance(arg, exp.Star) else partial(rows.value, arg)
+            for arg in args
+        ]
+        with self.scope.only_where(included):
+            result = FUNCTIONS[name].apply(self.scope, Group(self, self._refs, included), values)
+        return Value(result.expr, result.type, result.role, result.origin, f"`{node.sql(copy=False)}`")
+
+
+def _is_aggregate(node: exp.Expr) -> bool:
+    call = node.this if isinstance(node, exp.Filter) else node
+    return isinstance(call, exp.Anonymous) and FUNCTIONS[call.name.lower()].aggregates

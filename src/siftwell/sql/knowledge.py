@@ -1,0 +1,91 @@
+"""What a run assumes about its data, and what it has learned where an assumption failed.
+
+A pass of its own to prove types would cost half a run. So a plan is made from a sample, and its
+queries raise an alarm on the first value that disproves it. The run then learns the truth, keeps
+it here and plans again. The result is the one that full knowledge would have given at the start.
+"""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+from siftwell.errors import Place, SiftwellError
+from siftwell.sql.expr import Expr, Operand, call, op, sql
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation
+
+Rows: TypeAlias = list[tuple[Any, ...]]
+Ask: TypeAlias = Callable[[list[Relation]], list[Rows]]
+T = TypeVar("T")
+
+_ALARM = re.compile(r"⟦siftwell (\d+)⟧(.*)⟦end⟧", re.DOTALL)
+_SHOWN_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Check:
+    """A question asked beside the real work. `holds` learns from the answer if it says no."""
+
+    query: Query
+    holds: Callable[[Rows], bool]
+
+
+@dataclass
+class Knowledge:
+    now: dt.datetime
+    evaluate: Callable[[Expr], Any]  # of a constant expression, on the local engine
+    place: Place | None = None  # the part of the workflow that is being planned
+    setting: tuple[str | int, ...] = ()  # and its path there, which tells apart the parts on one line
+    checks: dict[Hashable, Check] = field(default_factory=dict)  # of the current plan
+    shortcuts_allowed: bool = True
+    shortcuts_taken: bool = False
+    _facts: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
+    _handlers: list[Callable[[str, Ask], None]] = field(default_factory=list)
+
+    def remember(self, key: Hashable, first: Callable[[], T]) -> T:
+        """What the current step keeps under this key from one plan to the next."""
+        return self.remembering(key, first)()
+
+    def remembering(self, key: Hashable, first: Callable[[], T]) -> Callable[[], T]:
+        """As `remember`, for something that may never be needed, or only by a later step."""
+        key = (self.place and self.place.step, key)
+        return self._facts.setdefault(key, cache(first))
+
+    def take_shortcut(self) -> bool:
+        """Ask to plan in a way that may stop on a value which the plain plan would never look at.
+
+        If the run does stop, it is planned again without shortcuts before anything is reported.
+        """
+        self.shortcuts_taken |= self.shortcuts_allowed
+        return self.shortcuts_allowed
+
+    def alarm(self, shown: Operand, handler: Callable[[str, Ask], None]) -> Expr:
+        """An expression that ends the query. `handler` gets the text of `shown`, and learns or raises."""
+        self._handlers.append(handler)
+        text = call("coalesce", call("substr", shown, 1, _SHOWN_CHARACTERS), "")
+        return op("stop", sql("({0} || {1} || {2})", f"⟦siftwell {len(self._handlers) - 1}⟧", text, "⟦end⟧"))
+
+    def fault(self, shown: Operand, describe: Callable[[str], SiftwellError]) -> Expr:
+        """An expression that stops the run with an error about the text of `shown`."""
+        place = self.place
+
+        def stop(value: str, ask: Ask) -> None:
+            if self.shortcuts_taken:
+                self.shortcuts_allowed = self.shortcuts_taken = False
+                return
+            error = describe(value)
+            error.place = place
+            raise error
+
+        return self.alarm(shown, stop)
+
+    def answer_alarm(self, message: str, ask: Ask) -> bool:
+        """Learn from the alarm in an engine's error message, or raise its error. False if it has none."""
+        if alarm := _ALARM.search(message):
+            self._handlers[int(alarm[1])](alarm[2].partition("⟦end⟧")[0], ask)
+        return alarm is not None

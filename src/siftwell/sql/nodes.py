@@ -1,0 +1,132 @@
+"""The operators that relations are made of. They name only what they add; the planner prunes."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from siftwell.sql.expr import Expr, Ref
+from siftwell.sql.tables import Input
+from siftwell.sql.types import Type
+
+_serials = itertools.count(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    # A node is made after its inputs, so serials put any set of nodes in dependency order.
+    serial: int = field(default_factory=lambda: next(_serials), init=False)
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scan(Node):
+    """A stored table. `position` numbers its rows, if anything asks."""
+
+    table: Input
+    columns: Mapping[Ref, Type]
+    rows: float  # a rough estimate, to choose between plans
+    position: Ref = field(default_factory=Ref)
+
+
+@dataclass(frozen=True, eq=False)
+class Series(Node):
+    """The numbers from 0 up to `count`."""
+
+    count: int
+    number: Ref = field(default_factory=Ref)
+
+
+@dataclass(frozen=True, eq=False)
+class Unary(Node):
+    input: Node
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return (self.input,)
+
+
+@dataclass(frozen=True, eq=False)
+class Project(Unary):
+    """Adds columns computed row by row. A definition may use the ones before it."""
+
+    definitions: Mapping[Ref, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Window(Unary):
+    """Adds columns computed over other rows, which shuffles the rows."""
+
+    definitions: Mapping[Ref, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Filter(Unary):
+    condition: Expr
+
+
+class Measure(NamedTuple):
+    expr: Expr
+    merge: str | None = None  # the template that combines partial results, if there is one
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregate(Unary):
+    keys: tuple[Ref, ...]
+    measures: Mapping[Ref, Measure]
+
+
+JoinKind = Literal["INNER", "LEFT", "RIGHT", "FULL", "CROSS"]
+
+
+@dataclass(frozen=True, eq=False)
+class Join(Node):
+    """Two inputs side by side. Any column outside `right_refs` comes from the left."""
+
+    left: Node
+    right: Node
+    kind: JoinKind
+    keys: tuple[tuple[Ref, Ref], ...]
+    right_refs: frozenset[Ref]
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return (self.left, self.right)
+
+
+def ancestry(roots: Iterable[Node]) -> list[Node]:
+    """These nodes and all that they read, inputs first."""
+    found: set[Node] = set()
+    waiting = list(roots)
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting.extend(node.inputs)
+    return sorted(found, key=lambda node: node.serial)
+
+
+def beneath(node: Node, *passed: type[Unary]) -> Node:
+    """The first node on the way down from this one that is of none of the `passed` classes."""
+    while isinstance(node, passed):
+        node = node.input
+    return node
+
+
+def estimated_rows(root: Node) -> float:
+    rows: dict[Node, float] = {}
+    for node in ancestry([root]):
+        match node:
+            case Scan():
+                rows[node] = node.rows
+            case Series():
+                rows[node] = node.count
+            case Aggregate():
+                rows[node] = rows[node.input] / 10 if node.keys else 1
+            case _:
+                rows[node] = max(rows[input] for input in node.inputs)
+    return rows[root]

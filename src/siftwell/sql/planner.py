@@ -1,0 +1,176 @@
+"""Turns relations into SQL in which every node is computed once, with only the columns needed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from siftwell.sql.dialects import Dialect
+from siftwell.sql.expr import Expr, Ref, cast, equal, joined, sql
+from siftwell.sql.nodes import (
+    Aggregate,
+    Filter,
+    Join,
+    Node,
+    Project,
+    Scan,
+    Series,
+    Window,
+    ancestry,
+    estimated_rows,
+)
+from siftwell.sql.relation import Relation
+from siftwell.sql.tables import Output
+
+_MIRRORED = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A relation to compute: into `output`, or else to be handed back."""
+
+    relation: Relation
+    output: Output | None = None
+    limit: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    shared: dict[str, str]  # name -> SELECT, for what several consumers read; inputs first
+    selects: list[str]  # one for each query, with the columns v0, v1, ...
+
+
+def plan(
+    queries: Sequence[Query],
+    dialect: Dialect,
+    scan: Callable[[Scan, frozenset[Ref]], str],
+    *,
+    keeps_stored_order: bool,
+) -> Plan:
+    """`scan` gives the engine's own SELECT for the needed columns of a stored table."""
+    planner = _Planner(dialect, scan)
+    outputs = []
+    for query in queries:
+        relation = query.relation
+        ordered = keeps_stored_order and relation.in_stored_order
+        order = [] if ordered else [key.clause for key in dict.fromkeys(relation.order)]
+        values = [cast(value, value.type) for value in relation.columns.values()]
+        planner.need(relation.node, _refs([*values, *order]))
+        outputs.append((query, values, order))
+    nodes = ancestry(query.relation.node for query in queries)
+    for node in reversed(nodes):
+        planner.prune(node)
+    for node in nodes:
+        planner.spell(node)
+
+    selects = []
+    for query, values, order in outputs:
+        items = ", ".join(f"{dialect.spell(value)} AS v{index}" for index, value in enumerate(values))
+        select = f"SELECT {items} FROM {planner.tables[query.relation.node]}"
+        if order:
+            select += " ORDER BY " + ", ".join(map(dialect.spell, order))
+        selects.append(select if query.limit is None else f"{select} LIMIT {query.limit}")
+    return Plan(planner.shared, selects)
+
+
+def _refs(exprs: Iterable[Expr]) -> set[Ref]:
+    return set().union(*(expr.refs for expr in exprs))
+
+
+def used(definitions: Mapping[Ref, Expr], wanted: set[Ref]) -> tuple[dict[Ref, Expr], set[Ref]]:
+    """The definitions that `wanted` depends on, and the columns that must come from elsewhere."""
+    needed = set(wanted)
+    for ref in reversed(list(definitions)):
+        if ref in needed:
+            needed |= definitions[ref].refs
+    return {ref: expr for ref, expr in definitions.items() if ref in needed}, needed - definitions.keys()
+
+
+class _Planner:
+    def __init__(self, dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str]) -> None:
+        self.dialect = dialect
+        self.scan = scan
+        self.needed: dict[Node, set[Ref]] = defaultdict(set)
+        self.consumers: Counter[Node] = Counter()
+        self.tables: dict[Node, str] = {}  # what to write after FROM
+        self.shared: dict[str, str] = {}
+
+    def need(self, node: Node, refs: set[Ref]) -> None:
+        self.needed[node] |= refs
+        self.consumers[node] += 1
+
+    def prune(self, node: Node) -> None:
+        """Pass on to a node's inputs what it needs of them."""
+        wanted = self.needed[node]
+        match node:
+            case Project() | Window():
+                self.need(node.input, used(node.definitions, wanted)[1])
+            case Filter():
+                self.need(node.input, wanted | node.condition.refs)
+            case Aggregate():
+                self.need(node.input, _refs([*node.keys, *self._measures(node).values()]))
+            case Join():
+                self.need(node.left, wanted - node.right_refs | {left for left, _ in node.keys})
+                self.need(node.right, wanted & node.right_refs | {right for _, right in node.keys})
+
+    def spell(self, node: Node) -> None:
+        select = self._select(node, self.needed[node])
+        if self.consumers[node] > 1:
+            self.tables[node] = f"t{node.serial}"
+            self.shared[self.tables[node]] = select
+        else:
+            self.tables[node] = f"({select})"
+
+    def _measures(self, node: Aggregate) -> dict[Ref, Expr]:
+        kept = {ref: measure.expr for ref, measure in node.measures.items() if ref in self.needed[node]}
+        # Without keys, it takes an aggregate to make the one row.
+        return kept if kept or node.keys else {Ref(): sql("count(*)")}
+
+    def _items(self, passed: Iterable[Ref], defined: Mapping[Ref, Expr] | None = None) -> str:
+        spell = self.dialect.spell
+        items = [spell(ref) for ref in sorted(passed, key=lambda ref: ref.serial)]
+        items += [f"{spell(expr)} AS {spell(ref)}" for ref, expr in (defined or {}).items()]
+        return ", ".join(items) or f"1 AS {spell(Ref())}"
+
+    def _select(self, node: Node, wanted: set[Ref]) -> str:
+        spell = self.dialect.spell
+        match node:
+            case Scan():
+                return self.scan(node, frozenset(wanted))
+            case Series():
+                return f"SELECT n AS {spell(node.number)} FROM range({node.count}) AS series(n)"
+            case Project() | Window():
+                return self._layers(used(node.definitions, wanted)[0], wanted, self.tables[node.input])
+            case Filter():
+                return f"SELECT {self._items(wanted)} FROM {self.tables[node.input]} WHERE {spell(node.condition)}"
+            case Aggregate():
+                keys = set(node.keys)
+                select = f"SELECT {self._items(keys, self._measures(node))} FROM {self.tables[node.input]}"
+                return f"{select} GROUP BY {self._items(keys)}" if keys else select
+            case Join():
+                return self._join(node, wanted)
+        raise TypeError(node)
+
+    def _layers(self, definitions: dict[Ref, Expr], wanted: set[Ref], table: str) -> str:
+        """Nest SELECTs so that each definition is computed once, just above the ones that it uses."""
+        depths: dict[Ref, int] = {}
+        layers: dict[int, dict[Ref, Expr]] = defaultdict(dict)
+        for ref, expr in definitions.items():
+            depths[ref] = 1 + max((depths.get(other, 0) for other in expr.refs), default=0)
+            layers[depths[ref]][ref] = expr
+        selects = []
+        for depth in range(max(layers, default=1), 0, -1):
+            passed = wanted - layers[depth].keys()
+            selects.append(f"SELECT {self._items(passed, layers[depth])} FROM ")
+            wanted = passed | _refs(layers[depth].values())
+        return "(".join(selects) + table + ")" * (len(selects) - 1)
+
+    def _join(self, node: Join, wanted: set[Ref]) -> str:
+        # A hash join keeps its right side in memory, and the engine cannot tell the size of a text file.
+        first, second, kind = node.left, node.right, str(node.kind)
+        if estimated_rows(first) < estimated_rows(second):
+            first, second, kind = second, first, _MIRRORED.get(kind, kind)
+        select = f"SELECT {self._items(wanted)} FROM {self.tables[first]} AS a {kind} JOIN {self.tables[second]} AS b"
+        on = joined(" AND ", [equal(left, right) for left, right in node.keys])
+        return f"{select} ON {self.dialect.spell(on)}" if node.keys else select

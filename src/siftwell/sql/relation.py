@@ -1,0 +1,139 @@
+"""Relations: named, typed columns over a node, with the order that their rows are meant to have."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from siftwell.errors import WorkflowError, quoted, unknown
+from siftwell.sql.expr import Expr, Ref, sql
+from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project, Scan, beneath
+from siftwell.sql.types import INTEGER, Type
+
+if TYPE_CHECKING:
+    from siftwell.sql.text.origin import Origin
+
+
+class Role(Enum):
+    """How far a text value may be taken for a number or a date without being asked."""
+
+    COMPUTED = auto()  # text, but numbers in it sort as numbers
+    DECLARED = auto()  # text in every respect
+    LOADED = auto()  # as it stands in a file: it has whatever type all its values prove
+    PLAIN = auto()  # as LOADED, and known to be plainly spelled
+
+
+@dataclass(frozen=True)
+class Value(Expr):
+    """An expression and what is known about it."""
+
+    expr: Expr
+    type: Type
+    role: Role = Role.COMPUTED
+    origin: Origin | None = None
+    label: str = "the value"  # how messages speak of it
+
+    @property
+    def refs(self) -> frozenset[Ref]:
+        return self.expr.refs
+
+    @property
+    def bare(self) -> Expr:
+        return self.expr.bare
+
+    @property
+    def ref(self) -> Ref:
+        """The column that holds this value, once a scope has stored it."""
+        assert isinstance(self.expr, Ref)
+        return self.expr
+
+    def at(self, expr: Expr) -> Value:
+        """The same kind of value, found in another expression."""
+        return replace(self, expr=expr.bare)
+
+
+class SortKey(NamedTuple):
+    """Missing values come last in either direction."""
+
+    ref: Ref
+    descending: bool = False
+
+    @property
+    def clause(self) -> Expr:
+        return sql("{0} DESC NULLS LAST" if self.descending else "{0} NULLS LAST", self.ref)
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """`order` is a promise, not work done: rows are sorted only where they leave the engine."""
+
+    node: Node
+    columns: Mapping[str, Value]
+    order: tuple[SortKey, ...] = ()
+
+    def name_of(self, name: str) -> str:
+        return find_name(name, self.columns)
+
+    def column(self, name: str) -> Value:
+        found = self.name_of(name)
+        return replace(self.columns[found], label=f"column {quoted(found)}")
+
+    def where(self, condition: Expr) -> Relation:
+        return replace(self, node=Filter(self.node, condition))
+
+    def totals(self, **measures: Expr) -> Relation:
+        """One row of whole-number aggregates."""
+        refs = {name: Ref() for name in measures}
+        node = Aggregate(self.node, (), {refs[name]: Measure(expr) for name, expr in measures.items()})
+        return Relation(node, {name: Value(ref, INTEGER) for name, ref in refs.items()})
+
+    @property
+    def in_stored_order(self) -> bool:
+        """Whether the rows come straight from a scan, and so are in order without being numbered."""
+        scan = beneath(self.node, Project, Filter)
+        return isinstance(scan, Scan) and self.order == (SortKey(scan.position),)
+
+
+def loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def find_name(name: str, names: Mapping[str, object]) -> str:
+    """The column that a name means: the exact one, or else the only one but for case and outer spaces."""
+    if name in names:
+        return name
+    similar = [known for known in names if loosely(known) == loosely(name)]
+    if len(similar) > 1:
+        choices = " or ".join(map(quoted, similar))
+        raise WorkflowError(f"The name {quoted(name)} could mean {choices}.", "Spell it exactly.")
+    if not similar:
+        raise unknown("column", name, names)
+    return similar[0]
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Tell repeated names apart by `_2`, `_3`, ... A name that is already unique never changes."""
+    given = list(names)
+    reserved = set(given)
+    last_number: dict[str, int] = {}
+    result = []
+    for name in given:
+        unique = name
+        if name in last_number:
+            while unique in reserved:
+                last_number[name] += 1
+                unique = f"{name}_{last_number[name]}"
+            reserved.add(unique)
+        last_number.setdefault(name, 1)
+        result.append(unique)
+    return result
+
+
+def named(columns: Iterable[tuple[str, Value]]) -> dict[str, Value]:
+    """Columns under unique names; the first of a name keeps it."""
+    pairs = list(columns)
+    names = unique_names(name for name, _ in pairs)
+    return {name: value for name, (_, value) in zip(names, pairs, strict=True)}

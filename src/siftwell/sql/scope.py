@@ -1,0 +1,134 @@
+"""The place where values are computed from the rows of one relation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from siftwell.errors import SiftwellError
+from siftwell.sql.expr import (
+    TRUE,
+    Constant,
+    Expr,
+    Operand,
+    Ref,
+    all_of,
+    any_of,
+    case,
+    joined,
+    sql,
+    when,
+)
+from siftwell.sql.knowledge import Knowledge
+from siftwell.sql.nodes import Node, Project, Window
+from siftwell.sql.relation import Relation, SortKey, Value
+
+
+class Fault(NamedTuple):
+    """The rows on which a value could not be computed, and what to say about one of them."""
+
+    condition: Expr
+    shown: Operand
+    describe: Callable[[str], SiftwellError]
+
+
+class Scope:
+    """Collects definitions over a relation.
+
+    No expression fails by itself. One that meets a bad value gives NULL and records a `Fault`, and
+    whoever asked for it decides what that means: `strictly` stops the run, a rule fails the row.
+    This keeps the outcome independent of the order in which an engine evaluates things.
+    """
+
+    def __init__(self, relation: Relation, knowledge: Knowledge) -> None:
+        self.input = relation
+        self.knowledge = knowledge
+        self.population: Expr = TRUE  # the rows that functions such as is_unique compare
+        self._node = relation.node
+        self._pending: dict[Ref, Expr] = {}
+        self._known: dict[Expr, Ref] = {}
+        self._conditions: list[Expr] = []
+        self._faults: list[Fault] = []
+
+    @property
+    def node(self) -> Node:
+        """The input with everything defined so far."""
+        if self._pending:
+            self._node, self._pending = Project(self._node, self._pending), {}
+        return self._node
+
+    def relation(self, columns: Mapping[str, Value], order: Sequence[SortKey] | None = None) -> Relation:
+        stored = {name: value.at(self.let(value)) for name, value in columns.items()}
+        return Relation(self.node, stored, self.input.order if order is None else tuple(order))
+
+    def expose(self, columns: Mapping[str, Value]) -> None:
+        """Let the formulas that follow see these columns instead of the input's."""
+        self.input = replace(self.input, columns=columns)
+
+    def let(self, expr: Expr) -> Ref:
+        """Compute an expression once, however often it is used."""
+        expr = expr.bare
+        if isinstance(expr, Ref):
+            return expr
+        if expr not in self._known:
+            self._known[expr] = Ref()
+            self._pending[self._known[expr]] = expr
+        return self._known[expr]
+
+    def once(self, value: Value) -> Value:
+        """A value that is cheap to repeat."""
+        return value if isinstance(value.bare, Constant) else value.at(self.let(value))
+
+    def window(self, function: Expr, partition: Iterable[Expr], order: Iterable[SortKey] = ()) -> Ref:
+        keys, clauses = [self.let(key) for key in partition], [key.clause for key in order]
+        over = [
+            *([joined(", ", keys, "PARTITION BY {}")] if keys else []),
+            *([joined(", ", clauses, "ORDER BY {}")] if clauses else []),
+        ]
+        expr = sql("{0} OVER {1}", function, joined(" ", over))
+        if expr not in self._known:
+            self._known[expr] = Ref()
+            self._node = Window(self.node, {self._known[expr]: expr})
+        return self._known[expr]
+
+    def rank(self, partition: Iterable[Expr], order: Sequence[SortKey]) -> Ref:
+        """Number the rows of each partition from 1."""
+        return self.window(sql("row_number()"), partition, order or [SortKey(self.let(TRUE))])
+
+    def fault(self, condition: Expr, shown: Operand, describe: Callable[[str], SiftwellError]) -> None:
+        conditions = [other for other in self._conditions if other != TRUE]
+        self._faults.append(Fault(all_of([condition, *conditions]), shown, describe))
+
+    @contextmanager
+    def only_where(self, condition: Expr) -> Iterator[None]:
+        """Faults recorded inside count only on rows that meet the condition."""
+        self._conditions.append(condition)
+        try:
+            yield
+        finally:
+            self._conditions.pop()
+
+    @contextmanager
+    def catching(self) -> Iterator[list[Fault]]:
+        """Take over the faults recorded inside."""
+        outer, self._faults = self._faults, []
+        try:
+            yield self._faults
+        finally:
+            self._faults = outer
+
+    def strictly(self, compute: Callable[[], Value]) -> Value:
+        """The value; the run stops at a row on which it cannot be computed."""
+        with self.catching() as faults:
+            value = compute()
+        stops = [(fault.condition, self.knowledge.fault(fault.shown, fault.describe)) for fault in faults]
+        return value.at(self.let(case(stops, value)))
+
+    def leniently(self, compute: Callable[[], Value], instead: Operand = None) -> tuple[Value, Expr]:
+        """The value, with `instead` on rows where it cannot be computed, and a test for those rows."""
+        with self.catching() as faults:
+            value = compute()
+        faulty = any_of(fault.condition for fault in faults)
+        return (value.at(when(faulty, instead, value)) if faults else value), faulty

@@ -1,0 +1,86 @@
+"""The SQL that turns text into a value under one reading. A value that does not fit gives NULL."""
+
+from __future__ import annotations
+
+from siftwell.sql.expr import Expr, Ref, all_of, call, case, cast, equal, joined, op, sql, try_cast, when
+from siftwell.sql.scope import Scope
+from siftwell.sql.text import spellings
+from siftwell.sql.text.reading import Reading
+from siftwell.sql.text.spellings import Conventions, padded
+from siftwell.sql.types import TEXT, TIME
+
+_YEARS_AHEAD = 49  # by default, a two-digit year lies within fifty years of the run
+_ENGINE_LAST_YEAR = 2068  # where strptime puts the watershed
+_PLAIN_LENGTHS = {"date": len("2000-01-01"), "datetime": len("2000-01-01 00:00:00"), "time": len("00:00:00")}
+
+
+def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *, codes: bool) -> Ref:
+    """`codes` admits values that convert although they prove no type, such as 007."""
+    type = reading.type
+    if type.family == "boolean":
+        return scope.let(_boolean(text, codes=codes))
+    if type.family == "number":
+        scale = None if type.kind == "float" else type.scale
+        pattern = spellings.number_pattern(comma=reading.decimal_comma, scale=scale, codes=codes)
+        number = try_cast(plain_number(text, reading), type)
+        if type.kind == "float":
+            number = scope.let(number)
+            number = when(sql("(abs({0}) <= {1})", number, 1.7976931348623157e308), number)
+        branches = [(op("fits", text, padded(pattern)), number)]
+    else:
+        trimmed = call("trim", text)
+        last_year = conventions.last_year or scope.knowledge.now.year + _YEARS_AHEAD
+        branches = [
+            (
+                op("fits", text, padded(spellings.format_pattern(format))),
+                cast(_strptime(scope, trimmed, format, last_year), type),
+            )
+            for format in reading.formats
+        ]
+        if reading.plain:
+            pattern = spellings.plain_pattern(type.kind, codes=codes)
+            branches.append((op("fits", text, padded(pattern)), try_cast(trimmed, type)))
+    if reading.plain and not reading.spelled and type.kind != "float":
+        branches.insert(0, _round_trip(scope, text, reading))
+    return scope.let(case(branches))
+
+
+def _round_trip(scope: Scope, text: Ref, reading: Reading) -> tuple[Expr, Expr]:
+    """The quick proof for most values: the engine's cast gives back the very same text."""
+    value = scope.let(try_cast(text, reading.type))
+    same = equal(cast(value, TEXT), text)
+    if length := _PLAIN_LENGTHS.get(reading.type.kind):  # which rules out 'infinity' and years BC
+        same = all_of([same, equal(op("byte_length", text), length)])
+    if reading.type == TIME:
+        same = all_of([same, sql("({0} < '24')", text)])
+    return same, value
+
+
+def plain_number(text: Expr, reading: Reading) -> Expr:
+    """A number's text without grouping, and with a point."""
+    marks = spellings.GROUP_MARKS + ("." if reading.decimal_comma else ",")
+    digits = op("remove", text, f"[{marks}]")
+    return call("replace", digits, ",", ".") if reading.decimal_comma else digits
+
+
+def _boolean(text: Ref, *, codes: bool) -> Expr:
+    word = call("lower", call("trim", text))
+    take = None if codes else 1
+    return case([
+        (sql("({0} IN {1})", word, joined(", ", spellings.TRUE_WORDS[:take])), True),
+        (sql("({0} IN {1})", word, joined(", ", spellings.FALSE_WORDS[:take])), False),
+    ])  # fmt: skip
+
+
+def _strptime(scope: Scope, text: Expr, format: str, last_year: int) -> Expr:
+    if format.endswith(("%z", "Z")):
+        text = op("remove", text, r"\[.*")
+    if "%-H%M" in format:
+        text = op("re2_replace", text, r"([ T])(\d{3})($|[^\d-]|-\d\d:)", r"\10\2\3")
+    moment = op("parse_time", text, format)
+    if "%y" not in format:
+        return moment
+    # Centuries apart, the calendar is the same but for 29 February of a year ending in 00.
+    moment = scope.let(moment)
+    centuries = sql("floor(({0} - year({1})) / 100.0)", last_year, moment)
+    return moment if last_year == _ENGINE_LAST_YEAR else op("add_months", moment, sql("({0} * 1200)", centuries))

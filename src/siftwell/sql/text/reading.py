@@ -1,0 +1,172 @@
+"""How a column of text reads as numbers, dates, times or booleans, judged from its values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from siftwell.sql.text import spellings
+from siftwell.sql.text.spellings import Conventions, compiled, format_pattern, number_pattern, plain_pattern
+from siftwell.sql.types import (
+    BOOLEAN,
+    DATE,
+    DATETIME,
+    FLOAT,
+    INTEGER,
+    MAX_DIGITS,
+    TIME,
+    Family,
+    Type,
+    decimal,
+)
+
+Counts: TypeAlias = Mapping[str, int]  # a value without outer spaces -> the cells that it stands for
+
+_FAST_DIGITS = 18  # a decimal of this size is one machine word
+_WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
+_SHAPE = str.maketrans("012345678", "9" * 9)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a column, and how well it fits."""
+
+    type: Type
+    fitting: int = 0
+    strays: int = 0
+    example: str = ""
+    codes: bool = False  # some values convert but are not numbers or dates by nature, such as 04101
+    spelled: bool = False  # some values are not plainly spelled
+    plain: bool = True  # ISO dates are accepted
+    decimal_comma: bool = False
+    formats: tuple[str, ...] = ()
+    ambiguous: str | None = None  # a value that has two readings
+    doubtful: bool = False  # every point could be a thousands mark, if a later value says so
+
+    @property
+    def proven(self) -> bool:
+        return self.fitting > 0 and not (self.strays or self.codes or self.ambiguous)
+
+    @property
+    def prevails(self) -> bool:
+        """Whether this is a column of such values, though there may be strays among them."""
+        return self.fitting > 0 and self.fitting >= self.strays and not self.codes
+
+
+def read(family: Family, values: Counts, conventions: Conventions) -> Reading:
+    readers = {"number": _numbers, "date": _dates, "time": _times, "boolean": _booleans}
+    reading, fitting = readers[family](values, conventions)
+    count = _count(values, fitting)
+    return replace(reading, fitting=count, strays=sum(values.values()) - count, example=next(iter(fitting), ""))
+
+
+def _matching(pattern: str, values: Counts | list[str]) -> list[str]:
+    return list(filter(compiled(pattern).fullmatch, values))
+
+
+def _count(values: Counts, some: list[str]) -> int:
+    return sum(values[value] for value in some)
+
+
+def _booleans(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
+    return Reading(BOOLEAN), _matching(spellings.BOOLEAN_PROOF, values)
+
+
+def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
+    numbers = _matching(number_pattern(comma=False), values)
+    comma, ambiguous, doubtful = conventions.decimal_comma, None, False
+    marked = any("," in value or "." in value for value in values)
+    with_comma = _matching(number_pattern(comma=True), values) if marked else numbers
+    if comma is None:
+        only_point, only_comma = set(numbers) - set(with_comma), set(with_comma) - set(numbers)
+        comma = _count(values, list(only_comma)) > _count(values, list(only_point))
+        if not (only_point or only_comma):
+            # 1,234 has two readings. So has 1.234, but that is also how a number is plainly spelled.
+            twofold = [value for value in numbers if "," in value or "." in value]
+            doubtful = bool(twofold)
+            ambiguous = next((value for value in twofold if "," in value or conventions.doubt_points), None)
+    if comma:
+        numbers = with_comma
+    type, too_long = _number_type(numbers, "," if comma else ".")
+    spelled = comma or len(_matching(spellings.PLAIN_NUMBER, numbers)) < len(numbers)
+    codes = too_long or any(map(compiled(r"\+|-?0\d").match, numbers)) or _look_like_identifiers(numbers)
+    reading = Reading(type, codes=codes, spelled=spelled, decimal_comma=comma, ambiguous=ambiguous, doubtful=doubtful)
+    return reading, numbers
+
+
+def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:
+    """The narrowest type for these numbers, and whether some are too long to be meant as numbers."""
+    if any("e" in number or "E" in number for number in numbers):
+        return FLOAT, False
+    parts = [number.partition(mark) for number in numbers]
+    wholes = [whole.translate(_WITHOUT_GROUPS) for whole, _, _ in parts]
+    digits = max((len(whole.lstrip("+-0")) for whole in wholes), default=0)
+    scale = max((len(fraction) for _, _, fraction in parts), default=0)
+    if digits + scale > MAX_DIGITS:
+        return FLOAT, True
+    if scale:
+        return decimal(scale, _FAST_DIGITS if digits + scale <= _FAST_DIGITS else MAX_DIGITS), False
+    if digits > _FAST_DIGITS and not all(-(2**63) <= int(whole[-60:]) < 2**63 for whole in wholes):
+        return decimal(0), True
+    return INTEGER, False
+
+
+def _look_like_identifiers(numbers: list[str]) -> bool:
+    """Phone numbers and addresses such as 612 345 678 or 192.168.100.200 all have one shape."""
+    if not numbers or not re.fullmatch(r"\d{3}(?:[ .]\d{3}){2,}", numbers[0]):
+        return False
+    return len({number.translate(_SHAPE) for number in numbers}) == 1
+
+
+def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
+    if format := conventions.date_format:
+        dates = _matching(format_pattern(format), values)
+        if dates or conventions.only_date_format:
+            type = DATETIME if spellings.has_clock(format) else DATE
+            return Reading(type, spelled=True, plain=False, formats=(format,)), dates
+    plain = _matching(plain_pattern("datetime"), values)
+    known = set(plain)
+    others = {value: spellings.date_formats(value) for value in values if value not in known}
+    order, ambiguous = _date_order(others, conventions)
+    spelled = {value: form for value, forms in others.items() if (form := forms.get("any") or forms.get(order))}
+    if ambiguous:  # either reading will do to count the values
+        spelled |= {value: "" for value, forms in others.items() if forms and value not in spelled}
+    formats = tuple(sorted(set(spelled.values()) - {""}))
+    timed = any(len(value) > len("2000-01-01") for value in plain) or any(map(spellings.has_clock, formats))
+    reading = Reading(
+        DATETIME if timed else DATE,
+        codes=_past_microseconds(plain),
+        spelled=bool(spelled),
+        formats=formats,
+        ambiguous=ambiguous,
+    )
+    return reading, [*plain, *spelled]
+
+
+def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> tuple[str, str | None]:
+    """Whether day or month comes first, and a value that shows why the dates cannot tell."""
+    if conventions.date_order:
+        return conventions.date_order, None
+    day_first = [value for value, forms in dates.items() if "dmy" in forms and "mdy" not in forms]
+    month_first = [value for value, forms in dates.items() if "mdy" in forms and "dmy" not in forms]
+    if bool(day_first) != bool(month_first):
+        return ("dmy" if day_first else "mdy"), None
+    twofold = [
+        value
+        for value, forms in dates.items()
+        if "dmy" in forms and "mdy" in forms and len({int(n) for n in re.findall(r"\d+", value)[:2]}) == 2
+    ]
+    return "dmy", next(iter(twofold + month_first), None)
+
+
+def _times(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
+    times = _matching(spellings.ANY_TIME, [value for value in values if ":" in value])
+    plain = _matching(plain_pattern("time"), times)
+    formats = tuple(sorted({spellings.clock_format(value) for value in set(times) - set(plain)}))
+    return Reading(TIME, codes=_past_microseconds(plain), spelled=bool(formats), formats=formats), times
+
+
+def _past_microseconds(values: list[str]) -> bool:
+    return any(map(compiled(r"\.\d{6}0*[1-9]").search, values))

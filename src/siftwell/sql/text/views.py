@@ -1,0 +1,183 @@
+"""The ways in which a step can look at a text value: as text, as a type, or to put it in order."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from siftwell.errors import DataError, quoted
+from siftwell.sql.expr import Expr, Ref, call, case, cast, lost, missing, op, present, try_cast, when
+from siftwell.sql.knowledge import Check
+from siftwell.sql.nodes import Project, beneath
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Role, Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.text import spellings
+from siftwell.sql.text.origin import Evidence, Origin
+from siftwell.sql.text.parsing import parse, plain_number
+from siftwell.sql.text.reading import Reading
+from siftwell.sql.text.spellings import Conventions
+from siftwell.sql.types import FLOAT, TEXT, Family
+
+_SPELLED: tuple[Family, ...] = ("number", "date", "time")
+_NOUNS = {"number": "a number", "date": "a date", "time": "a time", "boolean": "true or false"}
+_CORRECT = "Correct it, list it under the source's `null_markers`, or use try_{0}() to get a missing value."
+_KEEP_TEXT = "Correct it, list it under the source's `null_markers`, or declare the column as text."
+
+
+def origin_of(scope: Scope, value: Value, conventions: Conventions | None = None) -> Origin:
+    """Text that comes from no file has no sample: it is surveyed here, if the first guess fails."""
+    if value.origin and not conventions:
+        return value.origin
+    ref = scope.let(value)
+    key = (scope.knowledge.setting, value.label, conventions)
+    evidence = scope.knowledge.remember(key, Evidence)
+    locate = value.origin.locate if value.origin else None
+    return Origin(lambda: scope.node, ref, lambda: evidence, conventions or Conventions(), locate)
+
+
+def converted(scope: Scope, value: Value, family: Family, conventions: Conventions | None = None) -> Value:
+    """The text as a number, date, time or boolean. A value that does not convert is a fault."""
+    origin, text = origin_of(scope, value, conventions), scope.let(value)
+    reading = origin.reading(family)
+    if reading.ambiguous and origin.settled:
+        raise _ambiguity(value, origin, reading)
+    result = parse(scope, text, reading, origin.conventions, codes=True)
+    if not origin.settled and family != "boolean" and not origin.conventions.only_date_format:
+        unsure = reading.ambiguous or reading.doubtful
+        # Without any evidence, the text may just as well be of another family.
+        families = [family] if origin.evidence.values else _SPELLED
+        spelled = op("fits", text, origin.pattern(*families))
+        doubt = when(spelled, origin.alarm(text, scope.knowledge))
+        result = scope.let(when(present(text) if unsure else lost(result, text), doubt, result))
+    hint = _CORRECT.format(family)
+    scope.fault(lost(result, text), text, partial(_stray, value, origin, family, hint))
+    return Value(result, reading.type, label=value.label)
+
+
+def likeliest(scope: Scope, value: Value) -> Reading | None:
+    """The reading of text whose values are, for the most part, numbers, dates or times."""
+    if value.type != TEXT or value.role is Role.DECLARED:
+        return None
+    reading = origin_of(scope, value).likeliest
+    return reading if reading.prevails and reading.type.family in _SPELLED else None
+
+
+def holds_numbers(scope: Scope, value: Value) -> bool:
+    """Whether this is text with any numbers in it, and no more dates or times than numbers."""
+    if value.type != TEXT or value.role is Role.DECLARED:
+        return False
+    origin = origin_of(scope, value)
+    reading = origin.likeliest
+    return reading.type.family == "number" and (reading.fitting > 0 or not origin.evidence.values)
+
+
+def ordered(scope: Scope, value: Value, *, settle: bool = True) -> Value:
+    """The value as it sorts: numbers and dates as such, even with strays, which are faults.
+
+    Without `settle`, a column with two readings sorts as text instead of asking for one.
+    """
+    if value.type != TEXT or value.role is Role.DECLARED:
+        return value
+    origin, text = origin_of(scope, value), scope.let(value)
+    reading = likeliest(scope, value)
+    if reading is None:
+        return value if origin.surely_text else value.at(_watched(scope, origin, text, None))
+    if origin.settled:
+        if reading.ambiguous and not settle:
+            return value
+        if reading.ambiguous:
+            raise _ambiguity(value, origin, reading)
+        result = parse(scope, text, reading, origin.conventions, codes=True)
+        describe = partial(_stray, value, origin, reading.type.family, _KEEP_TEXT)
+        scope.fault(lost(result, text), text, describe)
+    else:
+        result = _proved(scope, origin, text, reading)
+    return Value(result, reading.type, label=value.label)
+
+
+def proven(scope: Scope, value: Value) -> Value:
+    """The value in the type that every value of its column proves; otherwise as it is."""
+    if value.type != TEXT or value.role not in (Role.LOADED, Role.PLAIN):
+        return value
+    origin, text = origin_of(scope, value), scope.let(value)
+    reading = origin.likeliest
+    if reading.proven:
+        return Value(_proved_everywhere(scope, origin, text, reading), reading.type, label=value.label)
+    if origin.settled or reading.strays or reading.codes:
+        return value
+    return value.at(scope.let(when(present(text), origin.alarm(text, scope.knowledge), text)))
+
+
+def plainly(scope: Scope, value: Value) -> Value:
+    """Loaded text as it was written, or in plain spelling if all of its column has one other spelling."""
+    if value.role is not Role.LOADED or value.origin is None:
+        return value
+    origin, text = value.origin, scope.let(value)
+    reading = origin.likeliest
+    if reading.proven and reading.spelled:
+        result = _proved_everywhere(scope, origin, text, reading)
+        if reading.type.family == "number":
+            respelled = plain_number(text, reading)
+        else:
+            plain = op("fits", text, spellings.plain_pattern(reading.type.kind) if reading.plain else "")
+            respelled = when(plain, text, cast(result, TEXT))
+        return Value(scope.let(when(present(result), respelled)), TEXT, Role.PLAIN, label=value.label)
+    if not (origin.settled or reading.strays or reading.codes or reading.type.family == "boolean"):
+        text = _watched(scope, origin, text, reading if reading.proven else None)
+    return replace(value, expr=text, role=Role.PLAIN)
+
+
+def _watched(scope: Scope, origin: Origin, text: Ref, usual: Reading | None) -> Ref:
+    """The text, with an alarm for any number or date that is not spelled in the `usual` way."""
+    harmless = [missing(text)]
+    if usual and usual.type.family == "number":
+        harmless.append(present(try_cast(text, FLOAT)))
+    elif usual:
+        harmless.append(op("like", text, re.sub(r"\d", "_", usual.example)))
+        harmless.append(op("fits", text, spellings.plain_pattern(usual.type.kind)))
+    branches: list[tuple[Expr, Expr]] = [(condition, text) for condition in harmless]
+    branches.append((op("fits", text, origin.pattern(*_SPELLED)), origin.alarm(text, scope.knowledge)))
+    return scope.let(case(branches, text))
+
+
+def _proved(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
+    """The converted text, with an alarm for any value that does not bear the reading out."""
+    result = parse(scope, text, reading, origin.conventions, codes=False)
+    unsure = not origin.settled and (reading.ambiguous or reading.doubtful)
+    disproved = present(text) if unsure else lost(result, text)
+    return scope.let(when(disproved, origin.alarm(text, scope.knowledge), result))
+
+
+def _proved_everywhere(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
+    """As `_proved`, and also on the rows of the column that do not come this way."""
+    if origin.locate and beneath(scope.input.node, Project) is not beneath(origin.node(), Project):
+        whole = Scope(Relation(origin.node(), {}), scope.knowledge)
+        proof = call("count", _proved(whole, origin, origin.ref, reading))
+        query = Query(whole.relation({}).totals(proved=proof))
+        scope.knowledge.checks[origin] = Check(query, lambda rows: True)
+    return _proved(scope, origin, text, reading)
+
+
+def _stray(value: Value, origin: Origin, family: Family, hint: str, text: str) -> DataError:
+    format = origin.conventions.date_format
+    expected = _NOUNS[family] + (f" like {format}" if family == "date" and format else "")
+    message = f"{quoted(text)} in {value.label} is not {expected}."
+    return DataError(message, hint, data=origin.locate(text) if origin.locate else None)
+
+
+def _ambiguity(value: Value, origin: Origin, reading: Reading) -> DataError:
+    text = reading.ambiguous or ""
+    if reading.type.family == "number":
+        problem = "may have a decimal mark or a thousands mark"
+        hint = "Set `locale` on the source, such as en-US or de-DE."
+        own = "Name the mark, as in number(x, ',')."
+    else:
+        problem = "leaves open whether the day or the month comes first"
+        hint = "Set `locale` on the source, such as en-GB or en-US."
+        own = "Give the format, as in date(x, '%d/%m/%Y')."
+    message = f"{quoted(text)} in {value.label} {problem}."
+    if origin.locate is None:
+        return DataError(message, own)
+    return DataError(message, hint, data=origin.locate(text))

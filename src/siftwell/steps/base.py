@@ -1,0 +1,53 @@
+"""What a step is."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from siftwell.sql.relation import Relation
+    from siftwell.steps.context import Context
+
+MAIN_PORT = "rows"
+
+
+class Settings(BaseModel):
+    """A group of settings. The docstring under each one is its manual."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        defer_build=True,  # a run pays only for the steps that it uses
+    )
+
+
+class Step(Settings):
+    """One definition gives a step's checks, its JSON Schema and its reference page.
+
+    `ports` names and describes its outputs. An input written without a port means `rows`.
+    """
+
+    ports: ClassVar[Mapping[str, str]] = {MAIN_PORT: "The result."}
+    input_settings: ClassVar[tuple[str, ...]] = ("input",)
+
+    @abstractmethod
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        """The relation at each port. It may be called several times in a run, and reads no rows."""
+
+    @abstractmethod
+    def summary(self) -> str:
+        """What this step does with these settings, in a few words."""
+
+
+class Action(Step):
+    """A step with an effect. It hands the context a delivery, which is published once all have been staged."""
+
+    ports: ClassVar[Mapping[str, str]] = {}
+
+    on_gate: bool = False
+    """Publish this also when a quality gate stops the run."""

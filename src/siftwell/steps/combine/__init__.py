@@ -1,0 +1,1 @@
+"""Steps that put tables together."""

@@ -1,0 +1,153 @@
+"""From a reader's cells to a source's rows: null markers, declared types and rejected lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from siftwell.errors import DataError, Place, quoted
+from siftwell.formats.reader import Reader, column_names
+from siftwell.sql.coerce import as_text, as_type
+from siftwell.sql.compare import text_among
+from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, present, sql, when
+from siftwell.sql.knowledge import Rows
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Role, SortKey, Value, find_name
+from siftwell.sql.scope import Scope
+from siftwell.sql.text.origin import Evidence, Origin
+from siftwell.sql.text.spellings import Conventions
+from siftwell.sql.types import INTEGER, TEXT, Type
+from siftwell.steps.context import Context
+from siftwell.steps.findings import Findings, Note, Read
+
+_REJECTED_HINT = "Correct it, list it under `null_markers`, or connect the source's `rejected` port."
+
+
+@dataclass
+class _Unnamed:
+    """Columns after the last heading are taken for stray delimiters, until one proves to hold something."""
+
+    in_use: bool = False
+
+
+class Loading:
+    def __init__(self, context: Context, reader: Reader, null_markers: Sequence[str], conventions: Conventions) -> None:
+        self._context, self._knowledge, self._reader = context, context.knowledge, reader
+        self._markers = list(null_markers)
+        self._conventions = replace(conventions, doubt_points=bool(reader.sample and reader.sample.doubt_points))
+        scanned = reader.scan()
+        self._lines = scanned.lines
+        self._raw = list(scanned.cells)
+        self._scope = Scope(Relation(scanned.scan, {}, (SortKey(scanned.scan.position),)), self._knowledge)
+        names = column_names(reader.headings)
+        self._indexes = {name: index for index, name in enumerate(names)}
+        self._columns = {name: self._marked(cell) for name, cell in zip(names, self._raw, strict=True)}
+        self._declared: set[str] = set()
+        self._misfits: list[tuple[Expr, Expr]] = []  # which rows, and the reason
+        if self._lines and self._lines.problem:
+            self._misfits.append((present(self._lines.problem), self._lines.problem))
+
+    def undeclared(self) -> list[str]:
+        return [name for name in self._columns if name not in self._declared]
+
+    def declare(self, given_name: str, type: Type, format: str | None = None) -> None:
+        name = find_name(given_name, self._columns)
+        self._declared.add(name)
+        cell = replace(self._columns[name], label=f"column {quoted(name)}")
+        if type == TEXT:
+            self._columns[name] = as_type(self._scope, cell, TEXT)
+            return
+        conventions = self._conventions
+        if format:
+            conventions = replace(conventions, date_format=format, only_date_format=True)
+            cell = cell if cell.type == TEXT else as_text(self._scope, cell)
+        text = as_text(self._scope, cell)
+        if cell.type == TEXT:
+            cell = replace(cell, role=Role.COMPUTED, origin=self._origin(name, cell, conventions, self._scope))
+        self._columns[name], misfit = self._scope.leniently(partial(as_type, self._scope, cell, type))
+        expected = f"{type.kind if not type.precision else type}" + (f" ({format})" if format else "")
+        reason = joined(" || ", ["'", text, f"' in {cell.label} does not fit the type {expected}."])
+        self._misfits.append((misfit, reason))
+
+    def finish(self) -> tuple[Relation, Relation]:
+        """The rows that fit, and the rejected ones."""
+        scope, lines = self._scope, self._lines
+        reason = scope.let(cast(case(self._misfits), TEXT))
+        self._columns = {name: scope.once(value) for name, value in self._columns.items()}
+        stops = self._drop_unnamed()
+        keeps_rejects = bool(lines and self._misfits) and self._context.is_connected("rejected")
+        if self._misfits and not keeps_rejects:
+            stops.append((present(reason), self._stop(reason)))
+        cells = [as_text(scope, replace(cell, role=Role.COMPUTED)) for cell in self._raw]
+        rejected = scope.relation({
+            "line": Value(lines.number if lines else cast(NULL, INTEGER), INTEGER),
+            "text": Value(lines.text if lines and lines.text else _as_line(cells), TEXT, Role.DECLARED),
+            "reason": Value(reason, TEXT, Role.DECLARED),
+        })  # fmt: skip
+        everything = replace(rejected.where(case(stops, True)) if stops else rejected, columns=self._columns)
+        counts = everything.totals(rows=sql("count(*)"), rejected=call("count", reason))
+        self._context.observe(Query(counts), partial(_record, self._context.step, self._reader))
+
+        rows = everything.where(missing(reason)) if keeps_rejects else everything
+        loaded, siblings = Scope(rows, self._knowledge), list[Origin]()
+        columns = dict(self._columns)
+        for name in self.undeclared():
+            if columns[name].type == TEXT:
+                origin = self._origin(name, columns[name], self._conventions, loaded)
+                columns[name] = replace(columns[name], origin=replace(origin, siblings=siblings))
+        return replace(rows, columns=columns), replace(everything, columns=rejected.columns).where(present(reason))
+
+    def _marked(self, cell: Value) -> Value:
+        if cell.type != TEXT or not self._markers:
+            return cell
+        return cell.at(self._scope.let(when(text_among(cell, self._markers), None, cell)))
+
+    def _origin(self, name: str, cell: Value, conventions: Conventions, scope: Scope) -> Origin:
+        index, sample = self._indexes[name], self._reader.sample
+
+        def sampled() -> Evidence:
+            if sample is None:
+                return Evidence()
+            nothing = {"", *self._markers}
+            cells = (row[index] for row in sample.rows if row[index] not in nothing)
+            # Rows that a declared type rejects are in the sample, but not in the column.
+            exact = name in self._declared or not (self._declared and self._context.is_connected("rejected"))
+            return Evidence.of(cells, complete=sample.complete) if exact else Evidence()
+
+        gather = self._knowledge.remembering((name, sample and id(sample)), sampled)
+        return Origin(lambda: scope.node, scope.let(cell), gather, conventions, partial(self._reader.locate, index))
+
+    def _drop_unnamed(self) -> list[tuple[Expr, Expr]]:
+        headings, sample = self._reader.headings, self._reader.sample
+        unnamed = self._knowledge.remember("unnamed", _Unnamed)
+        named = max((index + 1 for index, heading in enumerate(headings) if heading.strip()), default=len(headings))
+        names = list(self._columns)[named:]
+        if not names or not sample or unnamed.in_use or any(any(row[named:]) for row in sample.rows):
+            return []
+        for name in names:
+            del self._columns[name]
+        alarm = self._knowledge.alarm("", lambda value, ask: setattr(unnamed, "in_use", True))
+        return [(any_of(map(present, self._raw[named:])), alarm)]
+
+    def _stop(self, reason: Expr) -> Expr:
+        reader = self._reader
+        if self._lines is None:
+            return self._knowledge.alarm("", lambda value, ask: reader.keep_lines())
+
+        def describe(text: str) -> DataError:
+            line, _, message = text.partition(":")
+            return DataError(message, _REJECTED_HINT, data=Place(reader.file, int(line)))
+
+        return self._knowledge.fault(joined(" || ", [cast(self._lines.number, TEXT), ":", reason]), describe)
+
+
+def _as_line(cells: Sequence[Value]) -> Expr:
+    return call("concat_ws", ",", *(call("coalesce", cell, "") for cell in cells))
+
+
+def _record(step: str, reader: Reader, counts: Rows, findings: Findings) -> None:
+    [(rows, rejected)] = counts
+    remarks = reader.remarks()
+    findings.sources.append(Read(step, reader.file, rows - rejected, rejected, remarks.empty_lines, remarks.detected))
+    findings.notes.extend(Note(step, note) for note in remarks.notes)

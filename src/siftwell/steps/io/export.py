@@ -1,0 +1,89 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Literal
+
+from siftwell.errors import WorkflowError, counted, quoted
+from siftwell.formats.registry import prepare_writing
+from siftwell.sql.knowledge import Rows
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Value
+from siftwell.steps.base import Action
+from siftwell.steps.context import Context, FileDelivery, scope_of
+from siftwell.steps.findings import Findings, Note
+from siftwell.steps.settings import Character, Encoding, File, Input
+
+
+def _database_style(name: str) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return "_".join(re.findall(r"[^\W_]+", words)).upper() or name
+
+
+_STYLES: dict[str, Callable[[str], str]] = {
+    "none": str,
+    "database": _database_style,
+    "lower": str.lower,
+    "upper": str.upper,
+    "humanized": lambda name: name.replace("_", " ").strip().capitalize() or name,
+}
+
+
+class Export(Action):
+    """Writes a table to delimited text, JSON, JSON Lines or Parquet.
+
+    The file appears whole, and only once every output of the run has been computed.
+    """
+
+    input: Input
+    """The rows to write."""
+    file: File
+    """The file, relative to the workflow. Missing folders are created."""
+    format: str | None = None
+    """csv, tsv, psv, json, jsonl or parquet, if the file's ending does not say."""
+    overwrite: bool = False
+    """Replace the file if it exists. Otherwise that stops the run."""
+    column_style: Literal["none", "database", "lower", "upper", "humanized"] = "none"
+    """`database` turns `firstName` or `First name` into `FIRST_NAME`; `humanized` turns that into `First name`."""
+    encoding: Encoding | None = None
+    """The character set of a text format; UTF-8 if not set. A character that it lacks stops the run."""
+    delimiter: Character | None = None
+    """The delimiter, if it is not the format's own."""
+    header: bool = True
+    """Whether delimited text starts with the names of the columns."""
+    exact: bool = False
+    """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
+
+    def summary(self) -> str:
+        return f"Write {self.file}"
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        scope = scope_of(context, self.input)
+        with context.at("column_style"):
+            scope.expose(self._styled(scope.input.columns))
+        if self.delimiter in ("", '"'):
+            with context.at("delimiter"):
+                raise WorkflowError("The delimiter of an output cannot be a quote, or none.")
+        with context.at("file"):
+            target = context.path(self.file)
+            options = self.model_dump(include={"encoding", "delimiter", "header", "exact"})
+            writing = prepare_writing(scope, target, self.format, **options)
+            context.deliver(FileDelivery(target, self.overwrite, writing))
+        if writing.escaped:
+            context.observe(Query(writing.escaped), partial(_note_escapes, context.step))
+        return {}
+
+    def _styled(self, columns: Mapping[str, Value]) -> dict[str, Value]:
+        originals: dict[str, str] = {}
+        for name in columns:
+            styled = _STYLES[self.column_style](name)
+            if (other := originals.setdefault(styled, name)) != name:
+                raise WorkflowError(f"{quoted(other)} and {quoted(name)} would both become {quoted(styled)}.")
+        return {styled: columns[name] for styled, name in originals.items()}
+
+
+def _note_escapes(step: str, rows: Rows, findings: Findings) -> None:
+    if count := rows[0][0]:
+        text = f"Put an apostrophe before {counted(count, 'cell')} that a spreadsheet would run as a formula."
+        findings.notes.append(Note(step, text, count))

@@ -1,0 +1,236 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+from functools import partial
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
+
+from siftwell.errors import WorkflowError, counted, quoted, unknown
+from siftwell.sql.binder import Binder
+from siftwell.sql.coerce import as_family, as_text
+from siftwell.sql.expr import Expr, Ref, any_of, call, case, is_true, negate, when
+from siftwell.sql.functions.logic import is_unique
+from siftwell.sql.knowledge import Rows
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Role, Value, named
+from siftwell.sql.rules import verdict
+from siftwell.sql.scope import Scope
+from siftwell.sql.types import TEXT
+from siftwell.steps.base import Settings, Step
+from siftwell.steps.context import Context, for_each, scope_of
+from siftwell.steps.findings import FailingRows, Findings, Score
+from siftwell.steps.quality._scores import Judged, Scoreboard, Thresholds, unpivoted
+from siftwell.steps.settings import Columns, Expression, Input, Name, checked
+
+DEFAULT_GROUP = "default"
+
+
+def _share(value: Any) -> Decimal:
+    text = str(value).strip()
+    try:
+        share = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return round(share, 12)
+    except InvalidOperation:
+        pass
+    raise WorkflowError(f"{quoted(text)} is not a share of rows.", "Write it like 0.95 or 95%.")
+
+
+Share = Annotated[Decimal, PlainValidator(checked(_share)), WithJsonSchema({"type": ["number", "string"]})]
+
+
+class Rule(Settings):
+    """A test that every row should pass."""
+
+    name: Name
+    """The rule's name in results."""
+    check: Expression | None = None
+    """A formula: true passes, false fails, unknown is skipped. A value that does not convert fails."""
+    unique: Columns = Field(default_factory=list)
+    """Instead of `check`: columns whose values together must not repeat. The same as `is_unique(...)`."""
+    where: Expression | None = None
+    """A formula for the rows that the rule is about. The others are skipped."""
+    group: Name = DEFAULT_GROUP
+    """The group that the rule belongs to."""
+    description: str = ""
+    """What the rule is for."""
+
+    @model_validator(mode="after")
+    def _has_one_test(self) -> Self:
+        if (self.check is None) == (not self.unique):
+            raise ValueError(WorkflowError("A rule needs either `check` or `unique`."))
+        return self
+
+    def judge(self, scope: Scope, context: Context) -> Ref:
+        def check() -> Value:
+            with context.at("check" if self.check else "unique"):
+                if self.check:
+                    return Binder(scope, self.check).condition()
+                return is_unique(scope, *map(scope.input.column, self.unique))
+
+        def where(formula: Expression) -> Value:
+            with context.at("where"):
+                return Binder(scope, formula).condition()
+
+        return verdict(scope, check, partial(where, self.where) if self.where else None)
+
+
+class RuleGroup(Settings):
+    """Rules that are scored together. A row fails the group if it fails any of them."""
+
+    name: Name
+    """The name that rules refer to. Rules that name no group are in `default`."""
+    pass_threshold: Share = Decimal(1)
+    """The score from which a rule or the group is green, such as `0.99` or `99%`."""
+    fail_threshold: Share | None = None
+    """The score below which it is red; amber lies between. If not set, it is the pass threshold."""
+    weight: Expression | None = None
+    """A column or formula that is summed over the passing and the failing rows."""
+    description: str = ""
+    """What the group is for."""
+
+    @model_validator(mode="after")
+    def _thresholds_in_order(self) -> Self:
+        if self.thresholds.red_below > self.pass_threshold:
+            raise ValueError(WorkflowError("The fail threshold cannot be above the pass threshold."))
+        return self
+
+    @property
+    def thresholds(self) -> Thresholds:
+        red_below = self.pass_threshold if self.fail_threshold is None else self.fail_threshold
+        return Thresholds(self.pass_threshold, red_below)
+
+
+class Validate(Step):
+    """Judges every row by named rules, and scores each rule and group.
+
+    The score is passed rows over passed plus failed. A rule that judged no row has the status
+    `no rows`.
+    """
+
+    ports: ClassVar = {
+        "passing": "The rows that fail no rule.",
+        "failing": "The rows that fail any rule, with the names of those rules in `failed_rules`.",
+        "all": "Every row, with `pass`, `fail` or `skipped` in a column for each rule, and `failed_rules`.",
+        "by_rule": "For each rule: `rule`, `group`, `rows`, `passed`, `failed`, `skipped`, `score` and `status`. "
+        "If a group has a weight, also `passed_weight`, `failed_weight` and `weighted_score`.",
+        "by_group": "The same for each group.",
+        "by_rule_unpivoted": "As `by_rule`, with each figure on a row of its own, in `measure` and `value`.",
+        "by_group_unpivoted": "The same for each group.",
+    }
+
+    input: Input
+    """The rows to judge."""
+    rules: Annotated[list[Rule], Field(min_length=1)]
+    """The rules."""
+    groups: list[RuleGroup] = Field(default_factory=list)
+    """Thresholds and weights. Without them, any failing row makes its rule red."""
+    by: Columns = Field(default_factory=list)
+    """Columns by which to break the scores down, at the four ports that give scores."""
+    gate: bool = False
+    """Stop the run, with exit status 3, if a group is red. Only the report and `on_gate` actions are published."""
+
+    def summary(self) -> str:
+        return f"Check {counted(len(self.rules), 'rule')}" + (", and stop on red" if self.gate else "")
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        scope = scope_of(context, self.input)
+        groups = self._groups(context)
+        verdicts: dict[str, Ref] = {}
+
+        def judge(_: int, rule: Rule) -> None:
+            if rule.name in verdicts:
+                raise WorkflowError(f"Two rules are named {quoted(rule.name)}.")
+            if rule.group not in groups:
+                with context.at("group"):
+                    raise unknown("group", rule.group, groups)
+            verdicts[rule.name] = rule.judge(scope, context)
+
+        for_each(context, "rules", enumerate(self.rules), judge)
+        by = for_each(context, "by", enumerate(self.by), lambda _, name: scope.input.name_of(name))
+        rules, grouped = self._judged(scope, context, groups, verdicts)
+        fails = scope.let(is_true(any_of(map(negate, verdicts.values()))))
+        rows = scope.relation(scope.input.columns)
+        failing = _with_results(Scope(rows.where(fails), context.knowledge), verdicts, each_rule=False)
+
+        overall = Scoreboard(rows, [], [*rules, *grouped], context.knowledge)
+        self._observe(context, overall.table([*rules, *grouped], rules=True), failing)
+        scores = Scoreboard(rows, by, [*rules, *grouped], context.knowledge) if by else overall
+        by_rule, by_group = scores.table(rules, rules=True), scores.table(grouped, rules=False)
+        return {
+            "passing": rows.where(negate(fails)),
+            "failing": failing,
+            "all": _with_results(Scope(rows, context.knowledge), verdicts, each_rule=True),
+            "by_rule": by_rule,
+            "by_group": by_group,
+            "by_rule_unpivoted": unpivoted(by_rule, len(by), context.knowledge),
+            "by_group_unpivoted": unpivoted(by_group, len(by), context.knowledge),
+        }
+
+    def _groups(self, context: Context) -> dict[str, RuleGroup]:
+        groups: dict[str, RuleGroup] = {}
+
+        def add(_: int, group: RuleGroup) -> None:
+            if groups.setdefault(group.name, group) is not group:
+                raise WorkflowError(f"Two groups are named {quoted(group.name)}.")
+
+        for_each(context, "groups", enumerate(self.groups), add)
+        if DEFAULT_GROUP not in groups and any(rule.group == DEFAULT_GROUP for rule in self.rules):
+            groups[DEFAULT_GROUP] = RuleGroup(name=DEFAULT_GROUP)
+        return groups
+
+    def _judged(
+        self, scope: Scope, context: Context, groups: Mapping[str, RuleGroup], verdicts: Mapping[str, Ref]
+    ) -> tuple[list[Judged], list[Judged]]:
+        """The rules and the groups, as things to be scored."""
+
+        def judge(_: int, group: RuleGroup) -> Judged:
+            members = [verdicts[rule.name] for rule in self.rules if rule.group == group.name]
+            if not members:
+                raise WorkflowError(f"No rule is in the group {quoted(group.name)}.", "Name it in a rule's `group`.")
+            outcome = case([(any_of(map(negate, members)), False), (any_of(members), True)])
+            weight = None
+            if formula := group.weight:
+                with context.at("weight"):
+                    weight = scope.strictly(lambda: as_family(scope, Binder(scope, formula).result(), "number"))
+            return Judged(None, group.name, scope.let(outcome), group.thresholds, weight)
+
+        grouped = {one.group: one for one in for_each(context, "groups", enumerate(groups.values()), judge)}
+        rules = [grouped[rule.group]._replace(rule=rule.name, verdict=verdicts[rule.name]) for rule in self.rules]
+        return rules, list(grouped.values())
+
+    def _observe(self, context: Context, scores: Relation, failing: Relation) -> None:
+        step = context.step
+
+        def record(rows: Rows, findings: Findings) -> None:
+            for score in (Score(step, *row) for row in rows):
+                (findings.rules if score.rule else findings.groups).append(score)
+                if self.gate and not score.rule and score.status == "red":
+                    findings.closed_gates.append(score)
+
+        context.observe(Query(scores), record)
+        if self.gate:
+            context.guard()
+        if context.sample_rows:
+            scope = Scope(failing, context.knowledge)
+            texts = scope.relation({name: as_text(scope, failing.column(name)) for name in failing.columns})
+            context.observe(
+                Query(texts, limit=context.sample_rows),
+                lambda rows, findings: findings.samples.append(FailingRows(step, list(texts.columns), rows)),
+            )
+
+
+def _with_results(scope: Scope, verdicts: Mapping[str, Ref], *, each_rule: bool) -> Relation:
+    def text(expr: Expr) -> Value:
+        return Value(expr, TEXT, Role.DECLARED)
+
+    failed = call("concat_ws", ", ", *(when(negate(verdict), name) for name, verdict in verdicts.items()))
+    results = [
+        (name, text(case([(verdict, "pass"), (negate(verdict), "fail")], "skipped")))
+        for name, verdict in verdicts.items()
+        if each_rule
+    ]
+    added = [*results, ("failed_rules", text(call("nullif", failed, "")))]
+    return scope.relation(named([*scope.input.columns.items(), *added]))

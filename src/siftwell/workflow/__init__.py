@@ -1,0 +1,1 @@
+"""Workflow files: the document, its parameters, and the graph of steps that it describes."""

@@ -1,0 +1,129 @@
+"""A workflow file as it is written. It opens and saves even if it could not run."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ruamel.yaml import YAML, nodes
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from siftwell.errors import Place, WorkflowError, quoted
+
+Setting: TypeAlias = tuple[str | int, ...]  # the keys and positions that lead to a value
+
+MAX_BYTES = 2 << 20
+MAX_VALUES = 200_000  # with aliases written out
+MAX_DEPTH = 40
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,37})(\.[0-9]{1,38})?")
+_QUOTING = (
+    "Put quotes around a value that starts with a quote or holds `: ` or ` #`, and around `${name}` inside [ ] or { }."
+)
+
+
+class Document:
+    def __init__(self, content: str | bytes, path: Path) -> None:
+        self.path = path
+        self._load(content)
+
+    @classmethod
+    def open(cls, path: Path) -> Document:
+        try:
+            with path.open("rb") as file:
+                return cls(file.read(MAX_BYTES + 1), path)
+        except OSError as error:
+            raise WorkflowError(f"The workflow cannot be read: {error.strerror}.", place=Place(str(path))) from None
+
+    @classmethod
+    def of(cls, data: dict[str, Any]) -> Document:
+        """A workflow that a program has put together. Its paths are relative to the current folder."""
+        document = cls("", Path("workflow"))
+        document.data = data
+        return document
+
+    def place(self, setting: Setting) -> Place:
+        """The line of a setting or, if it is not written, of the nearest one around it."""
+        line = next((self._lines[setting[:n]] for n in range(len(setting), 0, -1) if setting[:n] in self._lines), 1)
+        step = setting[1] if len(setting) > 1 and setting[0] == "steps" else None
+        return Place(str(self.path), line, None if step is None else str(step))
+
+    @contextmanager
+    def editing(self) -> Iterator[Any]:
+        """The document as dicts and lists to change. Comments, order and quotes are kept."""
+        yaml = YAML()
+        yaml.preserve_quotes, yaml.width = True, 4096
+        yaml.indent(mapping=2, sequence=4, offset=2)
+        tree = yaml.load(self._content) or {}
+        yield tree
+        written = io.BytesIO()
+        yaml.dump(tree, written)
+        self._load(written.getvalue())
+
+    def save(self) -> None:
+        aside = self.path.with_name(f".{self.path.name}.{os.getpid()}.tmp")
+        with aside.open("wb") as file:
+            file.write(self._content)
+            os.fsync(file.fileno())
+        aside.replace(self.path)
+
+    def _load(self, content: str | bytes) -> None:
+        self._content = content.encode() if isinstance(content, str) else content
+        self._lines: dict[Setting, int] = {}
+        if len(self._content) > MAX_BYTES:
+            raise self._error(f"A workflow can have at most {MAX_BYTES >> 20} MB.", None)
+        yaml = YAML(typ="base", pure=True)
+        yaml.max_depth = MAX_DEPTH
+        try:
+            root = yaml.compose(self._content)
+        except MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            problem = "it is nested too deeply" if "depth" in str(error.problem) else error.problem
+            raise self._error(f"This is not valid YAML: {problem}.", mark and mark.line + 1, _QUOTING) from None
+        except YAMLError:
+            raise self._error("A workflow must be text in UTF-8 or UTF-16.", None) from None
+        self.data: Any = None if root is None else self._value(root, ())
+
+    def _value(self, node: nodes.Node, setting: Setting) -> Any:
+        line = node.start_mark.line + 1
+        self._lines.setdefault(setting, line)
+        if len(setting) > MAX_DEPTH or len(self._lines) > MAX_VALUES:
+            raise self._error(f"A workflow can have {MAX_VALUES:,} values, nested {MAX_DEPTH} deep.", line)
+        if isinstance(node, nodes.SequenceNode):
+            return [self._value(item, (*setting, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, nodes.MappingNode):
+            return self._mapping(node, setting)
+        if re.search("[\ud800-\udfff]", node.value):
+            raise self._error("An escape here is half of a character.", line, r"Write it like \U0001F600.")
+        return node.value if getattr(node, "style", None) else _plain(node.value)
+
+    def _mapping(self, node: nodes.MappingNode, setting: Setting) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, nodes.ScalarNode):
+                raise self._error("A name is needed here.", line, _QUOTING)
+            if key.value in mapping:
+                raise self._error(f"{quoted(key.value)} is given twice.", line)
+            self._lines[(*setting, key.value)] = line
+            mapping[key.value] = self._value(value, (*setting, key.value))
+        return mapping
+
+    def _error(self, message: str, line: int | None, hint: str | None = None) -> WorkflowError:
+        return WorkflowError(message, hint, place=Place(str(self.path), line))
+
+
+def _plain(text: str) -> Any:
+    """A value without quotes keeps its spelling: 04101 is text, and 1.10 does not become 1.1."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if number := _NUMBER.fullmatch(text):
+        return Decimal(text) if number[1] else int(text)
+    return text

@@ -1,0 +1,147 @@
+"""The steps that a document describes, checked and in the order in which they can be built."""
+
+from __future__ import annotations
+
+import graphlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from siftwell.errors import SiftwellError, WorkflowError, quoted, unknown
+from siftwell.sql.expr import Scalar
+from siftwell.steps.base import MAIN_PORT, Settings, Step
+from siftwell.steps.registry import step_class
+from siftwell.steps.settings import Constant
+from siftwell.workflow import parameters
+from siftwell.workflow.document import Document
+from siftwell.workflow.validation import validated
+
+MAX_STEPS = 1000
+
+
+class Outline(Settings):
+    """A Siftwell workflow."""
+
+    version: Literal[1] = 1
+    """The version of the workflow format."""
+    name: str = ""
+    """The title of the run's summary and report."""
+    description: str = ""
+    """What the workflow is for."""
+    parameters: dict[str, Constant | None] = Field(default_factory=dict)
+    """Names and default values. Settings refer to one as `${name}`."""
+    steps: dict[str, Any]
+    """Each step's name, with its `type` and settings."""
+    layout: dict[str, Any] = Field(default_factory=dict)
+    """Where an editor draws each step."""
+
+
+class Port(NamedTuple):
+    step: str
+    name: str
+
+
+@dataclass
+class Workflow:
+    """`problems` holds whatever is wrong; `steps` only those that could be understood."""
+
+    document: Document
+    name: str
+    steps: dict[str, Step] = field(default_factory=dict)
+    inputs: dict[str, list[Port]] = field(default_factory=dict)
+    problems: list[SiftwellError] = field(default_factory=list)
+    _classes: dict[str, type[Step] | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, document: Document, given: Mapping[str, object]) -> Workflow:
+        if not isinstance(document.data, dict):
+            raise WorkflowError("This is not a workflow: it has no `steps`.", place=document.place(()))
+        outline = validated(Outline, document.data, document, ())
+        if not 0 < len(outline.steps) <= MAX_STEPS:
+            raise WorkflowError(f"A workflow has from 1 to {MAX_STEPS:,} steps.", place=document.place(("steps",)))
+        values = parameters.resolve(document, outline.parameters, given)
+        workflow = cls(document, outline.name or document.path.stem)
+        workflow._classes = {name: workflow._class_of(name, settings) for name, settings in outline.steps.items()}
+        for name, settings in outline.steps.items():
+            workflow._add(name, settings, values)
+        workflow._sort()
+        return workflow
+
+    def port(self, reference: str) -> Port:
+        """What `step` or `step.port` refers to."""
+        step, dot, name = (reference, "", "") if reference in self._classes else reference.rpartition(".")
+        if step not in self._classes:
+            raise unknown("step", step or name, self._classes)
+        port = Port(step, name if dot else MAIN_PORT)
+        kind = self._classes[step]
+        if kind is None or port.name in kind.ports:
+            return port
+        if not kind.ports:
+            raise WorkflowError(f"The step {quoted(step)} has no output.")
+        if not dot:
+            choices = ", ".join(f"{step}.{name}" for name in kind.ports)
+            raise WorkflowError(f"The step {quoted(step)} has several outputs.", f"Choose one of {choices}.")
+        raise unknown("port", name, kind.ports)
+
+    def upstream(self, steps: Iterable[str]) -> set[str]:
+        """These steps and all that they depend on."""
+        found = set(steps)
+        for name in reversed(self.steps):
+            if name in found:
+                found.update(port.step for port in self.inputs[name])
+        return found
+
+    def _report(self, error: SiftwellError, *setting: str) -> None:
+        error.place = error.place or self.document.place(("steps", *setting))
+        self.problems.append(error)
+
+    def _class_of(self, name: str, settings: Any) -> type[Step] | None:
+        try:
+            if not isinstance(settings, dict) or not isinstance(settings.get("type"), str):
+                raise WorkflowError("The setting `type` is missing.")
+            return step_class(settings["type"])
+        except WorkflowError as error:
+            self._report(error, name, "type")
+            return None
+
+    def _add(self, name: str, written: Any, values: Mapping[str, Scalar]) -> None:
+        if (kind := self._classes[name]) is None:
+            return
+        unfilled: list[SiftwellError] = []
+        settings = parameters.filled(self.document, ("steps", name), written, values, unfilled)
+        del settings["type"]
+        self.problems += unfilled
+        self.inputs[name] = []
+        complete = not unfilled
+        for setting in kind.input_settings:
+            try:
+                if isinstance(settings.get(setting), str | int):
+                    self.inputs[name].append(self.port(str(settings[setting])))
+            except WorkflowError as error:
+                self._report(error, name, setting)
+                complete = False
+        try:
+            step = validated(kind, settings, self.document, ("steps", name))
+            if complete:
+                self.steps[name] = step
+        except SiftwellError as error:
+            self.problems += error.problems
+
+    def _sort(self) -> None:
+        """Put inputs first, and otherwise keep the document's order."""
+        needs = {name: [port.step for port in ports] for name, ports in self.inputs.items()}
+        try:
+            graphlib.TopologicalSorter(needs).prepare()
+        except graphlib.CycleError as error:
+            cycle = error.args[1]
+            self._report(WorkflowError(f"The steps form a cycle: {' → '.join(cycle)}."), cycle[0])
+        ordered: dict[str, Step] = {}
+        while (
+            ready := next(
+                (name for name in self.steps if name not in ordered and ordered.keys() >= set(needs[name])), None
+            )
+        ) is not None:
+            ordered[ready] = self.steps[ready]
+        self.steps = ordered

@@ -52,8 +52,11 @@ class Grouping:
         return self._measures.setdefault(Measure(expr, merge), Ref())
 
     def count(self, condition: Expr) -> Ref:
-        counted = self.scope.let(when(condition, True))
-        return self.measure(call("count", counted), "CAST(coalesce(sum({0}), 0) AS BIGINT)")
+        """The number of rows on which a condition is true."""
+        return self.count_values(when(condition, True))
+
+    def count_values(self, value: Expr) -> Ref:
+        return self.measure(call("count", self.scope.let(value)), "CAST(coalesce(sum({0}), 0) AS BIGINT)")
 
     @cached_property
     def position(self) -> Ref:

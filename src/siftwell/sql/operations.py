@@ -46,6 +46,7 @@ OPERATIONS = {
     "multiply": Operation("TRY({0} * {1})", "try_multiply({0}, {1})"),
     "remainder": Operation("TRY({0} % nullif({1}, 0))", "try_mod({0}, {1})"),
     "parse_time": Operation("CAST(TRY(try_strptime({0}, {1})) AS TIMESTAMP)", DATETIME),
+    "parse_time_quickly": Operation("try_strptime({0}, {1})", "CAST(NULL AS TIMESTAMP_NTZ)"),  # NULL is always right
     "format_time": Operation("strftime({0}, {1})", TEXT),
     "add_months": Operation("TRY({0} + to_months(CAST({1} AS INTEGER)))", DATETIME),
     "add_seconds": Operation("TRY({0} + to_microseconds(CAST({1} AS BIGINT) * 1000000))", DATETIME),

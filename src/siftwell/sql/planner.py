@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 
 from siftwell.sql.dialects import Dialect
 from siftwell.sql.expr import Expr, Ref, cast, equal, joined, sql
@@ -49,16 +50,17 @@ def plan(
     keeps_stored_order: bool,
 ) -> Plan:
     """`scan` gives the engine's own SELECT for the needed columns of a stored table."""
-    planner = _Planner(dialect, scan)
+    nodes = ancestry(query.relation.node for query in queries)
+    planner = _Planner(dialect, scan, _hubs(nodes))
+    nodes = planner.inputs_first(nodes)
     outputs = []
     for query in queries:
         relation = query.relation
         ordered = keeps_stored_order and relation.in_stored_order
         order = [] if ordered else [key.clause for key in dict.fromkeys(relation.order)]
         values = [cast(value, value.type) for value in relation.columns.values()]
-        planner.need(relation.node, _refs([*values, *order]))
+        planner.need(relation.node, _refs([*values, *order]), query)
         outputs.append((query, values, order))
-    nodes = ancestry(query.relation.node for query in queries)
     for node in reversed(nodes):
         planner.prune(node)
     for node in nodes:
@@ -67,11 +69,27 @@ def plan(
     selects = []
     for query, values, order in outputs:
         items = ", ".join(f"{dialect.spell(value)} AS v{index}" for index, value in enumerate(values))
-        select = f"SELECT {items} FROM {planner.tables[query.relation.node]}"
+        select = f"SELECT {items} FROM {planner.table(query.relation.node, query)}"
         if order:
             select += " ORDER BY " + ", ".join(map(dialect.spell, order))
         selects.append(select if query.limit is None else f"{select} LIMIT {query.limit}")
     return Plan(planner.shared, selects)
+
+
+def _hubs(nodes: Sequence[Node]) -> dict[Node, Node]:
+    """For a node under a projection, the highest projection that still has all its rows and columns.
+
+    Consumers read that instead, so that a scan fans out at one place. DuckDB streams into one
+    fan-out, but holds in memory whatever feeds another.
+    """
+    above: dict[Node, list[Node]] = defaultdict(list)
+    for node in nodes:
+        if isinstance(node, Project):
+            above[node.input].append(node)
+    hubs: dict[Node, Node] = {}
+    for node in reversed(nodes):
+        hubs[node] = hubs[above[node][0]] if len(above[node]) == 1 else node
+    return hubs
 
 
 def _refs(exprs: Iterable[Expr]) -> set[Ref]:
@@ -88,31 +106,43 @@ def used(definitions: Mapping[Ref, Expr], wanted: set[Ref]) -> tuple[dict[Ref, E
 
 
 class _Planner:
-    def __init__(self, dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str]) -> None:
+    def __init__(self, dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str], hubs: dict[Node, Node]) -> None:
         self.dialect = dialect
         self.scan = scan
+        self.hubs = hubs
         self.needed: dict[Node, set[Ref]] = defaultdict(set)
         self.consumers: Counter[Node] = Counter()
         self.tables: dict[Node, str] = {}  # what to write after FROM
         self.shared: dict[str, str] = {}
 
-    def need(self, node: Node, refs: set[Ref]) -> None:
-        self.needed[node] |= refs
-        self.consumers[node] += 1
+    def source(self, node: Node, consumer: Node | Query) -> Node:
+        return node if isinstance(consumer, Project) else self.hubs[node]
+
+    def inputs_first(self, nodes: Sequence[Node]) -> list[Node]:
+        """A hub may be younger than a node that is to read it."""
+        sources = {node: [self.source(input, node) for input in node.inputs] for node in nodes}
+        return list(TopologicalSorter(sources).static_order())
+
+    def need(self, node: Node, refs: set[Ref], consumer: Node | Query) -> None:
+        self.needed[self.source(node, consumer)] |= refs
+        self.consumers[self.source(node, consumer)] += 1
+
+    def table(self, node: Node, consumer: Node | Query) -> str:
+        return self.tables[self.source(node, consumer)]
 
     def prune(self, node: Node) -> None:
         """Pass on to a node's inputs what it needs of them."""
         wanted = self.needed[node]
         match node:
             case Project() | Window():
-                self.need(node.input, used(node.definitions, wanted)[1])
+                self.need(node.input, used(node.definitions, wanted)[1], node)
             case Filter():
-                self.need(node.input, wanted | node.condition.refs)
+                self.need(node.input, wanted | node.condition.refs, node)
             case Aggregate():
-                self.need(node.input, _refs([*node.keys, *self._measures(node).values()]))
+                self.need(node.input, _refs([*node.keys, *self._measures(node).values()]), node)
             case Join():
-                self.need(node.left, wanted - node.right_refs | {left for left, _ in node.keys})
-                self.need(node.right, wanted & node.right_refs | {right for _, right in node.keys})
+                self.need(node.left, wanted - node.right_refs | {left for left, _ in node.keys}, node)
+                self.need(node.right, wanted & node.right_refs | {right for _, right in node.keys}, node)
 
     def spell(self, node: Node) -> None:
         select = self._select(node, self.needed[node])
@@ -141,12 +171,12 @@ class _Planner:
             case Series():
                 return f"SELECT n AS {spell(node.number)} FROM range({node.count}) AS series(n)"
             case Project() | Window():
-                return self._layers(used(node.definitions, wanted)[0], wanted, self.tables[node.input])
+                return self._layers(used(node.definitions, wanted)[0], wanted, self.table(node.input, node))
             case Filter():
-                return f"SELECT {self._items(wanted)} FROM {self.tables[node.input]} WHERE {spell(node.condition)}"
+                return f"SELECT {self._items(wanted)} FROM {self.table(node.input, node)} WHERE {spell(node.condition)}"
             case Aggregate():
                 keys = set(node.keys)
-                select = f"SELECT {self._items(keys, self._measures(node))} FROM {self.tables[node.input]}"
+                select = f"SELECT {self._items(keys, self._measures(node))} FROM {self.table(node.input, node)}"
                 return f"{select} GROUP BY {self._items(keys)}" if keys else select
             case Join():
                 return self._join(node, wanted)
@@ -171,6 +201,7 @@ class _Planner:
         first, second, kind = node.left, node.right, str(node.kind)
         if estimated_rows(first) < estimated_rows(second):
             first, second, kind = second, first, _MIRRORED.get(kind, kind)
-        select = f"SELECT {self._items(wanted)} FROM {self.tables[first]} AS a {kind} JOIN {self.tables[second]} AS b"
+        tables = f"{self.table(first, node)} AS a {kind} JOIN {self.table(second, node)} AS b"
+        select = f"SELECT {self._items(wanted)} FROM {tables}"
         on = joined(" AND ", [equal(left, right) for left, right in node.keys])
         return f"{select} ON {self.dialect.spell(on)}" if node.keys else select

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from siftwell.errors import DataError
 from siftwell.sql.coerce import as_family, as_text, widened
-from siftwell.sql.expr import TRUE, Expr, Ref, call, cast, lost, op, present, sql, try_cast, when
+from siftwell.sql.expr import TRUE, Expr, Ref, call, cast, lost, op, sql, try_cast, when
 from siftwell.sql.functions.catalogue import FixedText, Later, Pending, aggregate
 from siftwell.sql.relation import SortKey, Value
 from siftwell.sql.scope import Scope
@@ -25,6 +25,7 @@ class Measuring(Protocol):
     def position(self) -> Ref: ...
     def measure(self, expr: Expr, merge: str | None = None) -> Ref: ...
     def count(self, condition: Expr) -> Ref: ...
+    def count_values(self, value: Expr) -> Ref: ...
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Group:
         return Value(call("coalesce", expr, cast(0, type)) if self.grouping.skip_non_numeric else expr, type)
 
     def count(self, value: Expr) -> Ref:
-        return self.grouping.count(present(value))
+        return self.grouping.count_values(value)
 
     def total(self, number: Value) -> Ref:
         total = op("sum_integers", number) if number.type == INTEGER else call("sum", number)

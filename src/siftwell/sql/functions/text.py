@@ -1,6 +1,7 @@
 """Text. These work on any column, and count characters from 1."""
 
 from siftwell.errors import DataError, WorkflowError
+from siftwell.sql.compare import literal_pattern
 from siftwell.sql.expr import Expr, call, cast, op, sql, when
 from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Integer, Text, function
 from siftwell.sql.relation import Value
@@ -35,22 +36,30 @@ def lower(scope: Scope, text: Text) -> Value:
     return Value(op("lower", text), TEXT)
 
 
+def _trimmed(scope: Scope, operation: str, text: Value, characters: str) -> Value:
+    if not characters:
+        return text
+    # Trimming by a set of characters is twenty times slower than finding the few texts that need it.
+    ref, edge = scope.let(text), f"[{literal_pattern(characters)}]"
+    return Value(when(op("fits", ref, f"(?s){edge}.*|.*{edge}"), op(operation, ref, characters), ref), TEXT)
+
+
 @function
 def trim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
     """The text without white space, or the given characters, at either end."""
-    return Value(op("trim", text, characters), TEXT)
+    return _trimmed(scope, "trim", text, characters)
 
 
 @function
 def ltrim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
     """As `trim`, at the start only."""
-    return Value(op("ltrim", text, characters), TEXT)
+    return _trimmed(scope, "ltrim", text, characters)
 
 
 @function
 def rtrim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Value:
     """As `trim`, at the end only."""
-    return Value(op("rtrim", text, characters), TEXT)
+    return _trimmed(scope, "rtrim", text, characters)
 
 
 @function

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import datetime as dt
+
 from siftwell.sql.expr import Expr, Ref, all_of, call, case, cast, equal, joined, op, sql, try_cast, when
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings
 from siftwell.sql.text.reading import Reading
 from siftwell.sql.text.spellings import Conventions, padded
-from siftwell.sql.types import TEXT, TIME
+from siftwell.sql.types import DATETIME, TEXT, TIME
 
 _YEARS_AHEAD = 49  # by default, a two-digit year lies within fifty years of the run
 _ENGINE_LAST_YEAR = 2068  # where strptime puts the watershed
-_PLAIN_LENGTHS = {"date": len("2000-01-01"), "datetime": len("2000-01-01 00:00:00"), "time": len("00:00:00")}
+_FIRST_FULL_YEAR = dt.datetime(1000, 1, 1)
 
 
 def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *, codes: bool) -> Ref:
@@ -41,19 +43,21 @@ def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *
             pattern = spellings.plain_pattern(type.kind, codes=codes)
             branches.append((op("fits", text, padded(pattern)), try_cast(trimmed, type)))
     if reading.plain and not reading.spelled and type.kind != "float":
-        branches.insert(0, _round_trip(scope, text, reading))
+        branches.insert(0, _quickly(scope, text, reading))
     return scope.let(case(branches))
 
 
-def _round_trip(scope: Scope, text: Ref, reading: Reading) -> tuple[Expr, Expr]:
-    """The quick proof for most values: the engine's cast gives back the very same text."""
-    value = scope.let(try_cast(text, reading.type))
+def _quickly(scope: Scope, text: Ref, reading: Reading) -> tuple[Expr, Expr]:
+    """A test that proves most plain values at half the cost of a pattern, and the value where it holds."""
+    type = reading.type
+    if type.family == "date":
+        format = "%Y-%m-%d" + (("T" if "T" in reading.example else " ") + "%H:%M:%S" if type == DATETIME else "")
+        value = scope.let(op("parse_time_quickly", text, format))
+        full_length = equal(op("byte_length", text), len(_FIRST_FULL_YEAR.strftime(format)))
+        return all_of([sql("({0} >= {1})", value, _FIRST_FULL_YEAR), full_length]), cast(value, type)
+    value = scope.let(try_cast(text, type))
     same = equal(cast(value, TEXT), text)
-    if length := _PLAIN_LENGTHS.get(reading.type.kind):  # which rules out 'infinity' and years BC
-        same = all_of([same, equal(op("byte_length", text), length)])
-    if reading.type == TIME:
-        same = all_of([same, sql("({0} < '24')", text)])
-    return same, value
+    return all_of([same, sql("({0} < '24')", text)]) if type == TIME else same, value
 
 
 def plain_number(text: Expr, reading: Reading) -> Expr:

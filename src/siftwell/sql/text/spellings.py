@@ -154,6 +154,7 @@ _CLOCK = rf"{_piece('H')}:[0-5]\d(?::[0-5]\d(?:\.\d{{1,6}})?)?(?: ?{_piece('p')}
 _COMPACT_CLOCK = rf"{_piece('H')}[0-5]\d|(?:[01]\d|2[0-3])[0-5]\d[0-5]\d(?:\.\d{{1,6}})?"
 _ZONE = rf"Z{_ZONE_NAME}| ?{_piece('z')}| UTC"
 _SPELLED_DATE = f"({_DATE})(?:(T| |, )({_CLOCK}|{_COMPACT_CLOCK})({_ZONE})?)?"
+_ROUGHLY_A_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d\d?\W+\w{3,9}\W+\d|\w{3,9} \d")  # far quicker to compile
 
 ANY_DATE = f"{plain_pattern('datetime')}|{_SPELLED_DATE}"
 ANY_TIME = f"{plain_pattern('time')}|{_CLOCK}"
@@ -172,7 +173,7 @@ def date_formats(text: str) -> dict[str, str]:
 
     A spelling that shows its own order is under the key "any".
     """
-    found = compiled(_SPELLED_DATE).fullmatch(text)
+    found = _ROUGHLY_A_DATE.match(text) and compiled(_SPELLED_DATE).fullmatch(text)
     if not found:
         return {}
     date, between, clock, zone = found.groups()

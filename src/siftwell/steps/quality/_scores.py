@@ -55,11 +55,12 @@ class Scoreboard:
             total = grouping.measure(call("sum", when(side, widened(one.weight, self._weight_type))))
             return call("coalesce", total, 0)
 
-        self._rows = grouping.count(TRUE)
+        self._rows = grouping.count_values(TRUE)
         self._counts = {}
         for one in judged:
             sides = [one.verdict, negate(one.verdict)]
-            passed, failed = map(grouping.count, sides)
+            failed = grouping.count(negate(one.verdict))
+            passed = sql("({0} - {1})", grouping.count_values(one.verdict), failed)
             self._counts[one] = _Counts(passed, failed, *(weighed(one, side) for side in sides))
         self._totals = grouping.finish().input
         self._knowledge = knowledge

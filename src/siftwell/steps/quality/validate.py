@@ -10,7 +10,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 from siftwell.errors import WorkflowError, counted, quoted, unknown
 from siftwell.sql.binder import Binder
 from siftwell.sql.coerce import as_family, as_text
-from siftwell.sql.expr import Expr, Ref, any_of, call, case, is_true, negate, when
+from siftwell.sql.expr import Expr, Ref, all_of, call, case, is_true, negate, when
 from siftwell.sql.functions.logic import is_unique
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
@@ -151,7 +151,7 @@ class Validate(Step):
         for_each(context, "rules", enumerate(self.rules), judge)
         by = for_each(context, "by", enumerate(self.by), lambda _, name: scope.input.name_of(name))
         rules, grouped = self._judged(scope, context, groups, verdicts)
-        fails = scope.let(is_true(any_of(map(negate, verdicts.values()))))
+        fails = scope.let(is_true(negate(all_of(group.verdict for group in grouped))))
         rows = scope.relation(scope.input.columns)
         failing = _with_results(Scope(rows.where(fails), context.knowledge), verdicts, each_rule=False)
 
@@ -190,7 +190,7 @@ class Validate(Step):
             members = [verdicts[rule.name] for rule in self.rules if rule.group == group.name]
             if not members:
                 raise WorkflowError(f"No rule is in the group {quoted(group.name)}.", "Name it in a rule's `group`.")
-            outcome = case([(any_of(map(negate, members)), False), (any_of(members), True)])
+            outcome = call("coalesce", scope.let(all_of(members)), *members)  # unknown only if all of them are
             weight = None
             if formula := group.weight:
                 with context.at("weight"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import math
 import operator
 import re
 import shutil
@@ -19,7 +20,8 @@ from siftwell.errors import DataError, Place
 from siftwell.formats.delimited.records import Dialect
 
 _BLOCK = 1 << 18
-_ENCODING_HINT = "Set `encoding`, such as cp1250, cp1251 or shift_jis."
+_MOST_MESS = 0.2  # the library's own threshold
+_ENCODING_HINT = "Set `encoding`, such as cp1252, cp1250, cp1251, shift_jis or utf-16-le."
 
 
 def detect_encoding(path: Path, blocks: int | None) -> str:
@@ -30,8 +32,10 @@ def detect_encoding(path: Path, blocks: int | None) -> str:
         block = next((block for block in chain([first], later) if not block.isascii()), first)
         while block[-1] > 0x7F and (more := file.read(2)):  # so as not to end inside a character
             block += more
-    match = from_bytes(block, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]).best()
-    if match is None:
+    matches = from_bytes(block, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Unicode proves itself by decoding. Nearly any bytes decode as cp1252, so that must also read well.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos >= _MOST_MESS) or "\0" in str(match)[:4]:
         raise DataError("This is not text in UTF-8, UTF-16 or Windows-1252.", _ENCODING_HINT, data=Place(str(path)))
     return codecs.lookup(match.encoding).name
 

@@ -16,9 +16,16 @@ def _check(scope: Scope, pattern: str, group: int = 0) -> None:
     except SiftwellError as error:
         hint = "Patterns are RE2, which has no look-ahead, look-behind or back-references."
         raise WorkflowError(f"The pattern {quoted(pattern)} is not valid: {error.message}", hint) from None
-    # RE2 leaves a text alone if the replacement names a group that is not there.
-    if group and (group > 9 or scope.knowledge.evaluate(op("re2_replace", "", f"|{pattern}", f"x\\{group}")) != "x"):
+    if group and not (0 < group <= 9 and _has_group(scope, pattern, group)):
         raise WorkflowError(f"The pattern {quoted(pattern)} has no group {group}.")
+
+
+def _has_group(scope: Scope, pattern: str, group: int) -> bool:
+    try:
+        scope.knowledge.evaluate(op("re2_replace", "", f"|{pattern}", f"\\{group}"))
+    except SiftwellError:
+        return False
+    return True
 
 
 @function

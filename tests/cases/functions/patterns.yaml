@@ -1,0 +1,10 @@
+matches:
+  - {formula: "matches(a, '^\\d{5}$')", a: [04101, 4101, "04101\n", ~], gives: [true, false, false, ~]}
+  - {formula: "matches(a, '(?i)ann')", a: [JoANNa, bob], gives: [true, false]}
+  - {formula: "matches(a, '(a)\\1')", a: [aa], error: [is not valid, RE2]}
+  - {formula: "matches(a, a)", a: [aa], error: A constant or a parameter is needed}
+regexp_extract:
+  - {formula: "regexp_extract(a, '(\\w+)@(\\w+)', 2)", a: [ann@host, none, ~], gives: [host, ~, ~]}
+  - {formula: "regexp_extract(a, 'x', 1)", a: [x], error: has no group 1}
+regexp_replace:
+  - {formula: "regexp_replace(a, '(\\d)-', '\\1$')", a: [1-2-3, ~], gives: [1$2$3, ~]}

@@ -1,0 +1,39 @@
+numbers sort as numbers, and missing goes last:
+  given: |
+    item,price
+    pen,9
+    ink,
+    pad,10
+    cap,9
+  step: {by: [price desc]}
+  gives: |
+    item,price
+    pad,10
+    pen,9
+    cap,9
+    ink,
+several keys:
+  given: "g,d\nb,01/02/2024\na,13/01/2024\nb,31/01/2024\nB,01/01/2024\n"
+  step: {by: [g, d]}
+  gives: "g,d\nB,2024-01-01\na,2024-01-13\nb,2024-01-31\nb,2024-02-01\n"
+a second sort keeps the order of the first among ties:
+  given: "a,b\n1,y\n2,x\n3,y\n"
+  step: {by: a desc}
+  more: {again: {type: sort, input: it, by: b}}
+  gives: {again: "a,b\n2,x\n3,y\n1,y\n"}
+values keep their spelling:
+  given: "a,b\n1.10,x\n1.1,y\n1,z\n"
+  step: {by: a}
+  gives: "a,b\n1,z\n1.10,x\n1.1,y\n"
+a stray word stops it:
+  given: "a,b\n10,x\n9,y\nn/a,z\n"
+  step: {by: a}
+  error: ["'n/a'", line 4]
+also when it comes first:
+  given: "a,b\nn/a,z\n10,x\n9,y\n"
+  step: {by: a}
+  error: ["'n/a'", line 2]
+declared text sorts as text:
+  given: {text: "a,b\n9,y\n10,x\nn/a,z\n", types: {a: text}}
+  step: {by: a}
+  gives: "a,b\n10,x\n9,y\nn/a,z\n"

@@ -1,0 +1,114 @@
+detects a title, the delimiter and spellings:
+  given: |
+    Sales report
+
+    zip;price;day
+    04101;1.234,50;03.04.2019
+    90210;2,00;25.04.2019
+  gives: |
+    zip,price,day
+    04101,1234.50,2019-04-03
+    90210,2.00,2019-04-25
+  notes: Passed over 2 lines
+leading zeros in one column:
+  given: "zip\n04101\n90210"
+  gives: "zip\n04101\n90210\n"
+a byte order mark:
+  given: "\ufeffref;town\n1;Hull"
+  gives: "ref,town\n1,Hull\n"
+a skipped line is not parsed:
+  given: "\"draft list\nk,v\nx,1"
+  step: {skip_rows: 1}
+  gives: "k,v\nx,1\n"
+a later date settles the order:
+  given: "d\n03/04/2019\n25/04/2019"
+  gives: "d\n2019-04-03\n2019-04-25\n"
+two readings stay text:
+  given: "d,n\n03/04/2019,\"1,234\"\n05/06/2019,\"2,345\"\n"
+  gives: "d,n\n03/04/2019,\"1,234\"\n05/06/2019,\"2,345\"\n"
+a locale settles them:
+  given: "d,n\n03/04/2019,\"1,234\"\n"
+  step: {locale: en-US}
+  gives: "d,n\n2019-03-04,1234\n"
+another locale:
+  given: "d,n\n03/04/2019,\"1,234\"\n"
+  step: {locale: de-DE}
+  gives: "d,n\n2019-04-03,1.234\n"
+one word keeps a column as written:
+  given: "a;b\n1,50;25/04/2019\n2,50;26/04/2019\nn/a;soon\n"
+  gives: "a,b\n\"1,50\",25/04/2019\n\"2,50\",26/04/2019\nn/a,soon\n"
+as text:
+  given: "a;b\n1,50;25/04/2019\n"
+  step: {as_text: true}
+  gives: "a,b\n\"1,50\",25/04/2019\n"
+NA is text unless declared:
+  given: "a,b\nNA,null\nNone,-\n"
+  step: {null_markers: ["-"]}
+  gives: "a,b\nNA,null\nNone,\n"
+repeated and empty headings:
+  given: "a,,a,A\n1,2,3,4\n"
+  gives: "a,column_2,a_2,A\n1,2,3,4\n"
+no header:
+  given: "1,2\n3,4\n"
+  step: {header: false}
+  gives: "column_1,column_2\n1,2\n3,4\n"
+empty lines go, bare delimiters stay:
+  given: "a,b\n1,2\n\n,\n3,4\n\n"
+  gives: "a,b\n1,2\n,\n3,4\n"
+a gap in one column is a missing value:
+  given: "a\n1\n2\n\n3\n\n"
+  gives: "a\n1\n2\n\"\"\n3\n"
+mixed line ends and breaks in quotes:
+  given: "a,b\r\n1,\"x\r\ny\"\n2,z\r3,w\r\n"
+  gives: "a,b\n1,\"x\r\ny\"\n2,z\n3,w\n"
+single quotes:
+  given: "'a','b'\n'x,y','z'\n"
+  gives: "a,b\n\"x,y\",z\n"
+a line that gains a field:
+  given: "a,b\n1,2\n3,4\n5,6,7\n8,9,0\n"
+  error: ["in.csv, line 4", has 3 fields]
+a line that gains an empty field:
+  given: "a,b\n1,2\n3,4\n5,6,\n"
+  error: ["in.csv, line 4", has 3 fields]
+a line that loses one:
+  given: "a,b\n1,2\n3,4\n5\n6,7\n"
+  error: ["in.csv, line 4", has 1 field]
+an unclosed quote:
+  given: "a,b\n1,2\n3,4\n5,\"x\n6,7\n"
+  error: ["in.csv, line 4", not closed]
+totals are not taken for data:
+  given: "a,b\nx,1\ny,2\nTotal,3\n"
+  error: "footer_rows: 1"
+a footer:
+  given: "a,b\nx,1\ny,2\n\nEnd of report\n"
+  step: {footer_rows: 1}
+  gives: "a,b\nx,1\ny,2\n"
+declared types:
+  given: "n,p,ok,d\n007,1.5,Y,20240131\n"
+  step: {types: {n: integer, p: "decimal(6,2)", ok: boolean, d: {type: date, format: "%Y%m%d"}}}
+  gives: "n,p,ok,d\n7,1.50,true,2024-01-31\n"
+a value that does not fit its type:
+  given: "n,x\n1,a\n2.6,b\n"
+  step: {types: {n: integer}}
+  error: ["in.csv, line 3", "'2.6' in column 'n'"]
+a fixed date format refuses another:
+  given: "d\n07/21/2023\n2023-08-02"
+  step: {types: {d: {type: date, format: "%m/%d/%Y"}}}
+  error: ["line 3", "'2023-08-02'"]
+the rejected port:
+  given: "n,x\n1,a\n2.6,b\n3\n\n4,\"open\n5,e\n"
+  step: {types: {n: integer}}
+  gives:
+    it: "n,x\n1,a\n5,e\n"
+    it.rejected: |
+      line,text,reason
+      3,"2.6,b",'2.6' in column 'n' does not fit the type integer.
+      4,3,"The line has 1 field, but the table has 2."
+      6,"4,""open",A quote is opened and not closed.
+an empty file:
+  given: ""
+  error: ["in.csv, line 1", The file is empty]
+a missing file:
+  given: "a\n1\n"
+  step: {file: inn.csv}
+  error: ["inn.csv: The file does not exist", "Did you mean 'in.csv'?"]

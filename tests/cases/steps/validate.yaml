@@ -1,0 +1,99 @@
+judges every row by every rule:
+  given: |
+    id,age
+    1,34
+    2,-1
+    2,old
+    4,
+  step:
+    rules:
+      - {name: id_unique, unique: [id]}
+      - {name: age_ok, check: age >= 0}
+  gives:
+    it.passing: |
+      id,age
+      1,34
+      4,
+    it.failing: |
+      id,age,failed_rules
+      2,-1,"id_unique, age_ok"
+      2,old,"id_unique, age_ok"
+    it.by_rule: |
+      rule,group,rows,passed,failed,skipped,score,status
+      id_unique,default,4,2,2,0,0.5,red
+      age_ok,default,4,1,2,1,0.3333333333333333,red
+all rows with each verdict:
+  given: "a,b\n1,x\n0,y\n,z\n"
+  step: {rules: [{name: positive, check: a > 0}]}
+  gives: {it.all: "a,b,positive,failed_rules\n1,x,pass,\n0,y,fail,positive\n,z,skipped,\n"}
+blank keys are skipped, half-blank ones judged:
+  given: "a,b\nk,\n,\n,\nk,"
+  step: {rules: [{name: u, unique: [a, b]}]}
+  gives:
+    it.failing: "a,b,failed_rules\nk,,u\nk,,u\n"
+    it.by_rule: "rule,group,rows,passed,failed,skipped,score,status\nu,default,4,0,2,2,0.0,red\n"
+no rows is not green:
+  given: "a,b\n"
+  step: {rules: [{name: r, check: a > 0}], gate: true}
+  gives: {it.by_group: "group,rows,passed,failed,skipped,score,status\ndefault,0,0,0,0,,no rows\n"}
+unique within where:
+  given: "k,live\n7,y\n7,y\n7,n"
+  step: {rules: [{name: u, check: is_unique(k), where: "live = 'y'"}]}
+  gives:
+    it.failing: "k,live,failed_rules\n7,y,u\n7,y,u\n"
+    it.by_rule: "rule,group,rows,passed,failed,skipped,score,status\nu,default,3,0,2,1,0.0,red\n"
+where is not undone by an or:
+  given: "g,v\nA,\nB,-1"
+  step: {rules: [{name: r, check: v is null or v > 0, where: "g = 'A'"}]}
+  gives: {it.all: "g,v,r,failed_rules\nA,,pass,\nB,-1,skipped,\n"}
+thresholds and weights:
+  given: &amounts "region,amount,ok\nN,10.5,true\nN,20,true\nS,30,true\nS,39.5,false\n"
+  step:
+    rules:
+      - {name: a, check: ok, group: lax}
+      - {name: b, check: ok, group: middling}
+      - {name: c, check: ok, group: strict}
+    groups:
+      - {name: lax, pass_threshold: 75%, weight: amount}
+      - {name: middling, pass_threshold: 0.9, fail_threshold: 0.75}
+      - {name: strict, pass_threshold: 0.9, fail_threshold: 0.8}
+  gives:
+    it.by_group: |
+      group,rows,passed,failed,skipped,score,status,passed_weight,failed_weight,weighted_score
+      lax,4,3,1,0,0.75,green,60.5,39.5,0.605
+      middling,4,3,1,0,0.75,amber,,,
+      strict,4,3,1,0,0.75,red,,,
+broken down by a column:
+  given: *amounts
+  step: {rules: [{name: a, check: ok}], by: region}
+  gives:
+    it.by_rule: |
+      region,rule,group,rows,passed,failed,skipped,score,status
+      N,a,default,2,2,0,0,1.0,green
+      S,a,default,2,1,1,0,0.5,red
+unpivoted:
+  given: "a,b\n1,x\n0,y\n"
+  step: {rules: [{name: r, check: a > 0}]}
+  gives:
+    it.by_rule_unpivoted: |
+      rule,group,status,measure,value
+      r,default,red,rows,2
+      r,default,red,passed,1
+      r,default,red,failed,1
+      r,default,red,skipped,0
+      r,default,red,score,0.5
+    it.by_group_unpivoted: |
+      group,status,measure,value
+      default,red,rows,2
+      default,red,passed,1
+      default,red,failed,1
+      default,red,skipped,0
+      default,red,score,0.5
+a gate stops the run:
+  given: "a,b\n0,x\n"
+  step: {rules: [{name: r, check: a > 0}], gate: true}
+  error: A quality gate stopped the run
+an unknown group:
+  given: "a,b\n0,x\n"
+  step: {rules: [{name: r, check: a > 0, group: mney}], groups: [{name: money}]}
+  error: "Did you mean 'money'?"

@@ -15,7 +15,7 @@ import siftwell
 from siftwell.errors import SiftwellError, counted
 
 if TYPE_CHECKING:
-    from siftwell.api import Watch
+    from siftwell.api.workflows import Watch
     from siftwell.runs.result import Result
     from siftwell.steps.findings import Score
 

@@ -24,7 +24,7 @@ class QueryFailed(SiftwellError):
 
 
 class PlanAgain(Exception):
-    """An input has to be read in another way."""
+    """Something that the plan assumed has proved wrong, and the truth is now known."""
 
 
 @dataclass(frozen=True)

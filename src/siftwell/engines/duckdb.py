@@ -18,6 +18,7 @@ from siftwell.sql.dialects import DUCKDB
 from siftwell.sql.expr import Expr, Ref
 from siftwell.sql.nodes import Scan, ancestry
 from siftwell.sql.planner import Query, plan
+from siftwell.sql.routines import Routine, called_in
 from siftwell.sql.tables import ArrowInput, CsvInput, Input, ParquetFile
 from siftwell.sql.types import Type
 
@@ -50,6 +51,7 @@ class DuckDBEngine:
         if threads := os.environ.get("SIFTWELL_THREADS"):
             self._config["threads"] = threads
         self._serials = itertools.count()
+        self._declared: set[Routine] = set()
         self._registered: dict[ArrowInput, str] = {}
 
     @cached_property
@@ -85,6 +87,7 @@ class DuckDBEngine:
         scans = [node for node in ancestry(query.relation.node for query in queries) if isinstance(node, Scan)]
         with self._translating([scan.table for scan in scans]):
             planned = plan(queries, DUCKDB, self._scan, keeps_stored_order=True)
+            self._declare(called_in([*planned.shared.values(), *planned.selects]))
             parts = [f"{name} AS MATERIALIZED ({select})" for name, select in planned.shared.items()]
             tables = [f"answer{next(self._serials)}" for _ in queries]
             counts = []
@@ -100,6 +103,13 @@ class DuckDBEngine:
                     counts.append("0")
             written = self._db.execute(f"WITH {', '.join(parts)} SELECT {', '.join(counts)}").fetchall()[0]
         return [self._answer(*answer) for answer in zip(queries, tables, written, strict=True)]
+
+    def _declare(self, routines: set[Routine]) -> None:
+        for routine in routines - self._declared:
+            types: list[Any] = [self._db.sqltype(DUCKDB.type(type)) for type in (*routine.takes, routine.gives)]
+            options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+            self._db.create_function(routine.name, routine.batchwise(), types[:-1], types[-1], **options)
+            self._declared.add(routine)
 
     def _answer(self, query: Query, table: str, count: int) -> Answer:
         return Answer(

@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,8 @@ from siftwell.sql.expr import Ref
 from siftwell.sql.nodes import Scan
 from siftwell.sql.operations import OPERATIONS
 from siftwell.sql.planner import Query, plan
-from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.relation import Relation, Value
+from siftwell.sql.routines import called_in
 from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import INTEGER, Type
 
@@ -64,6 +65,8 @@ class SparkEngine:
 
         planned = plan(queries, SPARK, self._scan, keeps_stored_order=False)
         shared = ", ".join(f"{name} AS ({select})" for name, select in planned.shared.items())
+        for routine in called_in([shared, *planned.selects]):
+            _declare(self._spark, routine.name, routine.batchwise(), routine.gives)
         try:
             tables = [self._spark.sql(f"WITH {shared} {select}" if shared else select) for select in planned.selects]
             results = [table.toArrow() for table in tables]
@@ -86,17 +89,13 @@ class SparkEngine:
 
 def _finishing(query: Query, result: pyarrow.Table) -> Query:
     """The query that takes Spark's result to where the original one was to go."""
-    columns = {name: Value(Ref(), value.type) for name, value in query.relation.columns.items()}
-    refs = {ref: value.type for value in columns.values() for ref in value.refs}
-    scan = Scan(ArrowInput(result), refs, result.num_rows)
-    return Query(Relation(scan, columns, (SortKey(scan.position),)), query.output)
+    return Query(Relation.stored(ArrowInput(result), query.relation.columns, result.num_rows), query.output)
 
 
 @cache
 def _session() -> SparkSession:
     try:
         from pyspark.sql import SparkSession
-        from pyspark.sql.functions import arrow_udf
     except ImportError:
         raise WorkflowError("The Spark engine is not installed.", 'Install it with pip install ".[spark]".') from None
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -111,12 +110,18 @@ def _session() -> SparkSession:
     for name, value in _MEANING.items():
         spark.conf.set(name, value)
     for type in {operation.spark for operation in OPERATIONS.values() if isinstance(operation.spark, Type)}:
-        declare: Callable[..., Any] = partial(arrow_udf, returnType=SPARK.type(type))
-        spark.udf.register(f"duckdb_{type.kind}", declare(_evaluate_with_duckdb))
+        _declare(spark, f"duckdb_{type.kind}", _evaluate_with_duckdb, type)
     return spark
 
 
-def _evaluate_with_duckdb(*arrays):  # type: ignore[no-untyped-def]  # Spark would read annotations as a UDF's kind
+def _declare(spark: SparkSession, name: str, function: Callable[..., Any], gives: Type) -> None:
+    from pyspark.sql.functions import arrow_udf
+
+    # Wrapped, since Spark would read the function's annotations as the kind of UDF.
+    spark.udf.register(name, arrow_udf(lambda *arrays: function(*arrays), returnType=SPARK.type(gives)))
+
+
+def _evaluate_with_duckdb(*arrays: pyarrow.Array) -> pyarrow.Array:
     """Runs on Spark's workers. The first array repeats the expression; the others are a0, a1, ..."""
     import pyarrow
 

@@ -28,6 +28,8 @@ class ReadOptions:
     header: bool = True
     skip_rows: int | None = None
     footer_rows: int | None = None
+    sheet: str | None = None
+    layout: Path | None = None
     keeps_rejects: bool = False  # lines that do not fit are handed on instead of stopping the load
 
 

@@ -8,10 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from siftwell.errors import DataError, Place, WorkflowError, quoted, unknown
-from siftwell.formats.reader import Reader, ReadOptions, Tools, require_file
-from siftwell.formats.writer import WriteOptions, Writing
-from siftwell.sql.scope import Scope
+from siftwell.errors import unknown
 
 
 @dataclass(frozen=True)
@@ -40,38 +37,14 @@ FORMATS = {
 }
 
 
-def _format(path: Path, name: str | None) -> Format | None:
+def format_of(path: Path, name: str | None) -> Format | None:
     if name and name not in FORMATS:
         raise unknown("format", name, FORMATS)
     by_ending = (format for format in FORMATS.values() if path.suffix.lower() in format.endings)
     return FORMATS[name] if name else next(by_ending, None)
 
 
-def _load(reference: str) -> Callable[..., Any]:
+def load(reference: str) -> Callable[..., Any]:
     module, _, name = reference.partition(":")
     function: Callable[..., Any] = getattr(import_module(f"siftwell.formats.{module}"), name)
     return function
-
-
-def open_file(path: Path, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
-    """A file with an unknown ending is taken for delimited text."""
-    format = _format(path, format_name) or FORMATS["csv"]
-    if format.reader is None:
-        raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
-    try:
-        require_file(path)
-        reader: Reader = _load(format.reader)(path, options, tools)
-    except OSError as error:
-        raise DataError(f"The file cannot be read: {error.strerror}.", data=Place(str(path))) from None
-    return reader
-
-
-def prepare_writing(scope: Scope, path: Path, format_name: str | None, **options: Any) -> Writing:
-    """Options that are None take the format's default."""
-    format = _format(path, format_name)
-    if format is None or format.writer is None:
-        names = ", ".join(name for name, format in FORMATS.items() if format.writer)
-        raise WorkflowError(f"{quoted(path.name)} is in no format that can be written.", f"The formats are {names}.")
-    given = {name: value for name, value in options.items() if value is not None}
-    writing: Writing = _load(format.writer)(scope, WriteOptions(**format.write_defaults | given))
-    return writing

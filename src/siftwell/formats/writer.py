@@ -24,6 +24,7 @@ class WriteOptions:
     delimiter: str = ","
     header: bool = True
     exact: bool = False
+    sheet: str = "Sheet1"
 
 
 @dataclass(frozen=True)

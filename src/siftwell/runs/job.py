@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from siftwell.engines import Answer
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
 from siftwell.formats.reader import Tools
 from siftwell.formats.writer import in_proven_types
@@ -34,6 +35,10 @@ class Delivery(NamedTuple):
     on_gate: bool
 
 
+class _NeedsRows(Exception):
+    """A step asked a question of a job that only checks."""
+
+
 @dataclass
 class Job:
     """The context in which steps are built, and what they asked of it."""
@@ -44,6 +49,7 @@ class Job:
     tables: Mapping[str, object] = field(default_factory=dict)  # given from Python, by step
     wanted: Mapping[str, Port] = field(default_factory=dict)  # to hand back to Python
     sample_rows: int = 0
+    compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
 
     step: str = field(default="", init=False)
     relations: dict[Port, Relation] = field(default_factory=dict, init=False)
@@ -51,6 +57,7 @@ class Job:
     deliveries: list[Delivery] = field(default_factory=list, init=False)
     returns: dict[str, Query] = field(default_factory=dict, init=False)
     gates: list[str] = field(default_factory=list, init=False)
+    needs_rows: bool = field(default=False, init=False)
 
     def build(self, only: Collection[str] | None = None) -> None:
         """Raises one error for every problem that shows without reading rows."""
@@ -65,6 +72,8 @@ class Job:
                         built = step.build(self)
                         self.relations.update({Port(name, port): rows for port, rows in built.items()})
                         self._prepare_returns()
+                except _NeedsRows:
+                    self.needs_rows = True
                 except SiftwellError as error:
                     problems.append(error)
         raise_all(problems)
@@ -103,6 +112,14 @@ class Job:
             raise
         finally:
             knowledge.setting, knowledge.place = outer
+
+    def ask(self, key: Hashable, *queries: Query) -> list[Answer]:
+        if self.compute is None:
+            raise _NeedsRows
+        answers = self.knowledge.remember("answers", dict[Hashable, list[Answer]])
+        if key not in answers:
+            answers[key] = self.compute(queries)
+        return answers[key]
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         self.observations.append(Observation(query, record))

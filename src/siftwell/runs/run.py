@@ -6,7 +6,7 @@ import datetime as dt
 import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -43,8 +43,11 @@ class Options:
 
 def check(workflow: Workflow, tables: Mapping[str, object]) -> Sequence[SiftwellError]:
     """Every problem that shows in the workflow and the start of its files. Nothing is written."""
-    with closing(DuckDBEngine()) as local:
-        job = _job(workflow, Options(tables=tables), local, lambda: Path(os.devnull))
+    from tempfile import TemporaryDirectory
+
+    # A packed or encrypted file cannot be looked into without a copy.
+    with TemporaryDirectory(prefix="siftwell-") as folder, closing(DuckDBEngine()) as local:
+        job = _job(workflow, Options(tables=tables), local, lambda: Path(folder, os.urandom(8).hex()))
         problems: list[SiftwellError] = []
         try:
             job.build()
@@ -147,34 +150,43 @@ class _Run:
 
     def _compute_to_gate(self) -> dict[object, Answer]:
         """If the bad rows that close a gate also break a later step, the gate is what counts."""
-        job = self._job
         try:
             return self._compute()
         except DataError:
+            job = self._job
             if not job.gates:
                 raise
             steps = job.workflow.steps.items()
             marked = [name for name, step in steps if isinstance(step, Action) and step.on_gate]
             only = job.workflow.upstream([*job.gates, *marked])
-            self._plan_again(only)
             answers = self._compute(only)
             if not self._result(answers).closed_gates:
                 raise
             return answers
 
     def _compute(self, only: Collection[str] | None = None) -> dict[object, Answer]:
-        for _ in range(_MOST_PLANS):
-            checks, queries = list(self._job.knowledge.checks.values()), self._queries()
-            queries.update({check: check.query for check in checks})
-            try:
-                answers = dict(zip(queries, self._engine.compute(list(queries.values())), strict=True))
-                outcomes = [check.holds(answers[check].rows()) for check in checks]
-                if all(outcomes):
-                    return answers
-            except (QueryFailed, PlanAgain) as failure:
-                self._learn(failure)
-            self._plan_again(only)
+        for attempt in range(_MOST_PLANS):
+            with suppress(PlanAgain):
+                if attempt or only or self._job.needs_rows:
+                    self._job = replace(self._job, compute=self._attempt)
+                    self._job.build(only)
+                queries = self._queries()
+                return dict(zip(queries, self._attempt(list(queries.values())), strict=True))
         raise SiftwellError("The run did not settle on a plan. This is a fault in Siftwell.")
+
+    def _attempt(self, queries: Sequence[Query]) -> list[Answer]:
+        """The answers, if all that the plan assumes holds. Otherwise it learns, and raises `PlanAgain`."""
+        checks = list(self._job.knowledge.checks.values())
+        try:
+            answers = self._engine.compute([*(check.query for check in checks), *queries])
+        except QueryFailed as failure:
+            self._learn(failure)
+            raise PlanAgain from None
+        outcomes = [check.holds(answer.rows()) for check, answer in zip(checks, answers, strict=False)]
+        if not all(outcomes):
+            raise PlanAgain
+        self._job.knowledge.checks.clear()
+        return answers[len(checks) :]
 
     def _queries(self) -> dict[object, Query]:
         """By what they answer: an observation, the name of a delivering step, or a query to return."""
@@ -200,10 +212,6 @@ class _Run:
 
     def _ask(self, relations: list[Relation]) -> list[Rows]:
         return [answer.rows() for answer in self._engine.compute([Query(relation) for relation in relations])]
-
-    def _plan_again(self, only: Collection[str] | None) -> None:
-        self._job = replace(self._job)
-        self._job.build(only)
 
     def _result(self, answers: Mapping[object, Answer]) -> Result:
         job = self._job

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from siftwell.sql.expr import Call, Constant, Expr, Ref, Scalar, TypeName
 from siftwell.sql.operations import OPERATIONS
+from siftwell.sql.routines import PythonCall
 from siftwell.sql.types import DATE, DATETIME, FLOAT, TIME, Type, decimal
 
 
@@ -67,6 +68,8 @@ class Dialect(ABC):
                 return self.operation(call) if named else template.format(*map(self.spell, args))
             case Constant(value):
                 return self.constant(value)
+            case PythonCall(routine, args):
+                return f"{routine.name}({', '.join(map(self.spell, args))})"
             case TypeName(type):
                 return self.type(type)
         raise TypeError(expr)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -99,6 +99,18 @@ class Join(Node):
         return (self.left, self.right)
 
 
+@dataclass(frozen=True, eq=False)
+class Union(Node):
+    """All the rows of several inputs. `columns` says, for each input in turn, what a column is there."""
+
+    parts: tuple[Node, ...]
+    columns: Mapping[Ref, Sequence[Expr]]
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return self.parts
+
+
 def ancestry(roots: Iterable[Node]) -> list[Node]:
     """These nodes and all that they read, inputs first."""
     found: set[Node] = set()
@@ -127,6 +139,8 @@ def estimated_rows(root: Node) -> float:
                 rows[node] = node.count
             case Aggregate():
                 rows[node] = rows[node.input] / 10 if node.keys else 1
+            case Union():
+                rows[node] = sum(rows[part] for part in node.parts)
             case _:
                 rows[node] = max(rows[input] for input in node.inputs)
     return rows[root]

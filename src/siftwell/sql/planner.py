@@ -17,6 +17,7 @@ from siftwell.sql.nodes import (
     Project,
     Scan,
     Series,
+    Union,
     Window,
     ancestry,
     estimated_rows,
@@ -143,6 +144,9 @@ class _Planner:
             case Join():
                 self.need(node.left, wanted - node.right_refs | {left for left, _ in node.keys}, node)
                 self.need(node.right, wanted & node.right_refs | {right for _, right in node.keys}, node)
+            case Union():
+                for index, part in enumerate(node.parts):
+                    self.need(part, _refs(node.columns[ref][index] for ref in wanted), node)
 
     def spell(self, node: Node) -> None:
         select = self._select(node, self.needed[node])
@@ -180,6 +184,12 @@ class _Planner:
                 return f"{select} GROUP BY {self._items(keys)}" if keys else select
             case Join():
                 return self._join(node, wanted)
+            case Union():
+                return " UNION ALL ".join(
+                    f"SELECT {self._items([], {ref: node.columns[ref][index] for ref in sorted(wanted)})} "
+                    f"FROM {self.table(part, node)}"
+                    for index, part in enumerate(node.parts)
+                )
         raise TypeError(node)
 
     def _layers(self, definitions: dict[Ref, Expr], wanted: set[Ref], table: str) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from siftwell.errors import WorkflowError, quoted, unknown
 from siftwell.sql.expr import Expr, Ref, sql
 from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project, Scan, beneath
+from siftwell.sql.tables import Input
 from siftwell.sql.types import INTEGER, Type
 
 if TYPE_CHECKING:
@@ -73,6 +74,14 @@ class Relation:
     node: Node
     columns: Mapping[str, Value]
     order: tuple[SortKey, ...] = ()
+
+    @classmethod
+    def stored(cls, table: Input, like: Mapping[str, Value | Type], rows: float) -> Relation:
+        """A table whose columns have, in turn, these names and types. A value also lends its role."""
+        kinds = {name: Value(Ref(), kind) if isinstance(kind, Type) else kind for name, kind in like.items()}
+        columns = {name: Value(Ref(), kind.type, kind.role) for name, kind in kinds.items()}
+        scan = Scan(table, {value.ref: value.type for value in columns.values()}, rows)
+        return cls(scan, columns, (SortKey(scan.position),))
 
     def name_of(self, name: str) -> str:
         return find_name(name, self.columns)

@@ -30,6 +30,7 @@ class Step(Settings):
     """One definition gives a step's checks, its JSON Schema and its reference page.
 
     `ports` names and describes its outputs. An input written without a port means `rows`.
+    `input_settings` are the settings that name inputs; in `lookups.*.table`, a star is each entry.
     """
 
     ports: ClassVar[Mapping[str, str]] = {MAIN_PORT: "The result."}
@@ -37,7 +38,7 @@ class Step(Settings):
 
     @abstractmethod
     def build(self, context: Context) -> Mapping[str, Relation]:
-        """The relation at each port. It may be called several times in a run, and reads no rows."""
+        """The relation at each port. It may be called several times in a run."""
 
     @abstractmethod
     def summary(self) -> str:

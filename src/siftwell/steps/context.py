@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
 from siftwell.formats.reader import Tools
 from siftwell.formats.writer import Writing
@@ -57,6 +58,13 @@ class Context(Protocol):
 
     def at(self, *setting: str | int) -> AbstractContextManager[None]:
         """Errors inside, now or when the rows are computed, are reported at this setting's line."""
+
+    def ask(self, key: Hashable, *queries: Query) -> list[Answer]:
+        """Compute these now, for a step whose plan depends on its rows.
+
+        The answers are kept under the key for the rest of the run. `check` reads no rows, so there the
+        step and those after it go no further than this call.
+        """
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         """Have a small result computed beside the main work, to tell the user about it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import graphlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -15,7 +15,7 @@ from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.registry import step_class
 from siftwell.steps.settings import Constant
 from siftwell.workflow import parameters
-from siftwell.workflow.document import Document
+from siftwell.workflow.document import Document, Setting
 from siftwell.workflow.validation import validated
 
 MAX_STEPS = 1000
@@ -93,7 +93,7 @@ class Workflow:
                 found.update(port.step for port in self.inputs[name])
         return found
 
-    def _report(self, error: SiftwellError, *setting: str) -> None:
+    def _report(self, error: SiftwellError, *setting: str | int) -> None:
         error.place = error.place or self.document.place(("steps", *setting))
         self.problems.append(error)
 
@@ -115,13 +115,13 @@ class Workflow:
         self.problems += unfilled
         self.inputs[name] = []
         complete = not unfilled
-        for setting in kind.input_settings:
-            try:
-                if isinstance(settings.get(setting), str | int):
-                    self.inputs[name].append(self.port(str(settings[setting])))
-            except WorkflowError as error:
-                self._report(error, name, setting)
-                complete = False
+        for pattern in kind.input_settings:
+            for setting, reference in _references(settings, pattern.split(".")):
+                try:
+                    self.inputs[name].append(self.port(reference))
+                except WorkflowError as error:
+                    self._report(error, name, *setting)
+                    complete = False
         try:
             step = validated(kind, settings, self.document, ("steps", name))
             if complete:
@@ -145,3 +145,13 @@ class Workflow:
         ) is not None:
             ordered[ready] = self.steps[ready]
         self.steps = ordered
+
+
+def _references(value: Any, pattern: list[str], setting: Setting = ()) -> Iterator[tuple[Setting, str]]:
+    """The inputs that a step's settings name at one of its `input_settings`."""
+    if isinstance(value, str | int):
+        yield setting, str(value)
+    elif pattern and isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if pattern[0] in ("*", key):
+                yield from _references(item, pattern[1:], (*setting, key))

@@ -35,7 +35,8 @@ class _Trial(NamedTuple):
     def merit(self) -> tuple[float, int, bool, float]:
         # Commas also turn up inside values, so they must split into clearly more fields to win.
         weight = 0.6 if self.start.dialect.delimiter == "," else 1
-        return round(self.agreement, 1), -self.stray_quotes, not self.start.skipped, self.width * weight
+        fits_whole = self.agreement == 1 and not self.start.skipped
+        return round(self.agreement, 1), -self.stray_quotes, fits_whole, self.width * weight
 
 
 def detect(lines: Sequence[str], options: ReadOptions, file: str) -> Start:

@@ -84,6 +84,8 @@ class DelimitedReader(Reader):
         if head.title and self._options.skip_rows is None:
             lines = counted(head.skipped, "line")
             remarks.notes.append(f"Passed over {lines} above the header, starting {quoted(head.title, 40)}.")
+        if head.encoding == "cp1252" and self._options.encoding is None:
+            remarks.notes.append("Read as Windows-1252. If accents look wrong, set `encoding`.")
         return remarks
 
     def _refused(self, reason: str) -> None:

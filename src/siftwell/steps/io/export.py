@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from siftwell.errors import WorkflowError, counted, quoted
-from siftwell.formats.registry import prepare_writing
+from siftwell.formats.opening import prepare_writing
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value

@@ -1,4 +1,4 @@
-"""The Python interface. The command line is a thin layer over it."""
+"""Running and checking workflows."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 from siftwell.errors import SiftwellError
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
-from siftwell.steps.registry import step_class
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
 
@@ -56,24 +55,19 @@ def check(
         return list(error.problems)
 
 
-def convert(
-    source: File, target: File, *, memory_limit: str | None = None, watch: Watch | None = None, **settings: Any
-) -> Result:
-    """Turn one file into another. The settings are those of `source`, then those of `export`."""
-    reading = step_class("source").model_fields
-    steps: dict[str, dict[str, Any]] = {
-        "read": {"type": "source", "file": str(source)},
-        "write": {"type": "export", "input": "read", "file": str(target)},
-    }
-    for name, value in settings.items():
-        if value is not None:
-            steps["read" if name in reading else "write"][name] = value
-    for step in steps.values():
-        step["file"] = step["file"].replace("${", "$${")  # a name is no parameter
+def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options) -> Result:
+    """Run a small workflow that a command has put together. Its settings are taken literally."""
     try:
-        workflow = Workflow.of(Document.of({"name": f"Convert {source}", "steps": steps}), {})
-        return runs.run(workflow, runs.Options(memory_limit=memory_limit, watch=watch))
+        return runs.run(Workflow.of(Document.of({"name": name, "steps": _literal(steps)}), {}), options)
     except SiftwellError as error:
         for problem in error.problems:
             problem.place = None  # there is no workflow file to point at
         raise
+
+
+def _literal(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _literal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_literal, value))
+    return str(value).replace("${", "$${") if isinstance(value, str | PathLike) else value

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: install demo test test-all lint docs bench lock
+
+install: .venv/base
+	@echo "Installed. Run $(BIN)/siftwell, or activate it with: . $(BIN)/activate"
+
+demo: .venv/base
+	$(BIN)/python examples/customers/make_customers.py
+	$(BIN)/siftwell run examples/customers/workflow.yaml --report examples/customers/out/report.html
+	@echo
+	@echo "The results are in examples/customers/out. Open report.html there first."
+
+test: .venv/dev
+	$(BIN)/pytest -q -n auto
+
+test-all: .venv/dev .venv/spark
+	$(BIN)/pytest -q -n 2 -m ""
+
+lint: .venv/dev .venv/spark
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/dev
+	$(BIN)/python tools/reference.py
+
+# For example: make bench ARGS="validate pipeline --scale 0.1 --seed 2"
+bench: .venv/dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+lock: .venv/dev
+	$(BIN)/uv export --quiet --all-extras --no-hashes --no-header --no-annotate --no-emit-project -o constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/dev .venv/spark: .venv/%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	@touch $@

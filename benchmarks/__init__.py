@@ -1,0 +1,1 @@
+"""Times Siftwell beside the tools that its users would otherwise pick. See docs/performance.md."""

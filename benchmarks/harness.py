@@ -1,0 +1,116 @@
+"""What a job is, and how it is timed."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+Command: TypeAlias = Sequence[str | Path]
+
+HERE = Path(__file__).parent
+BIN = Path(sys.executable).parent
+
+
+@dataclass(frozen=True)
+class Job:
+    """`agree` raises unless the two outputs are the same. `limit` is a ratio of times, or without a peer seconds."""
+
+    name: str
+    ours: Command
+    limit: float
+    peer_name: str = ""
+    peer: Callable[[], Command] | None = None
+    agree: Callable[[], None] = lambda: None
+    prepare: Callable[[], object] = lambda: None  # once, to make the input
+    reset: Callable[[], object] = lambda: None  # before every run
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    scale: float
+    seed: int
+
+    @property
+    def data(self) -> Path:
+        """The folder with the inputs of this size and seed."""
+        return self.folder / f"scale-{self.scale:g}-seed-{self.seed}"
+
+    def out(self, side: str) -> Path:
+        """An output folder, for `ours` or for `peer`."""
+        (path := self.folder / "out" / side).mkdir(parents=True, exist_ok=True)
+        return path
+
+    def make_data(self) -> None:
+        """A million customers and five million orders, times the scale."""
+        if not (done := self.data / "done").exists():
+            sizes = ["--customers", str(round(1e6 * self.scale)), "--orders", str(round(5e6 * self.scale))]
+            run(script(HERE / "make_data.py", self.data, *sizes, "--seed", str(self.seed)))
+            done.touch()
+
+    def workflow(self, path: Path, *options: str) -> Command:
+        return siftwell("run", path, "--set", f"data={self.data}", "--set", f"out={self.out('ours')}", *options)
+
+    def peer(self, name: str, *args: str | Path) -> Callable[[], Command]:
+        """A script in `peers/`, which takes the data folder, the output folder and these arguments."""
+        return lambda: script(HERE / "peers" / f"{name}.py", self.data, self.out("peer"), *args)
+
+
+def siftwell(*args: str | Path) -> Command:
+    return [BIN / "siftwell", *args]
+
+
+def script(path: Path, *args: str | Path) -> Command:
+    """In an environment with only what the script declares, and without uv's own start-up in the timing."""
+    subprocess.run([BIN / "uv", "sync", "--quiet", "--script", path], check=True)
+    python = subprocess.check_output([BIN / "uv", "python", "find", "--script", path], text=True).strip()
+    return [python, path, *args]
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run(command: Command) -> Timing:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Timing(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def measure(job: Job, runs: int) -> tuple[list[Timing], float]:
+    """The median timing of our side and of the peer's, and the figure to hold against the job's limit."""
+    _apart(job.prepare, "The input could not be made.")
+    commands = [job.ours, *([job.peer()] if job.peer else [])]
+
+    def in_turn() -> list[Timing]:
+        job.reset()
+        return [run(command) for command in commands]
+
+    in_turn()  # compiles bytecode and fills the file cache
+    _apart(job.agree, "The outputs do not agree.")
+    rounds = [in_turn() for _ in range(runs)]
+    medians = [Timing(*map(statistics.median, zip(*side, strict=True))) for side in zip(*rounds, strict=True)]
+    return medians, statistics.median(ours.seconds / (peer[0].seconds if peer else 1) for ours, *peer in rounds)
+
+
+def _apart(work: Callable[[], object], failure: str) -> None:
+    """In a process of its own, since a child's peak memory starts from its parent's."""
+    process = multiprocessing.get_context("fork").Process(target=work)
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise SystemExit(failure)

@@ -1,0 +1,1 @@
+"""Each module here has `jobs(bench)`, which yields what is to be timed."""

@@ -1,0 +1,78 @@
+"""The settings that say how a file is to be read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+from siftwell.errors import WorkflowError
+from siftwell.formats.delimited.records import NO_DELIMITER
+from siftwell.formats.opening import open_file
+from siftwell.formats.reader import Reader, ReadOptions
+from siftwell.sql.text.locales import locale_conventions
+from siftwell.sql.text.spellings import Conventions, format_pattern
+from siftwell.steps.base import Settings
+from siftwell.steps.context import Context
+from siftwell.steps.settings import Character, Encoding, File, checked, one_or_more
+
+
+def accepted_by(check: Any) -> AfterValidator:
+    return AfterValidator(checked(lambda text: (check(text), text)[1]))
+
+
+DateFormat = Annotated[str, accepted_by(format_pattern)]
+
+
+class Parsing(Settings):
+    format: str | None = None
+    """csv or parquet, if the file's ending does not say."""
+    encoding: Encoding | None = None
+    """The character set. UTF-8, UTF-16 and Windows-1252 are detected."""
+    delimiter: Character | None = None
+    """One character, `tab`, `space`, or `none` for a single column. Comma, semicolon, tab and bar are detected."""
+    quote: Character | None = None
+    """The character around a cell that holds delimiters or line breaks, or `none`."""
+    escape: Character | None = None
+    """The character before a quote inside quotes, if such quotes are not doubled."""
+    header: bool = True
+    """Whether the first row names the columns. If not, they are `column_1`, `column_2`, ..."""
+    skip_rows: NonNegativeInt | None = None
+    """The number of lines above the table. Titles are detected; 0 turns that off."""
+    footer_rows: NonNegativeInt | None = None
+    """The number of lines to leave out below the table, not counting empty ones."""
+    sheet: str | None = None
+    """The name of a workbook's sheet."""
+    layout: File | None = None
+    """For fixed-width text: the CSV file that gives each column's name, position and type."""
+    null_markers: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
+    """Texts that mean a missing value, such as `NA`. An empty cell always does."""
+    locale: Annotated[str, accepted_by(locale_conventions)] | None = None
+    """Whose spelling the numbers and dates follow, such as `en-GB` or `de-DE`."""
+    decimal_mark: Literal[".", ","] | None = None
+    """The decimal mark, if it is not the locale's."""
+    date_format: DateFormat | None = None
+    """The strftime format of the dates. A column in which no value has it is read as usual."""
+
+    def open(self, context: Context, path: Path) -> Reader:
+        if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):
+            raise WorkflowError("The delimiter cannot also be the quote or the escape character.")
+        options = ReadOptions(
+            encoding="utf-8" if self.encoding == "utf-8-sig" else self.encoding,
+            delimiter=NO_DELIMITER if self.delimiter == "" else self.delimiter,
+            quote=self.quote,
+            escape=self.escape,
+            header=self.header,
+            skip_rows=self.skip_rows,
+            footer_rows=self.footer_rows,
+            sheet=self.sheet,
+            layout=context.path(self.layout) if self.layout else None,
+            keeps_rejects=context.is_connected("rejected"),
+        )
+        return open_file(path, self.format, options, context.tools)
+
+    def conventions(self) -> Conventions:
+        local = locale_conventions(self.locale) if self.locale else Conventions()
+        comma = self.decimal_mark == "," if self.decimal_mark else local.decimal_comma
+        return Conventions(decimal_comma=comma, date_order=local.date_order, date_format=self.date_format)

@@ -13,6 +13,7 @@ from siftwell.engines import Answer
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
 from siftwell.formats.reader import Tools
 from siftwell.formats.writer import in_proven_types
+from siftwell.sql.expr import call
 from siftwell.sql.knowledge import Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
@@ -118,7 +119,9 @@ class Job:
             raise _NeedsRows
         answers = self.knowledge.remember("answers", dict[Hashable, list[Answer]])
         if key not in answers:
-            answers[key] = self.compute(queries)
+            # A limit ends a scan early, before the later values have proved their column's type.
+            proofs = [Query(_counted(query.relation)) for query in queries if query.limit is not None]
+            answers[key] = self.compute([*queries, *proofs])[: len(queries)]
         return answers[key]
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
@@ -134,3 +137,9 @@ class Job:
         step = self.workflow.steps[self.step]
         on_gate = isinstance(step, Action) and step.on_gate
         self.deliveries.append(Delivery(self.step, self.knowledge.place, delivery, on_gate))
+
+
+def _counted(relation: Relation) -> Relation:
+    return relation.totals(
+        **{f"n{index}": call("count", value) for index, value in enumerate(relation.columns.values())}
+    )

@@ -8,12 +8,15 @@ from siftwell.api.workflows import File, Watch, run_steps
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.registry import step_class
+from siftwell.steps.secrets import Secret
 
 
 def convert(
     source: File, target: File, *, memory_limit: str | None = None, watch: Watch | None = None, **settings: Any
 ) -> Result:
     """Turn one file into another. The settings are those of `source`, then those of `export`."""
+    if isinstance(settings.get("password"), str):
+        settings["password"] = Secret.given(settings["password"])
     reading = step_class("source").model_fields
     steps: dict[str, dict[str, Any]] = {
         "read": {"type": "source", "file": str(source)},

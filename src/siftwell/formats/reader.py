@@ -9,8 +9,8 @@ from pathlib import Path
 
 from siftwell.errors import DataError, Place, did_you_mean
 from siftwell.sql.expr import Expr
-from siftwell.sql.nodes import Scan
-from siftwell.sql.relation import Value, unique_names
+from siftwell.sql.nodes import Node, Scan
+from siftwell.sql.relation import Relation, SortKey, Value, unique_names
 from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import Type
 
@@ -30,6 +30,7 @@ class ReadOptions:
     footer_rows: int | None = None
     sheet: str | None = None
     layout: Path | None = None
+    password: str | None = field(default=None, repr=False)
     keeps_rejects: bool = False  # lines that do not fit are handed on instead of stopping the load
 
 
@@ -52,9 +53,16 @@ class Lines:
 
 @dataclass(frozen=True)
 class Scanned:
-    scan: Scan
+    scan: Node
     cells: Sequence[Value]
     lines: Lines | None  # None until `keep_lines` is called, where they cost something
+    order: tuple[SortKey, ...] = ()  # needed only if `scan` is no plain Scan
+    file: Expr | None = None  # of each row, if there are several
+    sheet: Expr | None = None
+
+    @property
+    def rows(self) -> Relation:
+        return Relation(self.scan, {}, (SortKey(self.scan.position),) if isinstance(self.scan, Scan) else self.order)
 
 
 @dataclass(frozen=True)
@@ -75,12 +83,26 @@ class Remarks:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Annotation:
+    """What a file, or its layout, says about a column."""
+
+    summary: str = ""
+    tags: tuple[str, ...] = ()
+
+
 class Reader(ABC):
-    """An opened table. Opening reads only its start and writes nothing."""
+    """An opened table. Opening reads only its start and writes nothing.
+
+    The path that a reader is given may be an unpacked copy. `file` is then set to the original's name
+    once it is open, so whatever is said later must take the name from there.
+    """
 
     file: str  # as messages name it
     headings: Sequence[str]  # as written: they may be empty or repeated
     sample: Sample | None = None  # None if the format has types of its own
+    sheet: str | None = None  # of a workbook, the one that is read
+    annotations: Sequence[Annotation] = ()  # one for each heading, or none at all
 
     @abstractmethod
     def scan(self) -> Scanned: ...

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal, TypeAlias
 
-from siftwell.errors import DataError, Place, quoted
+from siftwell.errors import DataError, Place, WorkflowError, quoted
 from siftwell.formats.reader import Reader, column_names
 from siftwell.sql.coerce import as_text, as_type
 from siftwell.sql.compare import text_among
 from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, present, sql, when
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, Role, SortKey, Value, find_name
+from siftwell.sql.relation import Relation, Role, Value, find_name, loosely
 from siftwell.sql.scope import Scope
 from siftwell.sql.text.origin import Evidence, Origin
 from siftwell.sql.text.spellings import Conventions
@@ -21,6 +22,10 @@ from siftwell.sql.types import INTEGER, TEXT, Type
 from siftwell.steps.context import Context
 from siftwell.steps.findings import Findings, Note, Read
 
+Lineage: TypeAlias = Literal["file", "sheet", "line"]
+LINEAGE_COLUMNS: dict[Lineage, str] = {"file": "source_file", "sheet": "source_sheet", "line": "source_line"}
+
+_APART = "⟦:⟧"
 _REJECTED_HINT = "Correct it, list it under `null_markers`, or connect the source's `rejected` port."
 
 
@@ -32,14 +37,26 @@ class _Unnamed:
 
 
 class Loading:
-    def __init__(self, context: Context, reader: Reader, null_markers: Sequence[str], conventions: Conventions) -> None:
+    def __init__(
+        self,
+        context: Context,
+        reader: Reader,
+        null_markers: Sequence[str],
+        conventions: Conventions,
+        lineage: Sequence[Lineage] = (),
+    ) -> None:
+        """Each entry of `lineage` adds a column after the file's own, named as in `LINEAGE_COLUMNS`."""
         self._context, self._knowledge, self._reader = context, context.knowledge, reader
         self._markers = list(null_markers)
         self._conventions = replace(conventions, doubt_points=bool(reader.sample and reader.sample.doubt_points))
         scanned = reader.scan()
+        if "line" in lineage and scanned.lines is None:
+            reader.keep_lines()
+            scanned = reader.scan()
+        self._scanned, self._lineage = scanned, lineage
         self._lines = scanned.lines
         self._raw = list(scanned.cells)
-        self._scope = Scope(Relation(scanned.scan, {}, (SortKey(scanned.scan.position),)), self._knowledge)
+        self._scope = Scope(scanned.rows, self._knowledge)
         names = column_names(reader.headings)
         self._indexes = {name: index for index, name in enumerate(names)}
         self._columns = {name: self._marked(cell) for name, cell in zip(names, self._raw, strict=True)}
@@ -80,7 +97,11 @@ class Loading:
         if self._misfits and not keeps_rejects:
             stops.append((present(reason), self._stop(reason)))
         cells = [as_text(scope, replace(cell, role=Role.COMPUTED)) for cell in self._raw]
+        lineage = {LINEAGE_COLUMNS[kind]: self._traced(kind) for kind in self._lineage}
+        if taken := [name for name in self._columns if loosely(name) in lineage]:
+            raise WorkflowError(f"`lineage` cannot add the column {quoted(taken[0])}, since the table has one.")
         rejected = scope.relation({
+            **({"file": self._traced("file")} if self._scanned.file else {}),
             "line": Value(lines.number if lines else cast(NULL, INTEGER), INTEGER),
             "text": Value(lines.text if lines and lines.text else _as_line(cells), TEXT, Role.DECLARED),
             "reason": Value(reason, TEXT, Role.DECLARED),
@@ -96,7 +117,15 @@ class Loading:
             if columns[name].type == TEXT:
                 origin = self._origin(name, columns[name], self._conventions, loaded)
                 columns[name] = replace(columns[name], origin=replace(origin, siblings=siblings))
-        return replace(rows, columns=columns), replace(everything, columns=rejected.columns).where(present(reason))
+        misfits = replace(everything, columns=rejected.columns).where(present(reason))
+        return replace(rows, columns=columns | lineage), misfits
+
+    def _traced(self, kind: Lineage) -> Value:
+        scanned, reader = self._scanned, self._reader
+        if kind == "line":
+            return Value(self._scope.let(cast(scanned.lines.number if scanned.lines else NULL, INTEGER)), INTEGER)
+        name = (scanned.file or reader.file) if kind == "file" else (scanned.sheet or reader.sheet)
+        return Value(self._scope.let(cast(name, TEXT)), TEXT, Role.DECLARED)
 
     def _marked(self, cell: Value) -> Value:
         if cell.type != TEXT or not self._markers:
@@ -136,10 +165,11 @@ class Loading:
             return self._knowledge.alarm("", lambda value, ask: reader.keep_lines())
 
         def describe(text: str) -> DataError:
-            line, _, message = text.partition(":")
-            return DataError(message, _REJECTED_HINT, data=Place(reader.file, int(line)))
+            file, line, message = text.split(_APART, 2)
+            return DataError(message, _REJECTED_HINT, data=Place(file or reader.file, int(line)))
 
-        return self._knowledge.fault(joined(" || ", [cast(self._lines.number, TEXT), ":", reason]), describe)
+        parts = [self._scanned.file or "", _APART, cast(self._lines.number, TEXT), _APART, reason]
+        return self._knowledge.fault(joined(" || ", parts), describe)
 
 
 def _as_line(cells: Sequence[Value]) -> Expr:

@@ -15,6 +15,7 @@ from siftwell.sql.text.locales import locale_conventions
 from siftwell.sql.text.spellings import Conventions, format_pattern
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
+from siftwell.steps.secrets import Secret
 from siftwell.steps.settings import Character, Encoding, File, checked, one_or_more
 
 
@@ -27,7 +28,7 @@ DateFormat = Annotated[str, accepted_by(format_pattern)]
 
 class Parsing(Settings):
     format: str | None = None
-    """csv or parquet, if the file's ending does not say."""
+    """The parser, such as csv, xlsx, json or parquet, if the file's ending does not say."""
     encoding: Encoding | None = None
     """The character set. UTF-8, UTF-16 and Windows-1252 are detected."""
     delimiter: Character | None = None
@@ -46,6 +47,8 @@ class Parsing(Settings):
     """The name of a workbook's sheet."""
     layout: File | None = None
     """For fixed-width text: the CSV file that gives each column's name, position and type."""
+    password: Secret | None = None
+    """Where the password of an encrypted file is: `{env: NAME}` or `{file: PATH}`."""
     null_markers: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
     """Texts that mean a missing value, such as `NA`. An empty cell always does."""
     locale: Annotated[str, accepted_by(locale_conventions)] | None = None
@@ -68,6 +71,7 @@ class Parsing(Settings):
             footer_rows=self.footer_rows,
             sheet=self.sheet,
             layout=context.path(self.layout) if self.layout else None,
+            password=self.password.reveal(context) if self.password else None,
             keeps_rejects=context.is_connected("rejected"),
         )
         return open_file(path, self.format, options, context.tools)

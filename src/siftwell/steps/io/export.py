@@ -13,7 +13,7 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, FileDelivery, scope_of
 from siftwell.steps.findings import Findings, Note
-from siftwell.steps.settings import Character, Encoding, File, Input
+from siftwell.steps.settings import Character, Encoding, File, Input, Name
 
 
 def _database_style(name: str) -> str:
@@ -31,7 +31,7 @@ _STYLES: dict[str, Callable[[str], str]] = {
 
 
 class Export(Action):
-    """Writes a table to delimited text, JSON, JSON Lines or Parquet.
+    """Writes a table to delimited text, JSON, JSON Lines, Parquet or Excel.
 
     The file appears whole, and only once every output of the run has been computed.
     """
@@ -41,7 +41,7 @@ class Export(Action):
     file: File
     """The file, relative to the workflow. Missing folders are created."""
     format: str | None = None
-    """csv, tsv, psv, json, jsonl or parquet, if the file's ending does not say."""
+    """csv, tsv, psv, json, jsonl, parquet, xlsx or xls, if the file's ending does not say."""
     overwrite: bool = False
     """Replace the file if it exists. Otherwise that stops the run."""
     column_style: Literal["none", "database", "lower", "upper", "humanized"] = "none"
@@ -52,6 +52,8 @@ class Export(Action):
     """The delimiter, if it is not the format's own."""
     header: bool = True
     """Whether delimited text starts with the names of the columns."""
+    sheet: Name | None = None
+    """The name of a workbook's sheet; `Sheet1` if not set."""
     exact: bool = False
     """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
 
@@ -67,7 +69,7 @@ class Export(Action):
                 raise WorkflowError("The delimiter of an output cannot be a quote, or none.")
         with context.at("file"):
             target = context.path(self.file)
-            options = self.model_dump(include={"encoding", "delimiter", "header", "exact"})
+            options = self.model_dump(include={"encoding", "delimiter", "header", "sheet", "exact"})
             writing = prepare_writing(scope, target, self.format, **options)
             context.deliver(FileDelivery(target, self.overwrite, writing))
         if writing.escaped:

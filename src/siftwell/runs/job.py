@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from siftwell.engines import Answer
-from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
+from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all, unknown
 from siftwell.formats.reader import Tools
 from siftwell.formats.writer import in_proven_types
 from siftwell.sql.expr import call
@@ -19,9 +19,13 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.steps.base import Action
-from siftwell.steps.context import FileDelivery
+from siftwell.steps.context import Delivery, Stored
 from siftwell.steps.findings import Findings
+from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Port, Workflow
+
+MAX_DEPTH = 10
+MAX_INCLUDED_STEPS = 10_000
 
 
 class Observation(NamedTuple):
@@ -29,15 +33,41 @@ class Observation(NamedTuple):
     record: Callable[[Rows, Findings], None]
 
 
-class Delivery(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pending:
     step: str
     place: Place | None
-    file: FileDelivery
+    delivery: Delivery
     on_gate: bool
 
 
-class _NeedsRows(Exception):
-    """A step asked a question of a job that only checks."""
+class _Unbuilt(Exception):
+    """A step cannot be built in this job: it needs rows and the job only checks, or steps that are left out."""
+
+
+@dataclass
+class _Level:
+    """The run's own workflow, or one that a step includes."""
+
+    workflow: Workflow
+    key: str
+    space: str | None
+    tables: Mapping[str, object]
+    wanted: Collection[Port]
+    outer: _Level | None = None
+    prefix: str = ""
+    sealed: bool = False
+    step: str = ""  # the one that is being built, without the prefix
+    relations: dict[Port, Relation] = field(default_factory=dict)
+
+    @property
+    def chain(self) -> list[_Level]:
+        return [*self.outer.chain, self] if self.outer else [self]
+
+    def needs(self, step: str) -> set[str]:
+        """The steps whose rows this one may read, by their full names."""
+        own = {self.prefix + port.step for port in self.workflow.inputs[step]}
+        return own | (self.outer.needs(self.outer.step) if self.outer else set())
 
 
 @dataclass
@@ -50,62 +80,150 @@ class Job:
     tables: Mapping[str, object] = field(default_factory=dict)  # given from Python, by step
     wanted: Mapping[str, Port] = field(default_factory=dict)  # to hand back to Python
     sample_rows: int = 0
+    workflow_key: str = ""
+    own_space: str | None = None
     compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
+    sealed: set[str] = field(default_factory=set)  # the steps that include a sealed workflow
 
-    step: str = field(default="", init=False)
-    relations: dict[Port, Relation] = field(default_factory=dict, init=False)
     observations: list[Observation] = field(default_factory=list, init=False)
-    deliveries: list[Delivery] = field(default_factory=list, init=False)
+    deliveries: list[Pending] = field(default_factory=list, init=False)
     returns: dict[str, Query] = field(default_factory=dict, init=False)
     gates: list[str] = field(default_factory=list, init=False)
     needs_rows: bool = field(default=False, init=False)
 
+    def __post_init__(self) -> None:
+        self._level = _Level(self.workflow, self.workflow_key, self.own_space, self.tables, self.wanted.values())
+        self._only: Collection[str] | None = None
+        self._needs: dict[str, set[str]] = {}
+        self._on_gate: set[str] = set()
+
     def build(self, only: Collection[str] | None = None) -> None:
         """Raises one error for every problem that shows without reading rows."""
-        problems = list(self.workflow.problems)
         self.knowledge.checks, self.knowledge.shortcuts_taken = {}, False
-        for name, step in self.workflow.steps.items():
-            self.step = name
-            ready = all(port in self.relations for port in self.workflow.inputs[self.step])
-            if ready and (only is None or self.step in only):
+        self._only = only
+        self._build_level()
+
+    def _build_level(self) -> None:
+        level = self._level
+        problems = list(level.workflow.problems)
+        for name, step in level.workflow.steps.items():
+            level.step = name
+            self._needs[self.step] = level.needs(level.step)
+            if isinstance(step, Action) and step.on_gate:
+                self._on_gate.add(self.step)
+            if self._is_asked_for() and all(port in level.relations for port in level.workflow.inputs[level.step]):
                 try:
                     with self.at():
                         built = step.build(self)
-                        self.relations.update({Port(name, port): rows for port, rows in built.items()})
+                        level.relations.update({Port(level.step, port): rows for port, rows in built.items()})
                         self._prepare_returns()
-                except _NeedsRows:
+                except _Unbuilt:
                     self.needs_rows = True
                 except SiftwellError as error:
                     problems.append(error)
         raise_all(problems)
 
+    def _is_asked_for(self) -> bool:
+        return self._only is None or any(f"{name}/".startswith(f"{self.step}/") for name in self._only)
+
     def _prepare_returns(self) -> None:
         for reference, port in self.wanted.items():
-            if port.step == self.step:
+            if port.step == self.step and self._level.outer is None:
                 with self.at("returned", reference):
-                    scope = Scope(self.relations[port], self.knowledge)
+                    scope = Scope(self._level.relations[port], self.knowledge)
                     self.returns[reference] = Query(scope.relation(in_proven_types(scope)))
+
+    def up_to_gates(self) -> set[str]:
+        """The gates, the actions that are published in spite of them, and all that those depend on."""
+        found: set[str] = set()
+        waiting = [*self.gates, *self._on_gate]
+        while waiting:
+            if (step := waiting.pop()) not in found:
+                found.add(step)
+                waiting += self._needs.get(step, ())
+        return found
+
+    def conceal(self, error: SiftwellError) -> None:
+        """Take out of an error whatever it says about the inside of a sealed workflow."""
+        for problem in error.problems:
+            inner = (problem.place and problem.place.step) or ""
+            if outer := min((step for step in self.sealed if inner.startswith(f"{step}/")), default=None):
+                problem.message = "The view cannot be computed."
+                problem.hint = "To see why, read it in the space that shares it."
+                problem.place, problem.data = self.workflow.document.place(("steps", outer.partition("/")[0])), None
+                problem.args = (problem.message,)
+
+    @property
+    def step(self) -> str:
+        return self._level.prefix + self._level.step
+
+    @property
+    def space(self) -> str | None:
+        return self._level.space
 
     @property
     def given_table(self) -> object | None:
-        return self.tables.get(self.step)
+        return self._level.tables.get(self._level.step)
 
     def input(self, reference: str) -> Relation:
-        return self.relations[self.workflow.port(reference)]
+        return self._level.relations[self._level.workflow.port(reference)]
 
     def is_connected(self, port: str) -> bool:
-        consumers = [*self.workflow.inputs.values(), self.wanted.values()]
-        return any(Port(self.step, port) in ports for ports in consumers)
+        return port in self.connected_ports()
+
+    def connected_ports(self) -> list[str]:
+        level = self._level
+        consumers = [*level.workflow.inputs.values(), level.wanted]
+        return list(dict.fromkeys(port.name for ports in consumers for port in ports if port.step == level.step))
 
     def path(self, file: str) -> Path:
-        return self.workflow.document.path.parent / os.path.expanduser(file)
+        return self._level.workflow.document.path.parent / os.path.expanduser(file)
+
+    def include(
+        self,
+        document: Path | Stored,
+        parameters: Mapping[str, object],
+        inputs: Mapping[str, Relation],
+        ports: Sequence[str],
+    ) -> Mapping[str, Relation]:
+        outer, knowledge, step = self._level, self.knowledge, self.step
+        stored = document if isinstance(document, Stored) else None
+        if stored and stored.sealed:
+            self.sealed.add(step)
+        key = os.path.realpath(document) if isinstance(document, Path) else f"{document.space}/{document.title}"
+        workflow = knowledge.remember((key, repr(parameters)), lambda: _opened(document, parameters, step))
+        self._refuse_endless(key, workflow)
+        require_sources(workflow, inputs)
+        wanted = {reference: workflow.port(reference) for reference in ports}
+        self._needs[step] |= {f"{step}/{port.step}" for port in wanted.values()}
+        space, sealed = stored.space if stored else outer.space, outer.sealed or step in self.sealed
+        inner = self._level = _Level(workflow, key, space, inputs, wanted.values(), outer, f"{step}/", sealed)
+        setting, knowledge.setting = knowledge.setting, ()
+        try:
+            self._build_level()
+        finally:
+            self._level, knowledge.setting = outer, setting
+        if not all(port in inner.relations for port in wanted.values()):
+            raise _Unbuilt
+        return {reference: inner.relations[port] for reference, port in wanted.items()}
+
+    def _refuse_endless(self, key: str, workflow: Workflow) -> None:
+        chain = self._level.chain
+        keys = [level.key for level in chain]
+        if key in keys:
+            circle = [*(level.workflow for level in chain[keys.index(key) :]), workflow]
+            raise WorkflowError(f"These include each other: {' → '.join(one.document.path.name for one in circle)}.")
+        if len(chain) > MAX_DEPTH or len(self._needs) > MAX_INCLUDED_STEPS:
+            limits = f"{MAX_DEPTH} deep, with {MAX_INCLUDED_STEPS:,} steps in all"
+            raise WorkflowError(f"Workflows and views can include each other {limits}.")
 
     @contextmanager
     def at(self, *setting: str | int) -> Iterator[None]:
-        knowledge = self.knowledge
+        knowledge, level = self.knowledge, self._level
         outer = knowledge.setting, knowledge.place
         knowledge.setting += setting
-        knowledge.place = self.workflow.document.place(("steps", self.step, *knowledge.setting))
+        place = level.workflow.document.place(("steps", level.step, *knowledge.setting))
+        knowledge.place = replace(place, step=self.step)
         try:
             yield
         except SiftwellError as error:
@@ -116,7 +234,7 @@ class Job:
 
     def ask(self, key: Hashable, *queries: Query) -> list[Answer]:
         if self.compute is None:
-            raise _NeedsRows
+            raise _Unbuilt
         answers = self.knowledge.remember("answers", dict[Hashable, list[Answer]])
         if key not in answers:
             # A limit ends a scan early, before the later values have proved their column's type.
@@ -125,18 +243,32 @@ class Job:
         return answers[key]
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
-        self.observations.append(Observation(query, record))
+        self.observations.append(Observation(query, (lambda rows, findings: None) if self._level.sealed else record))
 
     def guard(self) -> None:
         self.gates.append(self.step)
 
-    def deliver(self, delivery: FileDelivery) -> None:
+    def deliver(self, delivery: Delivery) -> None:
         for other in self.deliveries:
-            if os.path.realpath(other.file.target) == os.path.realpath(delivery.target):
-                raise WorkflowError(f"The step {quoted(other.step)} writes the same file.")
-        step = self.workflow.steps[self.step]
-        on_gate = isinstance(step, Action) and step.on_gate
-        self.deliveries.append(Delivery(self.step, self.knowledge.place, delivery, on_gate))
+            if delivery.claim and other.delivery.claim == delivery.claim:
+                raise WorkflowError(f"The step {quoted(other.step)} writes the same {delivery.claim[0]}.")
+        self.deliveries.append(Pending(self.step, self.knowledge.place, delivery, self.step in self._on_gate))
+
+
+def require_sources(workflow: Workflow, given: Iterable[str]) -> None:
+    """Tables can be given only to steps that have no input."""
+    sources = [name for name, step in workflow.steps.items() if not step.input_settings]
+    if not workflow.problems:
+        raise_all(unknown("source", name, sources) for name in given if name not in sources)
+
+
+def _opened(document: Path | Stored, parameters: Mapping[str, object], step: str) -> Workflow:
+    opened = Document.open(document) if isinstance(document, Path) else Document(document.text, Path(document.title))
+    workflow = Workflow.of(opened, parameters)
+    for problem in workflow.problems:
+        if problem.place:
+            problem.place = replace(problem.place, step=f"{step}/{problem.place.step}")
+    return workflow
 
 
 def _counted(relation: Relation) -> Relation:

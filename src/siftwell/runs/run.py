@@ -9,25 +9,28 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeAlias
 
 from siftwell.engines import Answer, Engine, PlanAgain, QueryFailed
 from siftwell.engines.duckdb import DuckDBEngine
-from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, raise_all, unknown
+from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, unknown
 from siftwell.formats.reader import Tools
-from siftwell.runs.job import Job
+from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.workspace import Workspace, check_target
 from siftwell.sql.knowledge import Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
-from siftwell.steps.base import Action
-from siftwell.steps.findings import Note, Written
+from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
 ENGINES = ("duckdb", "spark")
 _REPORT_ROWS = 50
 _MOST_PLANS = 20_000  # each one learns something, so only a fault in Siftwell could use them up
+
+_Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows go back to Python
+_Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
 
 
 @dataclass(frozen=True)
@@ -39,24 +42,27 @@ class Options:
     tables: Mapping[str, object] = field(default_factory=dict)
     outputs: Sequence[str] = ()
     watch: Callable[[Callable[[], float | None]], None] | None = None  # is given a way to ask for progress
+    space: str | None = None
+    workflow_key: str | None = None  # if it is not the path of the workflow's file
 
 
-def check(workflow: Workflow, tables: Mapping[str, object]) -> Sequence[SiftwellError]:
+def check(workflow: Workflow, tables: Mapping[str, object], space: str | None = None) -> Sequence[SiftwellError]:
     """Every problem that shows in the workflow and the start of its files. Nothing is written."""
     from tempfile import TemporaryDirectory
 
     # A packed or encrypted file cannot be looked into without a copy.
     with TemporaryDirectory(prefix="siftwell-") as folder, closing(DuckDBEngine()) as local:
-        job = _job(workflow, Options(tables=tables), local, lambda: Path(folder, os.urandom(8).hex()))
+        job = _job(workflow, Options(tables=tables, space=space), local, lambda: Path(folder, os.urandom(8).hex()))
         problems: list[SiftwellError] = []
         try:
             job.build()
         except SiftwellError as error:
+            job.conceal(error)
             problems += error.problems
-        for delivery in job.deliveries:
+        for pending in job.deliveries:
             try:
-                with _at(delivery.place):
-                    check_target(delivery.file.target, overwrite=delivery.file.overwrite)
+                with _at(pending.place):
+                    pending.delivery.check(lambda target, overwrite: check_target(target, overwrite=overwrite))
             except SiftwellError as error:
                 problems.append(error)
     return problems
@@ -79,9 +85,7 @@ def run(workflow: Workflow, options: Options) -> Result:
 
 
 def _job(workflow: Workflow, options: Options, local: DuckDBEngine, scratch_file: Callable[[], Path]) -> Job:
-    sources = [name for name, step in workflow.steps.items() if not step.input_settings]
-    if not workflow.problems:
-        raise_all(unknown("source", name, sources) for name in options.tables if name not in sources)
+    require_sources(workflow, options.tables)
     now = options.now or dt.datetime.now(dt.UTC)
     now = now.astimezone(dt.UTC).replace(tzinfo=None) if now.tzinfo else now
     return Job(
@@ -91,6 +95,8 @@ def _job(workflow: Workflow, options: Options, local: DuckDBEngine, scratch_file
         options.tables,
         {reference: workflow.port(reference) for reference in options.outputs},
         _REPORT_ROWS if options.report else 0,
+        options.workflow_key or os.path.realpath(workflow.document.path),
+        options.space,
     )
 
 
@@ -107,71 +113,75 @@ class _Run:
     def __init__(self, workflow: Workflow, options: Options, workspace: Workspace, local: DuckDBEngine) -> None:
         self._options, self._workspace = options, workspace
         self._job = _job(workflow, options, local, workspace.scratch_file)
-        self._job.build()
+        self._local = local
         self._engine: Engine = local
-        if options.engine == "spark":
-            from siftwell.engines.spark import SparkEngine
-
-            self._engine = SparkEngine(local, workspace.folder)
-        if options.watch:
-            options.watch(self._engine.progress)
 
     def finish(self, started: float) -> Result:
+        try:
+            self._job.build()
+            self._start_engine()
+            return self._compute_and_publish(started)
+        except SiftwellError as error:
+            self._job.conceal(error)
+            raise
+
+    def _start_engine(self) -> None:
+        if self._options.engine == "spark":
+            from siftwell.engines.spark import SparkEngine
+
+            self._engine = SparkEngine(self._local, self._workspace.folder)
+        if self._options.watch:
+            self._options.watch(self._engine.progress)
+
+    def _compute_and_publish(self, started: float) -> Result:
         report = self._options.report
         staged_report = self._stage_report(report) if report else None
         answers = self._compute_to_gate()
         result = self._result(answers)
-        targets = []
-        for delivery in self._job.deliveries:
-            if delivery.on_gate or not result.closed_gates:
-                file, rows = delivery.file, answers[delivery.step].count
-                with _at(delivery.place):
-                    file.writing.finish(self._workspace.stage(file.target, overwrite=file.overwrite), rows)
-                result.outputs.append(Written(delivery.step, str(file.target), rows))
-                targets.append(file.target)
-            else:
-                result.notes = [note for note in result.notes if note.step != delivery.step]
+        for pending in self._job.deliveries:
+            if pending.on_gate or not result.closed_gates:
+                with _at(pending.place):
+                    pending.delivery.finish(pending.step, answers[pending], self._workspace, result)
+            elif answers[pending]:  # its notes tell of rows that stay unwritten
+                result.notes = [note for note in result.notes if note.step != pending.step]
         result.seconds = round(time.perf_counter() - started, 3)
         if report and staged_report:
             from siftwell.runs.report import render
 
             result.report = str(report)
             staged_report.write_text(render(result), encoding="utf-8", errors="replace")
-            targets.append(report)
-        self._workspace.publish(targets)
+            self._workspace.send_file(report)
+        self._workspace.publish()
         return result
 
     def _stage_report(self, report: Path) -> Path:
         if report.suffix.lower() not in (".html", ".htm"):
             raise WorkflowError("The name of a report ends in .html.", data=Place(str(report)))
-        if any(os.path.realpath(report) == os.path.realpath(one.file.target) for one in self._job.deliveries):
+        if any(one.delivery.claim == ("file", os.path.realpath(report)) for one in self._job.deliveries):
             raise WorkflowError("A step writes the same file as the report.", data=Place(str(report)))
         return self._workspace.stage(report, overwrite=True)
 
-    def _compute_to_gate(self) -> dict[object, Answer]:
+    def _compute_to_gate(self) -> _Answers:
         """If the bad rows that close a gate also break a later step, the gate is what counts."""
         try:
             return self._compute()
         except DataError:
-            job = self._job
-            if not job.gates:
+            if not self._job.gates:
                 raise
-            steps = job.workflow.steps.items()
-            marked = [name for name, step in steps if isinstance(step, Action) and step.on_gate]
-            only = job.workflow.upstream([*job.gates, *marked])
-            answers = self._compute(only)
+            answers = self._compute(self._job.up_to_gates())
             if not self._result(answers).closed_gates:
                 raise
             return answers
 
-    def _compute(self, only: Collection[str] | None = None) -> dict[object, Answer]:
+    def _compute(self, only: Collection[str] | None = None) -> _Answers:
         for attempt in range(_MOST_PLANS):
             with suppress(PlanAgain):
                 if attempt or only or self._job.needs_rows:
                     self._job = replace(self._job, compute=self._attempt)
                     self._job.build(only)
                 queries = self._queries()
-                return dict(zip(queries, self._attempt(list(queries.values())), strict=True))
+                answers = iter(self._attempt([query for some in queries.values() for query in some]))
+                return {asker: [next(answers) for _ in some] for asker, some in queries.items()}
         raise SiftwellError("The run did not settle on a plan. This is a fault in Siftwell.")
 
     def _attempt(self, queries: Sequence[Query]) -> list[Answer]:
@@ -188,15 +198,13 @@ class _Run:
         self._job.knowledge.checks.clear()
         return answers[len(checks) :]
 
-    def _queries(self) -> dict[object, Query]:
-        """By what they answer: an observation, the name of a delivering step, or a query to return."""
+    def _queries(self) -> dict[_Asker, Sequence[Query]]:
         job = self._job
-        queries: dict[object, Query] = {observation: observation.query for observation in job.observations}
-        queries.update({query: query for query in job.returns.values()})
-        for delivery in job.deliveries:
-            with _at(delivery.place):
-                staged = self._workspace.stage(delivery.file.target, overwrite=delivery.file.overwrite)
-            queries[delivery.step] = Query(delivery.file.writing.relation, delivery.file.writing.output(staged))
+        queries: dict[_Asker, Sequence[Query]] = {observation: [observation.query] for observation in job.observations}
+        queries.update({query: [query] for query in job.returns.values()})
+        for pending in job.deliveries:
+            with _at(pending.place):
+                queries[pending] = pending.delivery.queries(self._workspace)
         return queries
 
     def _learn(self, failure: QueryFailed | PlanAgain) -> None:
@@ -213,14 +221,13 @@ class _Run:
     def _ask(self, relations: list[Relation]) -> list[Rows]:
         return [answer.rows() for answer in self._engine.compute([Query(relation) for relation in relations])]
 
-    def _result(self, answers: Mapping[object, Answer]) -> Result:
+    def _result(self, answers: _Answers) -> Result:
         job = self._job
         started = job.knowledge.now.isoformat(timespec="seconds") + "Z"
         result = Result(name=job.workflow.name, engine=self._options.engine, started=started)
-        for target in self._workspace.completed:
-            result.notes.append(Note("", f"Finished publishing {target} for an earlier run that was cut short."))
+        result.notes += [Note("", text) for text in self._workspace.recovered.notes]
         for observation in job.observations:
-            observation.record(answers[observation].rows(), result)
+            observation.record(answers[observation][0].rows(), result)
         if not result.closed_gates:
-            result.tables = {reference: answers[query].arrow() for reference, query in job.returns.items()}
+            result.tables = {reference: answers[query][0].arrow() for reference, query in job.returns.items()}
         return result

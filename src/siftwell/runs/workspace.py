@@ -3,19 +3,26 @@
 Each output is written beside its target under a hidden name, and renamed when all are ready. The
 journal lists those files first, and is marked before the first rename. Its lock shows whether the
 run is alive, so the next run can finish what a dead one began to publish, or clear away the rest.
+
+Changes that are no files are entries in the journal. Their transaction is made ready before the first
+rename, so that it can still refuse, and is committed after the last.
 """
 
 from __future__ import annotations
 
 import filecmp
 import itertools
+import json
 import os
+import pkgutil
 import shutil
 import sqlite3
 import time
-from collections.abc import Collection
-from contextlib import closing, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from siftwell.errors import DataError, Place, SiftwellError
 from siftwell.home import home
@@ -23,6 +30,14 @@ from siftwell.home import home
 _JOURNAL = "journal.sqlite"
 _START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
 _OVERWRITE = "Set `overwrite: true`, or --overwrite, to replace it."
+
+
+@dataclass
+class Recovered:
+    """What was done for earlier runs that were cut short."""
+
+    files: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Workspace:
@@ -34,10 +49,15 @@ class Workspace:
             self._journal = _lock(self.folder)
             self._journal.execute("PRAGMA synchronous = OFF")
             self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
+            self._journal.execute("CREATE TABLE changes (publisher TEXT, entries TEXT)")
         except (OSError, sqlite3.Error) as error:
             hint = "Set SIFTWELL_HOME to a folder that can be written."
             raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
-        self.completed = [target for other in runs.iterdir() if other != self.folder for target in _recover(other)]
+        self.recovered = Recovered()
+        for other in sorted(set(runs.iterdir()) - {self.folder}):
+            _recover(other, self.recovered)
+        self._files: list[Path] = []
+        self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
         self._staged: dict[Path, Path] = {}
         self._replaceable: set[Path] = set()
         self._serials = itertools.count()
@@ -49,7 +69,7 @@ class Workspace:
         """The file to write in place of this target."""
         if target not in self._staged:
             real = Path(os.path.realpath(target))
-            check_target(target, overwrite=overwrite or real in self.completed)
+            check_target(target, overwrite=overwrite or real in self.recovered.files)
             folder = next(parent for parent in real.parents if parent.exists())
             staged = folder / f".siftwell-{self.folder.name}-{next(self._serials)}.tmp"
             self._journal.execute("INSERT INTO files VALUES (?, ?, NULL)", (bytes(staged), bytes(real)))
@@ -64,21 +84,40 @@ class Workspace:
                 self._replaceable.add(target)
         return self._staged[target]
 
-    def publish(self, targets: Collection[Path]) -> None:
+    def send_file(self, target: Path) -> None:
+        self._files.append(target)
+
+    def send(self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None]) -> None:
+        self._changes.setdefault(publisher, []).append((entry, done))
+
+    def publish(self) -> None:
+        changes = [(publisher, json.dumps([entry for entry, _ in sent])) for publisher, sent in self._changes.items()]
+        for target in self._files:
+            _flush(self._staged[target])
+        with ExitStack() as transactions:
+            outcomes = [transactions.enter_context(_transaction(self.folder, *change, False)) for change in changes]
+            # A transaction by itself needs no record: cut short, it leaves things as they were.
+            self._mark(changes if len(changes) + len(self._files) > 1 else [])
+            _complete(self._journal)
+        self._journal.execute("DELETE FROM changes")
+        for sent, results in zip(self._changes.values(), outcomes, strict=True):
+            for (_, done), result in zip(sent, results, strict=True):
+                done(result)
+
+    def _mark(self, changes: list[tuple[str, str]]) -> None:
         marks = []
-        for target in targets:
+        for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
             # What this very workflow was cut short of publishing is no reason to refuse it again.
-            repeated = real in self.completed and filecmp.cmp(staged, real, shallow=False)
+            repeated = real in self.recovered.files and filecmp.cmp(staged, real, shallow=False)
             check_target(target, overwrite=target in self._replaceable or repeated)
-            _flush(staged)
             marks.append((_identity(real), bytes(staged)))
-        if len(marks) > 1:  # one rename needs no durable record
+        if len(marks) + len(changes) > 1:  # one rename needs no durable record
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
         self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
+        self._journal.executemany("INSERT INTO changes VALUES (?, ?)", changes)
         self._journal.execute("COMMIT")
-        _complete(self._journal)
 
     def close(self) -> None:
         _clear(self.folder, self._journal)
@@ -114,18 +153,41 @@ def _lock(folder: Path) -> sqlite3.Connection:
     return journal
 
 
-def _recover(folder: Path) -> list[Path]:
-    """Finish or undo a dead run. Returns the targets of a publication that is now complete."""
+def _transaction(folder: Path, publisher: str, entries: str, resumed: bool) -> Any:
+    return pkgutil.resolve_name(publisher)(folder.name, json.loads(entries), resumed)
+
+
+def _recover(folder: Path, recovered: Recovered) -> None:
+    """Finish or undo a dead run."""
     with suppress(OSError, sqlite3.Error, DataError):  # alive, someone else's, or still not possible
         journal_file = folder / _JOURNAL
         if journal_file.exists() and journal_file.stat().st_size:
             with closing(_lock(folder)) as journal:
-                targets = _complete(journal)
+                recovered.files += (files := _complete(journal))
+                finished = [*files, *_resume(folder, journal, recovered)]
+                recovered.notes += [
+                    f"Finished publishing {one} for an earlier run that was cut short." for one in finished
+                ]
                 _clear(folder, journal)
-                return targets
-        if time.time() - folder.stat().st_mtime > _START_UP_SECONDS:
+        elif time.time() - folder.stat().st_mtime > _START_UP_SECONDS:
             shutil.rmtree(folder)
-    return []
+
+
+def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> list[object]:
+    """Commit a dead run's changes. One that cannot be made yet stays in the journal."""
+    finished: list[object] = []
+    for publisher, entries in _changes(journal):
+        try:
+            with _transaction(folder, publisher, entries, True) as outcomes:
+                finished += filter(None, outcomes)
+            journal.execute("DELETE FROM changes WHERE publisher = ?", [publisher])
+        except SiftwellError as error:
+            recovered.notes.append(f"An earlier run cannot finish publishing: {error} To give up, delete {folder}.")
+    return finished
+
+
+def _changes(journal: sqlite3.Connection) -> list[tuple[str, str]]:
+    return journal.execute("SELECT publisher, entries FROM changes ORDER BY rowid").fetchall()
 
 
 def _files(journal: sqlite3.Connection) -> list[tuple[Path, Path, str | None]]:
@@ -155,7 +217,7 @@ def _complete(journal: sqlite3.Connection) -> list[Path]:
 
 def _clear(folder: Path, journal: sqlite3.Connection) -> None:
     """Remove all that a run left, except a publication that is still to be finished."""
-    unfinished = False
+    unfinished = bool(_changes(journal))
     for staged, _, replaces in _files(journal):
         if replaces is None:
             staged.unlink(missing_ok=True)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
@@ -16,11 +17,49 @@ from siftwell.sql.knowledge import Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
-from siftwell.steps.findings import Findings
+from siftwell.steps.findings import Findings, Written
 
 T = TypeVar("T")
 Key = TypeVar("Key", str, int)
 R = TypeVar("R")
+
+
+class Outbox(Protocol):
+    """Where deliveries leave what is to be published. Nothing goes out before all of them are ready."""
+
+    def scratch_file(self) -> Path: ...
+
+    def stage(self, target: Path, *, overwrite: bool) -> Path:
+        """The file to write in place of this target."""
+
+    def send_file(self, target: Path) -> None:
+        """Publish what was staged for this target."""
+
+    def send(self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None]) -> None:
+        """Have a change that is no file made after the files. `done` gets its outcome.
+
+        The entry is JSON without secrets, since the journal keeps it. `publisher` is `module:function`.
+        That is called with a key for the run, all its entries, and whether a later run is finishing the
+        job. It returns a transaction, which gives an outcome for each entry and commits when it is left.
+        For a key that it has committed before, it does nothing.
+        """
+
+
+class Delivery(Protocol):
+    """The effect of a step."""
+
+    @property
+    def claim(self) -> tuple[str, str] | None:
+        """The kind and the name of what it writes, if no other step may write that too."""
+
+    def check(self, check_file: Callable[[Path, bool], None]) -> None:
+        """Raise what would stop it, without writing. `check_file` takes a target and whether to overwrite."""
+
+    def queries(self, outbox: Outbox) -> Sequence[Query]:
+        """What it needs computed. It may be asked several times."""
+
+    def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
+        """Send what was computed. It is not called if a gate holds the step back."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +68,46 @@ class FileDelivery:
     overwrite: bool
     writing: Writing
 
+    @property
+    def claim(self) -> tuple[str, str]:
+        return "file", os.path.realpath(self.target)
+
+    def check(self, check_file: Callable[[Path, bool], None]) -> None:
+        check_file(self.target, self.overwrite)
+
+    def queries(self, outbox: Outbox) -> Sequence[Query]:
+        staged = outbox.stage(self.target, overwrite=self.overwrite)
+        return [Query(self.writing.relation, self.writing.output(staged))]
+
+    def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
+        rows = answers[0].count
+        self.writing.finish(outbox.stage(self.target, overwrite=self.overwrite), rows)
+        outbox.send_file(self.target)
+        findings.outputs.append(Written(step, str(self.target), rows))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A workflow that is kept in a space instead of a file."""
+
+    title: str  # as messages name it
+    text: str
+    space: str  # in which its steps find their datasets
+    sealed: bool = False  # its steps' findings and errors could tell of data that the run may not see
+
 
 class Context(Protocol):
     @property
     def step(self) -> str:
-        """The name of the step that is being built."""
+        """The name of the step that is being built. That of an included step is `outer/inner`."""
+
+    @property
+    def workflow_key(self) -> str:
+        """What tells the run's workflow from all others, from one run to the next."""
+
+    @property
+    def space(self) -> str | None:
+        """The space in which this step finds datasets and views, if it is not the default one."""
 
     @property
     def knowledge(self) -> Knowledge: ...
@@ -43,7 +117,7 @@ class Context(Protocol):
 
     @property
     def given_table(self) -> object | None:
-        """The data frame that the caller gave for this step, in place of its file."""
+        """The data frame or relation that the caller gave for this step, in place of its file."""
 
     @property
     def sample_rows(self) -> int:
@@ -52,6 +126,20 @@ class Context(Protocol):
     def input(self, reference: str) -> Relation: ...
 
     def is_connected(self, port: str) -> bool: ...
+
+    def connected_ports(self) -> list[str]: ...
+
+    def include(
+        self,
+        document: Path | Stored,
+        parameters: Mapping[str, object],
+        inputs: Mapping[str, Relation],
+        ports: Sequence[str],
+    ) -> Mapping[str, Relation]:
+        """Build another workflow's steps inside this one, and give the relation at each of these ports.
+
+        `inputs` stand in for the source steps of those names. Its actions and gates join this run.
+        """
 
     def path(self, file: str) -> Path:
         """Where a file that the workflow names is."""
@@ -72,7 +160,7 @@ class Context(Protocol):
     def guard(self) -> None:
         """Declare that this step's findings can stop the run."""
 
-    def deliver(self, delivery: FileDelivery) -> None: ...
+    def deliver(self, delivery: Delivery) -> None: ...
 
 
 def scope_of(context: Context, reference: str) -> Scope:

@@ -1,14 +1,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
+from siftwell.datasets.empty import no_rows
 from siftwell.errors import WorkflowError
 from siftwell.formats.reader import Reader
+from siftwell.sql.coerce import as_type
 from siftwell.sql.relation import Relation
-from siftwell.sql.types import TEXT, parse_type
+from siftwell.sql.scope import Scope
+from siftwell.sql.text.spellings import Conventions
+from siftwell.sql.types import INTEGER, TEXT, parse_type
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, for_each
 from siftwell.steps.io._loading import Loading
@@ -16,6 +21,7 @@ from siftwell.steps.io._parsing import DateFormat, Parsing, accepted_by
 from siftwell.steps.settings import Column, File
 
 TypeName = Annotated[str, accepted_by(parse_type)]
+_REJECTED = {"line": INTEGER, "text": TEXT, "reason": TEXT}
 
 
 class Declared(Settings):
@@ -57,6 +63,8 @@ class Source(Step, Parsing):
         return f"Read {self.file or 'a table from Python'}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
+        if isinstance(context.given_table, Relation):
+            return self._standing_in(context, context.given_table)
         reader = context.knowledge.remember("reader", lambda: self._open(context))
         loading = Loading(context, reader, self.null_markers, self.conventions())
 
@@ -72,6 +80,21 @@ class Source(Step, Parsing):
                 loading.declare(name, TEXT)
         rows, rejected = loading.finish()
         return {MAIN_PORT: rows, "rejected": rejected}
+
+    def _standing_in(self, context: Context, rows: Relation) -> Mapping[str, Relation]:
+        """Rows that come from no file. None is rejected: one that does not fit `types` stops the run."""
+        scope = Scope(rows, context.knowledge)
+        columns = dict(rows.columns)
+        if self.as_text:
+            columns = {name: as_type(scope, value, TEXT) for name, value in columns.items()}
+
+        def declare(name: str, declared: Declared) -> None:
+            exact = Conventions(date_format=declared.format, only_date_format=True) if declared.format else None
+            convert = partial(as_type, scope, rows.column(name), parse_type(declared.type), exact)
+            columns[rows.name_of(name)] = scope.strictly(convert)
+
+        for_each(context, "types", self.types.items(), declare)
+        return {MAIN_PORT: scope.relation(columns), "rejected": no_rows(context.knowledge, _REJECTED)}
 
     def _open(self, context: Context) -> Reader:
         if context.given_table is not None:

@@ -1,0 +1,1 @@
+"""Datasets: their schemas, batches, views and tags."""

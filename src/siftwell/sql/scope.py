@@ -81,11 +81,12 @@ class Scope:
         """A value that is cheap to repeat."""
         return value if isinstance(value.bare, Constant) else value.at(self.let(value))
 
-    def window(self, function: Expr, partition: Iterable[Expr], order: Iterable[SortKey] = ()) -> Ref:
+    def window(self, function: Expr, partition: Iterable[Expr], order: Iterable[SortKey] = (), frame: str = "") -> Ref:
         keys, clauses = [self.let(key) for key in partition], [key.clause for key in order]
         over = [
             *([joined(", ", keys, "PARTITION BY {}")] if keys else []),
             *([joined(", ", clauses, "ORDER BY {}")] if clauses else []),
+            *([sql(frame)] if frame else []),
         ]
         expr = sql("{0} OVER {1}", function, joined(" ", over))
         if expr not in self._known:

@@ -1,0 +1,31 @@
+"""Phone numbers and e-mail addresses."""
+
+import csv
+from collections.abc import Iterator
+
+from benchmarks.harness import HERE, Bench, Job
+
+
+def jobs(bench: Bench) -> Iterator[Job]:
+    def cells(side: str, file: str, *columns: str) -> list[list[str]]:
+        with (bench.out(side) / file).open(encoding="utf-8", newline="") as text:
+            return [[row[column] for column in columns] for row in csv.DictReader(text)]
+
+    def same_phones() -> None:
+        from phonenumbers import PhoneNumberType
+
+        names = {str(value): name.lower() for name, value in vars(PhoneNumberType).items() if name.isupper()}
+        columns = ("customer_id", "phone_valid", "phone_country", "phone_type")
+        theirs = [
+            [id, valid, "" if country == "001" else country, names[type] if valid == "true" else ""]
+            for id, valid, country, type in cells("peer", "phones.csv", *columns)
+        ]
+        assert cells("ours", "phones.csv", *columns) == theirs != []
+
+    def same_emails() -> None:
+        ours, theirs = (cells(side, "emails.csv", "customer_id", "email_valid") for side in ("ours", "peer"))
+        assert ours == theirs != []
+
+    phones, emails = (bench.workflow(HERE / "workflows" / f"{name}.yaml") for name in ("phones", "emails"))
+    yield Job("phones", phones, 0.1, "phonenumbers", bench.peer("phones_phonenumbers"), same_phones, bench.make_data)
+    yield Job("emails", emails, 1.5, "Polars", bench.peer("emails_polars"), same_emails, bench.make_data)

@@ -1,0 +1,1 @@
+"""Checks and standard forms of phone numbers, e-mail addresses and postal addresses."""

@@ -1,7 +1,9 @@
 """Commands for single files."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,12 +11,20 @@ import siftwell
 from siftwell.cli import display
 from siftwell.cli.options import AsJson, MemoryLimit
 
+if TYPE_CHECKING:
+    from siftwell.runs.result import Result
+
 commands = typer.Typer()
+
+_PASSWORD_HELP = (
+    "Opens IN or, if IN is not encrypted, locks OUT. Other users can see it here: "
+    "set SIFTWELL_PASSWORD instead, or leave it out to be asked."
+)
 
 
 @commands.command()
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="The file to read.")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="The file to read, or a pattern in quotes.")],
     target: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write. Its ending says the format.")],
     as_text: Annotated[bool, typer.Option("--as-text", help="Keep each cell's text.")] = False,
     no_header: Annotated[bool, typer.Option("--no-header", help="The first row of IN is data.")] = False,
@@ -27,16 +37,23 @@ def convert(
     format: Annotated[str | None, typer.Option(metavar="F", help="The format of IN, if its ending misleads.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="S", help="The sheet of IN.")] = None,
     layout: Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width IN.")] = None,
-    password: Annotated[str | None, typer.Option(metavar="P", envvar="SIFTWELL_PASSWORD", help="Of IN.")] = None,
+    member: Annotated[str | None, typer.Option(metavar="NAME", help="The file, or files, of a zip file.")] = None,
+    password: Annotated[str | None, typer.Option(metavar="P", help=_PASSWORD_HELP)] = None,
+    out_password: Annotated[str | None, typer.Option(metavar="P", help="A password for OUT alone.")] = None,
+    salt: Annotated[str | None, typer.Option(metavar="HEX", help="The agreed salt of an .enc file.")] = None,
+    iterations: Annotated[int | None, typer.Option(metavar="N", help="The PBKDF2 rounds of an .enc file.")] = None,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The private OpenPGP key for IN.")] = None,
+    recipient: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A public OpenPGP key for OUT.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Do not defuse cells that look like formulas.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT if it exists.")] = False,
     as_json: AsJson = False,
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Turn one file into another. Whatever is not given is detected."""
-    with display.reporting(as_json):
+
+    def run(password: str | None) -> "Result":
         with display.progress() as watch:
-            result = siftwell.convert(
+            return siftwell.convert(
                 source,
                 target,
                 as_text=as_text,
@@ -50,10 +67,31 @@ def convert(
                 format=format,
                 sheet=sheet,
                 layout=layout,
+                member=member,
                 password=password,
+                out_password=out_password,
+                salt=salt,
+                iterations=iterations,
+                key=key,
+                recipients=recipient,
                 exact=exact,
                 overwrite=overwrite,
                 memory_limit=memory_limit,
                 watch=watch,
             )
-        display.show(result, as_json)
+
+    with display.reporting(as_json):
+        display.show(asking_for_password(run, password), as_json)
+
+
+def asking_for_password(run: Callable[[str | None], "Result"], password: str | None) -> "Result":
+    """Ask only if one turns out to be needed, and a person is there to answer."""
+    from siftwell.formats.packing.keys import PasswordNeeded, PasswordNeededToLock
+
+    try:
+        return run(password)
+    except (PasswordNeeded, PasswordNeededToLock) as need:
+        if password is not None or not (sys.stdin and sys.stdin.isatty()):
+            raise
+        twice = isinstance(need, PasswordNeededToLock)
+    return run(typer.prompt("Password", hide_input=True, confirmation_prompt=twice, err=True))

@@ -2,35 +2,88 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from siftwell.errors import DataError, Place, WorkflowError, quoted
+from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, quoted
+from siftwell.formats.packing.keys import Keys
+from siftwell.formats.packing.layers import Packing, Plain, Unpacking, scratch_named
+from siftwell.formats.patterns import is_pattern, matching, names_several
 from siftwell.formats.reader import Reader, ReadOptions, Tools, require_file
-from siftwell.formats.registry import FORMATS, format_of, load
+from siftwell.formats.registry import FORMATS, Format, format_of, load
 from siftwell.formats.writer import WriteOptions, Writing
 from siftwell.sql.scope import Scope
 
 
 def open_file(path: Path, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
-    """A file with an unknown ending is taken for delimited text."""
-    format = format_of(path, format_name) or FORMATS["csv"]
-    if format.reader is None:
-        raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
+    """The table in a file, packed or not, or in all the files that a pattern matches."""
+    format_of(Path(), format_name)  # an unknown name is reported before anything is unpacked
     try:
-        require_file(path)
-        reader: Reader = load(format.reader)(path, options, tools)
+        plain = []
+        for file in matching(path):
+            require_file(file)
+            plain += Unpacking(file, options.keys, options.member, tools).files
+        readers = [_open_plain(file, format_name, options, tools) for file in plain]
     except OSError as error:
-        raise DataError(f"The file cannot be read: {error.strerror}.", data=Place(str(path))) from None
+        place = Place(str(error.filename or path))
+        raise DataError(f"The file cannot be read: {error.strerror}.", data=place) from None
+    if len(readers) == 1 and not names_several(path) and not is_pattern(options.member or ""):
+        return readers[0]
+    from siftwell.formats.several import SeveralReader
+
+    return SeveralReader(str(path), readers)
+
+
+def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
+    """A file with an unknown ending is taken for delimited text."""
+    try:
+        require_file(file.path)
+        format = format_of(file.path, format_name) or FORMATS["csv"]
+        if format.reader is None:
+            raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
+        reader: Reader = load(format.reader)(file.path, options, tools)
+    except SiftwellError as error:
+        error.message = error.message.replace(str(file.path), file.name)
+        if error.data and error.data.file == str(file.path):
+            error.data = replace(error.data, file=file.name)
+        raise
+    reader.file = file.name
     return reader
 
 
-def prepare_writing(scope: Scope, path: Path, format_name: str | None, **options: Any) -> Writing:
+def prepare_writing(
+    scope: Scope, path: Path, format_name: str | None, keys: Keys, tools: Tools, **options: Any
+) -> Writing:
     """Options that are None take the format's default."""
-    format = format_of(path, format_name)
+    packing = Packing.of(path, keys, lambda name: ".xlsx" in _written_format(name, format_name, path).endings)
+    format = _written_format(packing.names[0], format_name, path)
+    given = {name: value for name, value in options.items() if value is not None}
+    writing: Writing = load(str(format.writer))(scope, WriteOptions(**format.write_defaults | given))
+    if not packing.layers:
+        return writing
+
+    @cache
+    def plain() -> Path:
+        """In the run's private folder, so that nothing but the packed file is ever beside the target."""
+        if packing.encrypts:
+            tools.protect_scratch()
+        name = packing.names[0]
+        return scratch_named(tools, name if Path(name).suffix else name + format.endings[0])
+
+    def finish(staged: Path, rows: int) -> None:
+        writing.finish(plain(), rows)
+        packing.pack(plain(), staged, tools)
+
+    return replace(writing, output=lambda staged: writing.output(plain()), finish=finish)
+
+
+def _written_format(name: str, format_name: str | None, target: Path) -> Format:
+    """`name` is that of the target without the endings of its layers. Inside a bare out.zip is CSV."""
+    is_bare = name != target.name and not Path(name).suffix
+    format = format_of(Path(name), format_name or ("csv" if is_bare else None))
     if format is None or format.writer is None:
         names = ", ".join(name for name, format in FORMATS.items() if format.writer)
-        raise WorkflowError(f"{quoted(path.name)} is in no format that can be written.", f"The formats are {names}.")
-    given = {name: value for name, value in options.items() if value is not None}
-    writing: Writing = load(format.writer)(scope, WriteOptions(**format.write_defaults | given))
-    return writing
+        raise WorkflowError(f"{quoted(name)} is in no format that can be written.", f"The formats are {names}.")
+    return format

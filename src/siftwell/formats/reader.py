@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from siftwell.errors import DataError, Place, did_you_mean
+from siftwell.formats.packing.keys import Keys
 from siftwell.sql.expr import Expr
 from siftwell.sql.nodes import Node, Scan
 from siftwell.sql.relation import Relation, SortKey, Value, unique_names
 from siftwell.sql.tables import ArrowInput, ParquetFile
-from siftwell.sql.types import Type
+from siftwell.sql.types import Family, Type
 
 MAX_COLUMNS = 5000
 
@@ -30,7 +31,8 @@ class ReadOptions:
     footer_rows: int | None = None
     sheet: str | None = None
     layout: Path | None = None
-    password: str | None = field(default=None, repr=False)
+    member: str | None = None
+    keys: Keys = field(default_factory=Keys)
     keeps_rejects: bool = False  # lines that do not fit are handed on instead of stopping the load
 
 
@@ -40,6 +42,7 @@ class Tools:
 
     scratch_file: Callable[[], Path]
     describe: Callable[[ParquetFile | ArrowInput], list[tuple[str, Type]]]
+    protect_scratch: Callable[[], None] = lambda: None  # have it cleared at once, even if the run is killed
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,8 @@ class Annotation:
 
     summary: str = ""
     tags: tuple[str, ...] = ()
+    family: Family | None = None  # the column is converted to this, unless the workflow gives it a type
+    date_format: str | None = None
 
 
 class Reader(ABC):
@@ -110,6 +115,10 @@ class Reader(ABC):
     def keep_lines(self) -> None:
         """From now on, give `Scanned.lines`."""
         raise NotImplementedError
+
+    def first_line(self, rows: int) -> int | None:
+        """The line of the first of these rows, all of the table, if each of the others is on the next. It is quick."""
+        return None
 
     def locate(self, column: int, value: str) -> Place:
         """The first line with this value in this column. It may be slow."""

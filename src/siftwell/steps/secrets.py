@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+import re
+from typing import Annotated, Any
 
-from pydantic import PrivateAttr, SecretStr, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from siftwell.errors import WorkflowError, quoted
+from siftwell.formats.packing.keys import Keys
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
-from siftwell.steps.settings import File, Name
+from siftwell.steps.settings import File, Name, checked
 
-_MOST_CHARACTERS = 4096
-_HOW = "Write `{env: NAME}` for an environment variable, or `{file: PATH}` for the first line of a file."
+_MOST_BYTES = 16 << 20
+_HOW = "Write `{env: NAME}` for an environment variable, or `{file: PATH}` for a file."
 
 
 class Secret(Settings):
-    """Where a password is kept. A further place, such as a key store, is one more setting here."""
+    """Where a password or a private key is kept. A further place, such as a key store, is one more setting here."""
 
     env: Name | None = None
     """The environment variable that holds it."""
     file: File | None = None
-    """The file whose first line it is."""
+    """The file that holds it. A password is its first line."""
 
     _given: SecretStr | None = PrivateAttr(None)
 
@@ -39,7 +49,9 @@ class Secret(Settings):
         # The message must not repeat the value, which may well be the password itself.
         places = [name for name, place in value.items() if place is not None] if isinstance(value, dict) else []
         if not isinstance(value, cls) and (len(places) != 1 or not set(value) <= set(cls.model_fields)):
-            raise ValueError(WorkflowError("A workflow cannot hold a password, only say where it is.", _HOW))
+            raise ValueError(
+                WorkflowError("A workflow cannot hold a password or a private key, only say where it is.", _HOW)
+            )
         return value
 
     @model_serializer(mode="wrap")
@@ -47,20 +59,58 @@ class Secret(Settings):
         return usual(self) if self._given is None else None
 
     def reveal(self, context: Context) -> str:
-        if self._given is not None:
-            place, password = "The password", self._given.get_secret_value()
-        elif self.env:
-            place, password = f"The environment variable {quoted(self.env)}", os.environ.get(self.env, "")
-        else:
-            place, password = f"The first line of {quoted(str(self.file))}", self._first_line(context)
-        if not password:
-            raise WorkflowError(f"{place} is empty{' or not set' if self.env else ''}.")
+        """As a password."""
+        try:
+            text = self.content(context).decode("utf-8-sig")
+        except UnicodeError:
+            raise WorkflowError(f"{self._place} is not text in UTF-8.") from None
+        if not (password := text.partition("\n")[0].removesuffix("\r") if self.file else text):
+            raise WorkflowError(f"{self._place} starts with an empty line.")
         return password
 
-    def _first_line(self, context: Context) -> str:
-        try:
-            with context.path(str(self.file)).open(encoding="utf-8-sig") as file:
-                return file.readline(_MOST_CHARACTERS).removesuffix("\n")
-        except (OSError, UnicodeError) as error:
-            reason = error.strerror if isinstance(error, OSError) else "it is not text in UTF-8"
-            raise WorkflowError(f"The password in {quoted(str(self.file))} cannot be read: {reason}.") from None
+    def content(self, context: Context) -> bytes:
+        if self._given is not None:
+            content = os.fsencode(self._given.get_secret_value())
+        elif self.env:
+            content = os.fsencode(os.environ.get(self.env, ""))
+        else:
+            content = key_file(context, str(self.file))
+        if not content:
+            raise WorkflowError(f"{self._place} is empty{' or not set' if self.env else ''}.")
+        return content
+
+    @property
+    def _place(self) -> str:
+        if self.env:
+            return f"The environment variable {quoted(self.env)}"
+        return f"The file {quoted(self.file)}" if self.file else "The password"
+
+
+def key_file(context: Context, name: str) -> bytes:
+    try:
+        with context.path(name).open("rb") as file:
+            return file.read(_MOST_BYTES)
+    except OSError as error:
+        raise WorkflowError(f"The file {quoted(name)} cannot be read: {error.strerror}.") from None
+
+
+def _salt(text: str) -> str:
+    if not re.fullmatch("[0-9A-Fa-f]{16}", text):
+        raise WorkflowError("A salt is 16 hexadecimal digits, as for openssl's -S.")
+    return text
+
+
+class Encryption(Settings):
+    """The settings that reading and writing share."""
+
+    password: Secret | None = None
+    """Where the file's password is: `{env: NAME}` or `{file: PATH}`. See [Encryption](../encryption.md)."""
+    salt: Annotated[str, AfterValidator(checked(_salt))] | None = None
+    """For .enc: a salt that is agreed on instead of stored in the file, as 16 hexadecimal digits."""
+    iterations: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
+    """For .enc: the rounds of PBKDF2, if not openssl's 10,000."""
+
+    def revealed_keys(self, context: Context) -> Keys:
+        with context.at("password"):
+            password = self.password.reveal(context) if self.password else None
+        return Keys(password, salt=bytes.fromhex(self.salt) if self.salt else None, iterations=self.iterations)

@@ -84,6 +84,14 @@ def last_line(path: Path, end: int, dialect: Dialect) -> tuple[int, bytes, int]:
     return filled - len(line), line + b"".join(after[:1]), max(0, len(after) - 1)
 
 
+def count_lines(path: Path) -> int:
+    lines, last = 0, b"\n"
+    with path.open("rb", buffering=0) as file:
+        for block in iter(partial(file.read, _BLOCK), b""):
+            lines, last = lines + block.count(b"\n"), block[-1:]
+    return lines + (last != b"\n")
+
+
 def has_empty_line(path: Path) -> bool:
     """Quick, and true also for one inside quotes. A file with mixed line ends is read carefully anyway."""
     with path.open("rb", buffering=0) as file:

@@ -69,6 +69,11 @@ class DelimitedReader(Reader):
     def keep_lines(self) -> None:
         self._careful = True
 
+    def first_line(self, rows: int) -> int | None:
+        table = self._body
+        unbroken = body.count_lines(table.path) == rows + table.has_header
+        return table.first_line + table.has_header if unbroken else None
+
     def locate(self, column: int, value: str) -> Place:
         with self._rows([]) as rows:
             fitting = (row for row in rows if not row.problem)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,16 +10,16 @@ from typing import Literal, TypeAlias
 
 from siftwell.errors import DataError, Place, WorkflowError, quoted
 from siftwell.formats.reader import Reader, column_names
-from siftwell.sql.coerce import as_text, as_type
+from siftwell.sql.coerce import as_family, as_text, as_type
 from siftwell.sql.compare import text_among
-from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, present, sql, when
+from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, op, present, sql, when
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, find_name, loosely
 from siftwell.sql.scope import Scope
 from siftwell.sql.text.origin import Evidence, Origin
 from siftwell.sql.text.spellings import Conventions
-from siftwell.sql.types import INTEGER, TEXT, Type
+from siftwell.sql.types import INTEGER, TEXT, Family, Type
 from siftwell.steps.context import Context
 from siftwell.steps.findings import Findings, Note, Read
 
@@ -68,7 +69,7 @@ class Loading:
     def undeclared(self) -> list[str]:
         return [name for name in self._columns if name not in self._declared]
 
-    def declare(self, given_name: str, type: Type, format: str | None = None) -> None:
+    def declare(self, given_name: str, type: Type | Family, format: str | None = None) -> None:
         name = find_name(given_name, self._columns)
         self._declared.add(name)
         cell = replace(self._columns[name], label=f"column {quoted(name)}")
@@ -82,13 +83,20 @@ class Loading:
         text = as_text(self._scope, cell)
         if cell.type == TEXT:
             cell = replace(cell, role=Role.COMPUTED, origin=self._origin(name, cell, conventions, self._scope))
-        self._columns[name], misfit = self._scope.leniently(partial(as_type, self._scope, cell, type))
-        expected = f"{type.kind if not type.precision else type}" + (f" ({format})" if format else "")
+        if isinstance(type, Type):
+            convert, expected = partial(as_type, self._scope, cell, type), str(type if type.precision else type.kind)
+        else:
+            convert, expected = partial(as_family, self._scope, cell, type), type
+        self._columns[name], misfit = self._scope.leniently(convert)
+        expected += f" ({format})" if format else ""
         reason = joined(" || ", ["'", text, f"' in {cell.label} does not fit the type {expected}."])
         self._misfits.append((misfit, reason))
 
     def finish(self) -> tuple[Relation, Relation]:
         """The rows that fit, and the rejected ones."""
+        for name, said in zip(list(self._columns), self._reader.annotations, strict=False):
+            if said.family and name not in self._declared:
+                self.declare(name, said.family, None if self._conventions.date_format else said.date_format)
         scope, lines = self._scope, self._lines
         reason = scope.let(cast(case(self._misfits), TEXT))
         self._columns = {name: scope.once(value) for name, value in self._columns.items()}
@@ -124,8 +132,11 @@ class Loading:
         scanned, reader = self._scanned, self._reader
         if kind == "line":
             return Value(self._scope.let(cast(scanned.lines.number if scanned.lines else NULL, INTEGER)), INTEGER)
-        name = (scanned.file or reader.file) if kind == "file" else (scanned.sheet or reader.sheet)
-        return Value(self._scope.let(cast(name, TEXT)), TEXT, Role.DECLARED)
+        name = cast((scanned.file or reader.file) if kind == "file" else (scanned.sheet or reader.sheet), TEXT)
+        if kind == "file":  # as the workflow names it, wherever that is run from
+            folder = os.path.join(self._context.path(""), "")
+            name = when(op("starts_with", name, folder), call("substr", name, len(folder) + 1), name)
+        return Value(self._scope.let(name), TEXT, Role.DECLARED)
 
     def _marked(self, cell: Value) -> Value:
         if cell.type != TEXT or not self._markers:
@@ -134,6 +145,8 @@ class Loading:
 
     def _origin(self, name: str, cell: Value, conventions: Conventions, scope: Scope) -> Origin:
         index, sample = self._indexes[name], self._reader.sample
+        if self._raw[index].role is Role.PLAIN:  # numbers that the reader spelled itself
+            conventions = replace(conventions, decimal_comma=False)
 
         def sampled() -> Evidence:
             if sample is None:

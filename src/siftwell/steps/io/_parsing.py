@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,9 +14,8 @@ from siftwell.formats.opening import open_file
 from siftwell.formats.reader import Reader, ReadOptions
 from siftwell.sql.text.locales import locale_conventions
 from siftwell.sql.text.spellings import Conventions, format_pattern
-from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
-from siftwell.steps.secrets import Secret
+from siftwell.steps.secrets import Encryption, Secret
 from siftwell.steps.settings import Character, Encoding, File, checked, one_or_more
 
 
@@ -26,7 +26,7 @@ def accepted_by(check: Any) -> AfterValidator:
 DateFormat = Annotated[str, accepted_by(format_pattern)]
 
 
-class Parsing(Settings):
+class Parsing(Encryption):
     format: str | None = None
     """The parser, such as csv, xlsx, json or parquet, if the file's ending does not say."""
     encoding: Encoding | None = None
@@ -47,8 +47,10 @@ class Parsing(Settings):
     """The name of a workbook's sheet."""
     layout: File | None = None
     """For fixed-width text: the CSV file that gives each column's name, position and type."""
-    password: Secret | None = None
-    """Where the password of an encrypted file is: `{env: NAME}` or `{file: PATH}`."""
+    member: File | None = None
+    """Of a zip file with several files: the name of one, or a pattern such as `*.csv`."""
+    key: Secret | None = None
+    """For OpenPGP: where the private key is, such as `{file: key.asc}`. `password` is then its passphrase."""
     null_markers: Annotated[list[str], one_or_more(str)] = Field(default_factory=list)
     """Texts that mean a missing value, such as `NA`. An empty cell always does."""
     locale: Annotated[str, accepted_by(locale_conventions)] | None = None
@@ -71,7 +73,8 @@ class Parsing(Settings):
             footer_rows=self.footer_rows,
             sheet=self.sheet,
             layout=context.path(self.layout) if self.layout else None,
-            password=self.password.reveal(context) if self.password else None,
+            member=self.member,
+            keys=replace(self.revealed_keys(context), private_key=self.key.content(context) if self.key else None),
             keeps_rejects=context.is_connected("rejected"),
         )
         return open_file(path, self.format, options, context.tools)

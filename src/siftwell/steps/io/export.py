@@ -2,8 +2,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from siftwell.errors import WorkflowError, counted, quoted
 from siftwell.formats.opening import prepare_writing
@@ -13,7 +16,8 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, FileDelivery, scope_of
 from siftwell.steps.findings import Findings, Note
-from siftwell.steps.settings import Character, Encoding, File, Input, Name
+from siftwell.steps.secrets import Encryption, key_file
+from siftwell.steps.settings import Character, Encoding, File, Input, Name, one_or_more
 
 
 def _database_style(name: str) -> str:
@@ -30,7 +34,7 @@ _STYLES: dict[str, Callable[[str], str]] = {
 }
 
 
-class Export(Action):
+class Export(Action, Encryption):
     """Writes a table to delimited text, JSON, JSON Lines, Parquet or Excel.
 
     The file appears whole, and only once every output of the run has been computed.
@@ -39,7 +43,7 @@ class Export(Action):
     input: Input
     """The rows to write."""
     file: File
-    """The file, relative to the workflow. Missing folders are created."""
+    """The file, relative to the workflow. Missing folders are created. A further ending, like .gz, packs it."""
     format: str | None = None
     """csv, tsv, psv, json, jsonl, parquet, xlsx or xls, if the file's ending does not say."""
     overwrite: bool = False
@@ -54,6 +58,8 @@ class Export(Action):
     """Whether delimited text starts with the names of the columns."""
     sheet: Name | None = None
     """The name of a workbook's sheet; `Sheet1` if not set."""
+    recipients: Annotated[list[File], one_or_more(File)] = Field(default_factory=list)
+    """For .gpg and .pgp: the files with the public keys of those who are to open it."""
     exact: bool = False
     """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
 
@@ -67,10 +73,14 @@ class Export(Action):
         if self.delimiter in ("", '"'):
             with context.at("delimiter"):
                 raise WorkflowError("The delimiter of an output cannot be a quote, or none.")
+        with context.at("recipients"):
+            recipients = tuple(key_file(context, name) for name in self.recipients)
+        # A password in a pipe can be read only once.
+        keys = context.knowledge.remember("keys", lambda: replace(self.revealed_keys(context), recipients=recipients))
         with context.at("file"):
             target = context.path(self.file)
             options = self.model_dump(include={"encoding", "delimiter", "header", "sheet", "exact"})
-            writing = prepare_writing(scope, target, self.format, **options)
+            writing = prepare_writing(scope, target, self.format, keys, context.tools, **options)
             context.deliver(FileDelivery(target, self.overwrite, writing))
         if writing.escaped:
             context.observe(Query(writing.escaped), partial(_note_escapes, context.step))

@@ -1,0 +1,1 @@
+"""What a file can be wrapped in: compression, archives and encryption."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import ClassVar
 
@@ -30,6 +31,10 @@ class Dialect(ABC):
 
     @abstractmethod
     def operation(self, call: Call) -> str: ...
+
+    @abstractmethod
+    def expansion(self, columns: Mapping[Ref, Sequence[Expr]]) -> str:
+        """Items of a SELECT that make several rows of one: each column takes its values in turn."""
 
     def name(self, text: str) -> str:
         quote = self.name_quote
@@ -88,6 +93,10 @@ class DuckDB(Dialect):
     def operation(self, call: Call) -> str:
         return OPERATIONS[call.template].duckdb.format(*map(self.spell, call.args))
 
+    def expansion(self, columns: Mapping[Ref, Sequence[Expr]]) -> str:
+        lists = {self.spell(ref): ", ".join(map(self.spell, values)) for ref, values in columns.items()}
+        return ", ".join(f"unnest([{values}]) AS {name}" for name, values in lists.items())
+
 
 class Spark(Dialect):
     type_names: ClassVar = {**Dialect.type_names, "text": "STRING", "datetime": "TIMESTAMP_NTZ"}
@@ -113,6 +122,10 @@ class Spark(Dialect):
                 passed.append(self.spell(arg))
         borrowed = self.string(operation.duckdb.format(*slots))
         return f"duckdb_{operation.spark.kind}({', '.join([borrowed, *passed])})"
+
+    def expansion(self, columns: Mapping[Ref, Sequence[Expr]]) -> str:
+        rows = [", ".join(map(self.spell, row)) for row in zip(*columns.values(), strict=True)]
+        return f"stack({len(rows)}, {', '.join(rows)}) AS ({', '.join(map(self.spell, columns))})"
 
 
 DUCKDB, SPARK = DuckDB(), Spark()

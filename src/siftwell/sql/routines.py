@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial
 from inspect import Parameter, Signature
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from siftwell.sql.expr import Expr, Operand, Ref, cast
-from siftwell.sql.types import Type
+from siftwell.sql.types import TEXT, Type
 
 if TYPE_CHECKING:
     import pyarrow
 
 _ROUTINES: dict[str, Routine] = {}
+_serials = itertools.count()
+_REMEMBERED = 1 << 16  # DuckDB's batches are short, so most repeats are in another batch
+_ARROW_TYPES = {"text": "string", "integer": "int64", "float": "float64", "boolean": "bool"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +34,22 @@ class Routine:
     function: Callable[..., pyarrow.Array]
     takes: tuple[Type, ...]
     gives: Type
+    distinct: bool = True  # false for a function that is quicker than finding the repeats
+    by_value: bool = False  # see `value_routine`
 
     def __call__(self, *args: Operand) -> Expr:
         return PythonCall(self, tuple(cast(arg, type) for arg, type in zip(args, self.takes, strict=True)))
 
     def batchwise(self) -> Callable[..., pyarrow.Array]:
         """The function as an engine calls it."""
-        function = self.function
+        function = _ByValue(self.function, self.gives.kind) if self.by_value else self.function
+        distinct = self.distinct
 
-        def call(*arrays: pyarrow.Array) -> pyarrow.Array:
-            return _on_distinct(function, arrays)
+        def call(*given: pyarrow.Array) -> pyarrow.Array:
+            import pyarrow
+
+            arrays = [array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array for array in given]
+            return _on_distinct(function, arrays) if distinct else function(*arrays)
 
         # DuckDB counts the parameters, and would evaluate their annotations.
         parameters = [Parameter(f"a{index}", Parameter.POSITIONAL_ONLY) for index in range(len(self.takes))]
@@ -57,14 +67,50 @@ class PythonCall(Expr):
         return frozenset().union(*(arg.refs for arg in self.args))
 
 
-def routine(*takes: Type, gives: Type) -> Callable[[Callable[..., pyarrow.Array]], Routine]:
+def routine(*takes: Type, gives: Type, distinct: bool = True) -> Callable[[Callable[..., pyarrow.Array]], Routine]:
     """Declare a function over arrays. Calling the result with expressions gives an expression."""
+    return partial(_declare, takes=takes, gives=gives, distinct=distinct)
 
-    def declare(function: Callable[..., pyarrow.Array]) -> Routine:
-        name = f"routine_{len(_ROUTINES)}_"
-        return _ROUTINES.setdefault(name, Routine(name, function, takes, gives))
 
-    return declare
+def value_routine(*takes: Type, gives: Type) -> Callable[[Callable[..., object]], Routine]:
+    """Declare a function of single values, for a library that knows no arrays. It never sees a missing one."""
+    return partial(_declare, takes=takes, gives=gives, by_value=True)
+
+
+def _declare(function: Callable[..., Any], **traits: Any) -> Routine:
+    name = f"routine_{next(_serials)}_"
+    return _ROUTINES.setdefault(name, Routine(name, function, **traits))
+
+
+@cache
+def concealed(text: str) -> Expr:
+    """A constant that is no part of the SQL, which an engine's errors and logs may quote."""
+    return value_routine(TEXT, gives=TEXT)(lambda _: text)("")
+
+
+@dataclass
+class _ByValue:
+    function: Callable[..., object]
+    kind: str
+
+    @cached_property
+    def _remembering(self) -> Callable[..., object]:  # made on first use, since a cache cannot be sent to a worker
+        function = self.function
+        return lru_cache(_REMEMBERED)(lambda *values: None if None in values else function(*values))
+
+    def __call__(self, *arrays: pyarrow.Array) -> pyarrow.Array:
+        import pyarrow
+
+        results = map(self._remembering, *map(listed, arrays))
+        return pyarrow.array(list(results), pyarrow.type_for_alias(_ARROW_TYPES[self.kind]))
+
+
+def listed(array: pyarrow.Array) -> list[Any]:
+    """The values as Python's. Text is made several times faster by way of NumPy."""
+    values: list[Any] = (
+        array.to_numpy(zero_copy_only=False).tolist() if "string" in str(array.type) else array.to_pylist()
+    )
+    return values
 
 
 def called_in(statements: Iterable[str]) -> set[Routine]:
@@ -72,13 +118,15 @@ def called_in(statements: Iterable[str]) -> set[Routine]:
     return {_ROUTINES[name] for name in names & _ROUTINES.keys()}
 
 
-def _on_distinct(function: Callable[..., pyarrow.Array], given: Iterable[pyarrow.Array]) -> pyarrow.Array:
+def _on_distinct(function: Callable[..., pyarrow.Array], arrays: Sequence[pyarrow.Array]) -> pyarrow.Array:
     import numpy
     import pyarrow
 
-    arrays = [array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array for array in given]
     if any(pyarrow.types.is_nested(array.type) for array in arrays):
         return function(*arrays)
+    if len(arrays) == 1:
+        encoded = arrays[0].dictionary_encode(null_encoding="encode")
+        return function(encoded.dictionary).take(encoded.indices)
     codes = numpy.zeros(len(arrays[0]), numpy.int64)
     for array in arrays:
         own = array.dictionary_encode(null_encoding="encode").indices.to_numpy()

@@ -64,7 +64,8 @@ def write_sources(folder, given):
 def step_settings(kind, case):
     """The step under test. One with a single input reads the table `in`."""
     reads = {"input": "in"} if "input" in step_class(kind).model_fields else {}
-    reads |= {"file": "in.csv"} if kind == "source" else {}
+    if kind == "load" or (kind == "source" and "dataset" not in case.get("step", {})):
+        reads["file"] = "in.csv"
     return {"type": kind, **reads, **case.get("step", {})}
 
 
@@ -73,6 +74,10 @@ def check_step_case(kind, case, folder, engine):
     steps = write_sources(folder, given if isinstance(given, dict) and "text" not in given else {"in": given})
     for name, text in case.get("files", {}).items():
         (folder / name).write_bytes(text.encode())
+    for name, batches in case.get("datasets", {}).items():
+        for text in [batches] if isinstance(batches, str) else batches:
+            (folder / "batch.csv").write_bytes(text.encode())
+            siftwell.Dataset(name).load("batch.csv", now=NOW)
     steps = ({} if kind == "source" else steps) | {"it": step_settings(kind, case)} | case.get("more", {})
     expected = case.get("gives", {})
     expected = {"it": expected} if isinstance(expected, str) else expected
@@ -84,11 +89,13 @@ def check_step_case(kind, case, folder, engine):
         assert_says(str(raised.value), case["error"])
         assert not list(folder.glob("out*"))
         return
-    assert expected or "writes" in case, "the case checks nothing"
+    assert expected or "writes" in case or "holds" in case, "the case checks nothing"
     result, texts = run_steps(folder, steps, expected, engine, **top)
     assert texts == expected
     for name, text in case.get("writes", {}).items():
         assert (folder / name).read_bytes().decode() == text
+    for name, text in case.get("holds", {}).items():
+        assert run_steps(folder, {"held": {"type": "source", "dataset": name}}, ["held"])[1]["held"] == text
     assert_says(" ".join(note.text for note in result.notes), case.get("notes", []))
 
 

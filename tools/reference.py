@@ -118,7 +118,13 @@ def _example(name: str, kind: type[Step], case: dict[str, Any]) -> Iterator[str]
     given = case.get("given", {})
     for table, text in (given if isinstance(given, dict) and "text" not in given else {"in": given}).items():
         yield from (f"With `{table}`:", _code(text["text"] if isinstance(text, dict) else text))
-    reads = {"file": "in.csv"} if name == "source" else {"input": "in"} if "input" in kind.model_fields else {}
+    for file, text in case.get("files", {}).items():
+        yield from (f"With `{file}`:", _code(text))
+    for dataset, batches in case.get("datasets", {}).items():
+        yield f"With the dataset `{dataset}`:"
+        yield from map(_code, [batches] if isinstance(batches, str) else batches)
+    from_file = name in ("source", "load")
+    reads = {"file": "in.csv"} if from_file else {"input": "in"} if "input" in kind.model_fields else {}
     yaml, written = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.add_representer(
@@ -131,6 +137,8 @@ def _example(name: str, kind: type[Step], case: dict[str, Any]) -> Iterator[str]
     gives = case.get("gives", {})
     for output, text in (({"it": gives} if isinstance(gives, str) else gives) | case.get("writes", {})).items():
         yield from (f"`{output}` is:", _code(text))
+    for dataset, text in case.get("holds", {}).items():
+        yield from (f"The dataset `{dataset}` then holds:", _code(text))
 
 
 def _function_index(families: dict[str, list[Function]]) -> Iterator[str]:

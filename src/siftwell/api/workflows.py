@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from siftwell.errors import SiftwellError
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
+from siftwell.steps.context import Stored
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
 
@@ -19,7 +20,7 @@ Watch: TypeAlias = Callable[[Callable[[], float | None]], None]
 
 
 def run(
-    path: File,
+    path: File | Stored,
     parameters: Mapping[str, object] | None = None,
     *,
     sources: Mapping[str, object] | None = None,
@@ -29,30 +30,59 @@ def run(
     memory_limit: str | None = None,
     now: dt.datetime | None = None,
     watch: Watch | None = None,
+    space: str | None = None,
 ) -> Result:
-    """Run a workflow file.
+    """Run a workflow file, or one that `Space.workflow` gives.
 
     `sources` gives pandas, Polars or Arrow tables to source steps, in place of their files.
     `outputs` names the ports (`step` or `step.port`) whose rows the result is to hold.
     `now` is the run time that formulas see. `watch` is called once, with a function that tells progress.
+    `space` is where the workflow finds its datasets and views: `SPACE` or `ENVIRONMENT/SPACE`.
 
     Raises `WorkflowError` if the workflow is wrong, `DataError` if the data is, and `GateClosed` if a
     quality gate stops the run. All are kinds of `SiftwellError`.
     """
-    workflow = Workflow.of(Document.open(Path(path)), parameters or {})
+    document, key = _document(path)
+    workflow = Workflow.of(document, parameters or {})
     wanted = [outputs] if isinstance(outputs, str) else outputs
-    options = runs.Options(engine, Path(report) if report else None, memory_limit, now, sources or {}, wanted, watch)
+    options = runs.Options(
+        engine,
+        Path(report) if report else None,
+        memory_limit,
+        now,
+        sources or {},
+        wanted,
+        watch,
+        _space_of(path, space),
+        key,
+    )
     return runs.run(workflow, options)
 
 
 def check(
-    path: File, parameters: Mapping[str, object] | None = None, *, sources: Mapping[str, object] | None = None
+    path: File | Stored,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    sources: Mapping[str, object] | None = None,
+    space: str | None = None,
 ) -> list[SiftwellError]:
     """Every problem of a workflow file that shows without reading all its data. Nothing is written."""
     try:
-        return list(runs.check(Workflow.of(Document.open(Path(path)), parameters or {}), sources or {}))
+        document, key = _document(path)
+        options = runs.Options(tables=sources or {}, space=_space_of(path, space), workflow_key=key)
+        return list(runs.check(Workflow.of(document, parameters or {}), options))
     except SiftwellError as error:
         return list(error.problems)
+
+
+def _document(path: File | Stored) -> tuple[Document, str | None]:
+    if isinstance(path, Stored):
+        return Document(path.text, Path(path.title)), path.key
+    return Document.open(Path(path)), None
+
+
+def _space_of(path: File | Stored, space: str | None) -> str | None:
+    return space or (path.space if isinstance(path, Stored) else None)
 
 
 def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options) -> Result:
@@ -61,7 +91,8 @@ def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options
         return runs.run(Workflow.of(Document.of({"name": name, "steps": _literal(steps)}), {}), options)
     except SiftwellError as error:
         for problem in error.problems:
-            problem.place = None  # there is no workflow file to point at
+            if problem.place and problem.place.file == "workflow":  # there is no such file to point at
+                problem.place = None
         raise
 
 

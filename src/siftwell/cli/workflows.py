@@ -8,7 +8,7 @@ import typer
 
 import siftwell
 from siftwell.cli import display
-from siftwell.cli.options import AsJson, MemoryLimit
+from siftwell.cli.options import AsJson, InSpace, MemoryLimit
 from siftwell.errors import WorkflowError, quoted, raise_all
 
 commands = typer.Typer()
@@ -33,22 +33,23 @@ def run(
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
     engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")] = "duckdb",
     memory_limit: MemoryLimit = None,
+    space: InSpace = None,
 ) -> None:
     """Run a workflow. Nothing is published unless every output could be computed."""
     with display.reporting(as_json):
         with display.progress() as watch:
             parameters = _parameters(assignments)
             result = siftwell.run(
-                flow, parameters, report=report, engine=engine, memory_limit=memory_limit, watch=watch
+                flow, parameters, report=report, engine=engine, memory_limit=memory_limit, watch=watch, space=space
             )
         display.show(result, as_json)
 
 
 @commands.command()
-def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False) -> None:
+def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None) -> None:
     """List every problem of a workflow, with its line. Writes nothing."""
     with display.reporting(as_json, status=WorkflowError.exit_status):
-        raise_all(siftwell.check(flow, _parameters(assignments)))
+        raise_all(siftwell.check(flow, _parameters(assignments), space=space))
         typer.echo(json.dumps({"status": "done", "errors": []}) if as_json else f"{flow}: no problems.")
 
 

@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from siftwell.engines import Answer
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all, unknown
@@ -15,6 +16,7 @@ from siftwell.formats.reader import Tools
 from siftwell.formats.writer import in_proven_types
 from siftwell.sql.expr import call
 from siftwell.sql.knowledge import Knowledge, Rows
+from siftwell.sql.nodes import Node, Scan, ancestry
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
@@ -23,6 +25,8 @@ from siftwell.steps.context import Delivery, Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Port, Workflow
+
+T = TypeVar("T")
 
 MAX_DEPTH = 10
 MAX_INCLUDED_STEPS = 10_000
@@ -57,6 +61,7 @@ class _Level:
     outer: _Level | None = None
     prefix: str = ""
     sealed: bool = False
+    in_view: bool = False
     step: str = ""  # the one that is being built, without the prefix
     relations: dict[Port, Relation] = field(default_factory=dict)
 
@@ -82,10 +87,14 @@ class Job:
     sample_rows: int = 0
     workflow_key: str = ""
     own_space: str | None = None
+    memory_bytes: int | None = None
+    checking: bool = False
     compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
+    kept: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
     sealed: set[str] = field(default_factory=set)  # the steps that include a sealed workflow
 
     observations: list[Observation] = field(default_factory=list, init=False)
+    answered: dict[Observation, Answer] = field(default_factory=dict, init=False)  # beside a step's question
     deliveries: list[Pending] = field(default_factory=list, init=False)
     returns: dict[str, Query] = field(default_factory=dict, init=False)
     gates: list[str] = field(default_factory=list, init=False)
@@ -177,6 +186,7 @@ class Job:
         return list(dict.fromkeys(port.name for ports in consumers for port in ports if port.step == level.step))
 
     def path(self, file: str) -> Path:
+        self._refuse_in_view("use a file")
         return self._level.workflow.document.path.parent / os.path.expanduser(file)
 
     def include(
@@ -190,14 +200,15 @@ class Job:
         stored = document if isinstance(document, Stored) else None
         if stored and stored.sealed:
             self.sealed.add(step)
-        key = os.path.realpath(document) if isinstance(document, Path) else f"{document.space}/{document.title}"
+        key = os.path.realpath(document) if isinstance(document, Path) else document.key
         workflow = knowledge.remember((key, repr(parameters)), lambda: _opened(document, parameters, step))
         self._refuse_endless(key, workflow)
         require_sources(workflow, inputs)
         wanted = {reference: workflow.port(reference) for reference in ports}
         self._needs[step] |= {f"{step}/{port.step}" for port in wanted.values()}
         space, sealed = stored.space if stored else outer.space, outer.sealed or step in self.sealed
-        inner = self._level = _Level(workflow, key, space, inputs, wanted.values(), outer, f"{step}/", sealed)
+        in_view = outer.in_view or bool(stored and stored.output)
+        inner = self._level = _Level(workflow, key, space, inputs, wanted.values(), outer, f"{step}/", sealed, in_view)
         setting, knowledge.setting = knowledge.setting, ()
         try:
             self._build_level()
@@ -239,16 +250,31 @@ class Job:
         if key not in answers:
             # A limit ends a scan early, before the later values have proved their column's type.
             proofs = [Query(_counted(query.relation)) for query in queries if query.limit is not None]
-            answers[key] = self.compute([*queries, *proofs])[: len(queries)]
+            # What waits to be observed of the same tables is computed too, which saves reading them again.
+            read = _scans(queries)
+            riders = [one for one in self.observations if one not in self.answered and _scans([one.query]) <= read]
+            computed = self.compute([*queries, *(one.query for one in riders), *proofs])
+            answers[key] = computed[: len(queries)]
+            self.answered.update(zip(riders, computed[len(queries) :], strict=False))
         return answers[key]
+
+    def shared(self, key: Hashable, first: Callable[[], T]) -> T:
+        kept: T = self.kept.setdefault(key, cache(first))()
+        return kept
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         self.observations.append(Observation(query, (lambda rows, findings: None) if self._level.sealed else record))
 
+    def _refuse_in_view(self, deed: str) -> None:
+        if self._level.in_view:
+            raise WorkflowError(f"A view cannot {deed}.", "It only reads the datasets and views of its space.")
+
     def guard(self) -> None:
+        self._refuse_in_view("have a gate")
         self.gates.append(self.step)
 
     def deliver(self, delivery: Delivery) -> None:
+        self._refuse_in_view("change anything")
         for other in self.deliveries:
             if delivery.claim and other.delivery.claim == delivery.claim:
                 raise WorkflowError(f"The step {quoted(other.step)} writes the same {delivery.claim[0]}.")
@@ -269,6 +295,10 @@ def _opened(document: Path | Stored, parameters: Mapping[str, object], step: str
         if problem.place:
             problem.place = replace(problem.place, step=f"{step}/{problem.place.step}")
     return workflow
+
+
+def _scans(queries: Sequence[Query]) -> set[Node]:
+    return {node for node in ancestry(query.relation.node for query in queries) if isinstance(node, Scan)}
 
 
 def _counted(relation: Relation) -> Relation:

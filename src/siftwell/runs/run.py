@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,6 +19,7 @@ from siftwell.formats.reader import Tools
 from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result
+from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target
 from siftwell.sql.knowledge import Knowledge, Rows
 from siftwell.sql.planner import Query
@@ -46,13 +48,18 @@ class Options:
     workflow_key: str | None = None  # if it is not the path of the workflow's file
 
 
-def check(workflow: Workflow, tables: Mapping[str, object], space: str | None = None) -> Sequence[SiftwellError]:
+def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
     """Every problem that shows in the workflow and the start of its files. Nothing is written."""
     from tempfile import TemporaryDirectory
 
     # A packed or encrypted file cannot be looked into without a copy.
-    with TemporaryDirectory(prefix="siftwell-") as folder, closing(DuckDBEngine()) as local:
-        job = _job(workflow, Options(tables=tables, space=space), local, lambda: Path(folder, os.urandom(8).hex()))
+    with (
+        closing(Sweeper()) as sweeper,
+        TemporaryDirectory(prefix="siftwell-") as folder,
+        closing(DuckDBEngine()) as local,
+    ):
+        tools = Tools(lambda: Path(folder, os.urandom(8).hex()), local.describe, partial(sweeper.start, Path(folder)))
+        job = replace(_job(workflow, options, local, tools), checking=True)
         problems: list[SiftwellError] = []
         try:
             job.build()
@@ -74,8 +81,13 @@ def run(workflow: Workflow, options: Options) -> Result:
     started = time.perf_counter()
     memory = memory_bytes(options.memory_limit)
     try:
-        with closing(Workspace()) as workspace, closing(DuckDBEngine(workspace.folder / "spill", memory)) as local:
-            result = _Run(workflow, options, workspace, local).finish(started)
+        with (
+            closing(Sweeper()) as sweeper,
+            closing(Workspace()) as workspace,
+            closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
+        ):
+            tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
+            result = _Run(_job(workflow, options, local, tools), options, workspace, local).finish(started)
     except OSError as error:
         place = Place(os.fsdecode(error.filename)) if error.filename else None
         raise SiftwellError(f"{error.strerror or error}.", data=place) from None
@@ -84,19 +96,20 @@ def run(workflow: Workflow, options: Options) -> Result:
     return result
 
 
-def _job(workflow: Workflow, options: Options, local: DuckDBEngine, scratch_file: Callable[[], Path]) -> Job:
+def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools) -> Job:
     require_sources(workflow, options.tables)
     now = options.now or dt.datetime.now(dt.UTC)
     now = now.astimezone(dt.UTC).replace(tzinfo=None) if now.tzinfo else now
     return Job(
         workflow,
         Knowledge(now, local.evaluate),
-        Tools(scratch_file, local.describe),
+        tools,
         options.tables,
         {reference: workflow.port(reference) for reference in options.outputs},
         _REPORT_ROWS if options.report else 0,
         options.workflow_key or os.path.realpath(workflow.document.path),
         options.space,
+        memory_bytes(options.memory_limit),
     )
 
 
@@ -110,20 +123,31 @@ def _at(place: Place | None) -> Iterator[None]:
 
 
 class _Run:
-    def __init__(self, workflow: Workflow, options: Options, workspace: Workspace, local: DuckDBEngine) -> None:
-        self._options, self._workspace = options, workspace
-        self._job = _job(workflow, options, local, workspace.scratch_file)
+    def __init__(self, job: Job, options: Options, workspace: Workspace, local: DuckDBEngine) -> None:
+        self._job, self._options, self._workspace = job, options, workspace
         self._local = local
         self._engine: Engine = local
 
     def finish(self, started: float) -> Result:
         try:
             self._job.build()
+            if self._would_undo_recovery():
+                return self._only_recovered()
             self._start_engine()
             return self._compute_and_publish(started)
         except SiftwellError as error:
             self._job.conceal(error)
             raise
+
+    def _would_undo_recovery(self) -> bool:
+        """Whether it would replace a file that was published just now, from input that is used up."""
+        kept = {("file", str(file)) for file in self._workspace.recovered.irreplaceable}
+        return any(pending.delivery.claim in kept for pending in self._job.deliveries)
+
+    def _only_recovered(self) -> Result:
+        result = self._bare_result()
+        result.notes.append(Note("", "That is all for this attempt. Run the workflow again for any new batches."))
+        return result
 
     def _start_engine(self) -> None:
         if self._options.engine == "spark":
@@ -181,7 +205,8 @@ class _Run:
                     self._job.build(only)
                 queries = self._queries()
                 answers = iter(self._attempt([query for some in queries.values() for query in some]))
-                return {asker: [next(answers) for _ in some] for asker, some in queries.items()}
+                computed = {asker: [next(answers) for _ in some] for asker, some in queries.items()}
+                return computed | {observation: [answer] for observation, answer in self._job.answered.items()}
         raise SiftwellError("The run did not settle on a plan. This is a fault in Siftwell.")
 
     def _attempt(self, queries: Sequence[Query]) -> list[Answer]:
@@ -200,7 +225,9 @@ class _Run:
 
     def _queries(self) -> dict[_Asker, Sequence[Query]]:
         job = self._job
-        queries: dict[_Asker, Sequence[Query]] = {observation: [observation.query] for observation in job.observations}
+        queries: dict[_Asker, Sequence[Query]] = {
+            one: [one.query] for one in job.observations if one not in job.answered
+        }
         queries.update({query: [query] for query in job.returns.values()})
         for pending in job.deliveries:
             with _at(pending.place):
@@ -221,11 +248,15 @@ class _Run:
     def _ask(self, relations: list[Relation]) -> list[Rows]:
         return [answer.rows() for answer in self._engine.compute([Query(relation) for relation in relations])]
 
-    def _result(self, answers: _Answers) -> Result:
+    def _bare_result(self) -> Result:
         job = self._job
         started = job.knowledge.now.isoformat(timespec="seconds") + "Z"
         result = Result(name=job.workflow.name, engine=self._options.engine, started=started)
         result.notes += [Note("", text) for text in self._workspace.recovered.notes]
+        return result
+
+    def _result(self, answers: _Answers) -> Result:
+        job, result = self._job, self._bare_result()
         for observation in job.observations:
             observation.record(answers[observation][0].rows(), result)
         if not result.closed_gates:

@@ -37,6 +37,7 @@ class Recovered:
     """What was done for earlier runs that were cut short."""
 
     files: list[Path] = field(default_factory=list)
+    irreplaceable: list[Path] = field(default_factory=list)  # those of them whose input is used up
     notes: list[str] = field(default_factory=list)
 
 
@@ -64,6 +65,9 @@ class Workspace:
 
     def scratch_file(self) -> Path:
         return self.folder / f"scratch{next(self._serials)}"
+
+    def outgoing_file(self) -> Path:
+        return self.folder / f"outgoing{next(self._serials)}"
 
     def stage(self, target: Path, *, overwrite: bool) -> Path:
         """The file to write in place of this target."""
@@ -123,6 +127,16 @@ class Workspace:
         _clear(self.folder, self._journal)
 
 
+def abandon(folder: Path) -> None:
+    """Remove what a killed run left. A publication that had begun stays, for the next run to finish."""
+    for copy in folder.glob("scratch*"):
+        shutil.rmtree(copy, ignore_errors=True) if copy.is_dir() else copy.unlink()
+    if (folder / _JOURNAL).exists():
+        _clear(folder, sqlite3.connect(folder / _JOURNAL, isolation_level=None))  # waits for the dying run's lock
+    else:
+        shutil.rmtree(folder)
+
+
 def check_target(target: Path, *, overwrite: bool) -> None:
     place = Place(str(target))
     try:
@@ -164,6 +178,8 @@ def _recover(folder: Path, recovered: Recovered) -> None:
         if journal_file.exists() and journal_file.stat().st_size:
             with closing(_lock(folder)) as journal:
                 recovered.files += (files := _complete(journal))
+                if any(entry.get("uses_up") for _, entries in _changes(journal) for entry in json.loads(entries)):
+                    recovered.irreplaceable += files
                 finished = [*files, *_resume(folder, journal, recovered)]
                 recovered.notes += [
                     f"Finished publishing {one} for an earlier run that was cut short." for one in finished

@@ -27,7 +27,8 @@ R = TypeVar("R")
 class Outbox(Protocol):
     """Where deliveries leave what is to be published. Nothing goes out before all of them are ready."""
 
-    def scratch_file(self) -> Path: ...
+    def outgoing_file(self) -> Path:
+        """A place for the rows of a change. It lasts until the change is made or given up."""
 
     def stage(self, target: Path, *, overwrite: bool) -> Path:
         """The file to write in place of this target."""
@@ -41,7 +42,8 @@ class Outbox(Protocol):
         The entry is JSON without secrets, since the journal keeps it. `publisher` is `module:function`.
         That is called with a key for the run, all its entries, and whether a later run is finishing the
         job. It returns a transaction, which gives an outcome for each entry and commits when it is left.
-        For a key that it has committed before, it does nothing.
+        For a key that it has committed before, it does nothing. An entry with `uses_up` says that the run's
+        input will not be read again, so that the files beside it cannot be computed a second time.
         """
 
 
@@ -93,7 +95,12 @@ class Stored:
     title: str  # as messages name it
     text: str
     space: str  # in which its steps find their datasets
+    output: str | None = None  # of a view, the port that gives its rows. A view can only read its space.
     sealed: bool = False  # its steps' findings and errors could tell of data that the run may not see
+
+    @property
+    def key(self) -> str:
+        return f"{self.space}/{self.title}"
 
 
 class Context(Protocol):
@@ -122,6 +129,14 @@ class Context(Protocol):
     @property
     def sample_rows(self) -> int:
         """How many rows the run's report shows; 0 if there is no report."""
+
+    @property
+    def checking(self) -> bool:
+        """Whether the workflow is only being checked, so that no rows will be read."""
+
+    @property
+    def memory_bytes(self) -> int | None:
+        """The run's memory limit."""
 
     def input(self, reference: str) -> Relation: ...
 
@@ -153,6 +168,9 @@ class Context(Protocol):
         The answers are kept under the key for the rest of the run. `check` reads no rows, so there the
         step and those after it go no further than this call.
         """
+
+    def shared(self, key: Hashable, first: Callable[[], T]) -> T:
+        """What all the steps of the run keep under this key."""
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         """Have a small result computed beside the main work, to tell the user about it."""

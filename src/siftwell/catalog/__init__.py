@@ -1,0 +1,1 @@
+"""The catalog: all that Siftwell keeps, except the rows of datasets."""

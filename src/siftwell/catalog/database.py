@@ -1,0 +1,144 @@
+"""Transactions on the catalog: SQLite in Siftwell's home, or the PostgreSQL that SIFTWELL_CATALOG names."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from siftwell.errors import SiftwellError, WorkflowError
+from siftwell.home import home
+
+_MIGRATIONS = Path(__file__).parent / "migrations"
+_WAIT_SECONDS = 120
+_CONNECT_SECONDS = 10
+_WRITE_LOCK = 0x5349_4654  # any number that no other program on the database uses
+_up_to_date: set[URL] = set()
+
+
+def now() -> dt.datetime:
+    """The catalog's times are in UTC, without a zone."""
+    return dt.datetime.now(dt.UTC).replace(tzinfo=None)
+
+
+def address() -> str:
+    """Where the catalog is, without any password."""
+    url = _url()
+    return str(url.database) if _is_sqlite(url) else f"postgresql://{url.host or ''}:{url.port or 5432}/{url.database}"
+
+
+@contextmanager
+def reading() -> Iterator[Connection]:
+    """The catalog as it is at one moment. One that does not exist yet is not created, and reads as a new one."""
+    url = _url()
+    exists = not _is_sqlite(url) or os.path.exists(str(url.database))
+    if exists and url not in _up_to_date:
+        with _transaction(url, writes=False) as db:
+            revision = _revision(db)
+        exists = revision is not None
+        if revision == _known_revisions()[-1]:
+            _up_to_date.add(url)
+        elif exists:
+            with writing():
+                pass
+    with _transaction(url if exists else make_url("sqlite://"), writes=False) as db:
+        if not exists:
+            _upgrade(db)
+        yield db
+
+
+@contextmanager
+def writing() -> Iterator[Connection]:
+    """A transaction during which nobody else writes, so that what it has read stays true."""
+    url = _url()
+    if _is_sqlite(url) and not os.path.exists(file := Path(str(url.database))):
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch(mode=0o600)
+        except OSError as error:
+            raise SiftwellError(f"The catalog {file} cannot be created: {error.strerror}.") from None
+        _up_to_date.discard(url)
+    with _transaction(url, writes=True) as db:
+        if url not in _up_to_date and _revision(db) != _known_revisions()[-1]:
+            _upgrade(db)
+        yield db
+    _up_to_date.add(url)
+
+
+def _url() -> URL:
+    given = os.environ.get("SIFTWELL_CATALOG")
+    if not given:
+        return URL.create("sqlite", database=str(home() / "catalog.sqlite"))
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):
+        url = None  # the library's message could show the password
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise WorkflowError("SIFTWELL_CATALOG is not like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _is_sqlite(url: URL) -> bool:
+    return url.drivername == "sqlite"
+
+
+@cache
+def _engine(url: URL) -> Engine:
+    # Left to itself, SQLite's driver would begin a transaction only at the first write.
+    options = {"timeout": _WAIT_SECONDS, "isolation_level": None}
+    try:
+        return create_engine(
+            url, poolclass=NullPool, connect_args=options if _is_sqlite(url) else {"connect_timeout": _CONNECT_SECONDS}
+        )
+    except ImportError:
+        raise WorkflowError(
+            "PostgreSQL's driver is not installed.", 'Install it with pip install ".[postgres]".'
+        ) from None
+
+
+@contextmanager
+def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
+    if _is_sqlite(url):
+        start = ["PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON", "BEGIN IMMEDIATE" if writes else "BEGIN"]
+    elif writes:
+        start = [f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"]
+    else:
+        start = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"]
+    try:
+        with _engine(url).begin() as db:
+            for statement in start:
+                db.exec_driver_sql(statement)
+            yield db
+    except DBAPIError as error:
+        reason = str(error.orig).strip().partition("\n")[0].rstrip(".")
+        raise SiftwellError(f"The catalog {address()} cannot be used: {reason}.") from None
+
+
+@cache
+def _known_revisions() -> list[str]:
+    """From the files' names, since importing Alembic would double the time of a small command."""
+    return sorted(file.name.partition("_")[0] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def _revision(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    revision: str | None = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision not in (None, *_known_revisions()):
+        raise SiftwellError(f"The catalog {address()} was written by a later Siftwell.", "Upgrade this one.")
+    return revision
+
+
+def _upgrade(db: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

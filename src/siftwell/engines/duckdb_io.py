@@ -21,11 +21,12 @@ _TYPES = {
     **dict.fromkeys(["time", "time_ns", "time with time zone"], types.TIME),
     **dict.fromkeys(["hugeint", "uhugeint"], types.decimal(0)),
     **dict.fromkeys(["float", "double"], types.FLOAT),
-    "timestamp with time zone": types.DATETIME,
+    **dict.fromkeys(["timestamp with time zone", "timestamptz_ns"], types.DATETIME),
     "ubigint": types.decimal(0, 20),
     "boolean": types.BOOLEAN,
     "date": types.DATE,
 }
+_NANOSECONDS = ("timestamp_ns", "timestamptz_ns", "time_ns")
 string = DUCKDB.string
 
 
@@ -72,15 +73,39 @@ def our_type(stored: Any) -> Type:
 
 def cell(number: int, name: str, stored: Any) -> str:
     """A stored column in our type for it."""
-    column = f"#{number}"
-    if stored.id == "map":
-        column = f"map_entries({column})"
-    elif stored.id == "float":  # through its text, or 0.1 would become 0.10000000149
-        column = f"CAST({column} AS VARCHAR)"
-    elif stored.id == "timestamp_ns":
+    return f"CAST({_castable(f'#{number}', name, stored, 0)} AS {DUCKDB.type(our_type(stored))})"
+
+
+def _castable(value: str, name: str, stored: Any, depth: int) -> str:
+    """The value, with each part that a plain cast would change or refuse made ready for one."""
+    if stored.id == "float":  # through its text, or 0.1 would become 0.10000000149
+        return f"CAST({value} AS VARCHAR)"
+    if stored.id in _NANOSECONDS:
         problem = string(f"Column {quoted(name)} is more precise than a microsecond, which would be lost: ")
-        column = f"CASE WHEN epoch_ns({column}) % 1000 <> 0 THEN error({problem} || {column}) ELSE {column} END"
-    return f"CAST({column} AS {DUCKDB.type(our_type(stored))})"
+        return f"CASE WHEN epoch_ns({value}) % 1000 <> 0 THEN error({problem} || {value}) ELSE {value} END"
+    item = f"item{depth}"
+    if stored.id in ("list", "array"):
+        inner = _castable(item, name, stored.children[0][1], depth + 1)
+        return value if inner == item else f"list_transform({value}, lambda {item}: {inner})"
+    if stored.id == "map":
+        return f"list_transform(map_entries({value}), lambda {item}: {_castable_record(item, name, stored, depth + 1)})"
+    return _castable_record(value, name, stored, depth) if stored.id == "struct" else value
+
+
+def _castable_record(value: str, name: str, stored: Any, depth: int) -> str:
+    fields = [(key, f"struct_extract({value}, {string(key)})", type) for key, type in stored.children]
+    ready = {key: _castable(field, name, type, depth) for key, field, type in fields}
+    if all(ready[key] == field for key, field, _ in fields):
+        return value
+    packed = ", ".join(f"{DUCKDB.name(key)} := {field}" for key, field in ready.items())
+    return f"CASE WHEN {value} IS NOT NULL THEN struct_pack({packed}) END"
+
+
+def refuse_wide_decimals(table: ParquetFile) -> str:
+    """A statement that fails for a column which DuckDB would round to floats without a word."""
+    problem = string(f"Column '%s' has decimals of %d digits; the limit is {types.MAX_DIGITS}")
+    schema = f"parquet_schema({_without_globs(table.path)})"
+    return f"SELECT error(printf({problem}, name, precision)) FROM {schema} WHERE precision > {types.MAX_DIGITS}"
 
 
 def copy(query: Query, select: str) -> str:
@@ -91,29 +116,51 @@ def copy(query: Query, select: str) -> str:
         if output.header:
             options += f", PREFIX {string(output.header)}, SUFFIX '\n'"
     elif isinstance(output, JsonOutput):
-        select = f"SELECT {_json_object([(name, value.type) for name, value in columns.items()])} FROM ({select})"
+        members = [(name, f"v{index}", value.type) for index, (name, value) in enumerate(columns.items())]
+        select = f"SELECT {_json_object(members)} FROM ({select})"
         options = "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01', COMPRESSION none"
         if not output.lines:
             options += ", PREFIX '[\n', NEW_LINE ',\n', SUFFIX '\n]\n'"
     elif isinstance(output, ParquetFile):
         items = ", ".join(f"v{index} AS {DUCKDB.name(name)}" for index, name in enumerate(columns))
         select, options = f"SELECT {items} FROM ({select})", "FORMAT parquet"
+        if output.zstd_level is not None:
+            codec = f"zstd, COMPRESSION_LEVEL {output.zstd_level}" if output.zstd_level else "uncompressed"
+            options += f", COMPRESSION {codec}, PARQUET_VERSION V2, WRITE_BLOOM_FILTER false"
     else:
         raise TypeError(output)
     return f"COPY ({select}) TO {string(path_text(output.path))} ({options}, USE_TMP_FILE false)"
 
 
-def _json_object(columns: list[tuple[str, Type]]) -> str:
-    """Put together by hand, since DuckDB's own writer takes a decimal through a float."""
+def _json_object(members: list[tuple[str, str, Type]], depth: int = 0) -> str:
+    """Of keys, values and types. It is put together by hand, since DuckDB takes a decimal through a float."""
     import json
 
     parts = []
-    for index, (name, type) in enumerate(columns):
-        value = f"to_json(v{index})"
-        if type.kind == "decimal":
-            value = f"CAST(v{index} AS {DUCKDB.type(types.decimal(type.scale))})"
-        elif type.kind == "datetime":
-            value = f"replace(CAST({value} AS VARCHAR), ' ', 'T')"
+    for index, (name, value, type) in enumerate(members):
         key = ("," if index else "{") + json.dumps(name, ensure_ascii=False) + ":"
-        parts += [string(key), f"coalesce(CAST({value} AS VARCHAR), 'null')"]
+        parts += [string(key), _json_value(name, value, type, depth)]
     return f"concat({', '.join(parts)}, '}}')"
+
+
+def _json_value(name: str, value: str, type: Type, depth: int) -> str:
+    if type.item:
+        item = f"item{depth}"
+        items = f"list_transform({value}, lambda {item}: {_json_value(name, item, type.item, depth + 1)})"
+        text = f"CASE WHEN {value} IS NOT NULL THEN concat('[', array_to_string({items}, ','), ']') END"
+    elif type.kind == "record":
+        members = [(key, f"struct_extract({value}, {string(key)})", field) for key, field in type.fields]
+        text = f"CASE WHEN {value} IS NOT NULL THEN {_json_object(members, depth + 1)} END"
+    elif type.kind == "float" and depth:  # the writer sees to those at the top
+        problem = f"'JSON has no way to write ' || {value} || {string(f', which is in {quoted(name)}.')}"
+        text = f"CASE WHEN NOT isfinite({value}) THEN error({problem}) ELSE CAST(to_json({value}) AS VARCHAR) END"
+    elif type.kind == "decimal":  # with room for a zero before the point
+        wide = types.decimal(type.scale, type.precision if type.precision > type.scale else types.MAX_DIGITS)
+        text = f"CAST(CAST({value} AS {DUCKDB.type(wide)}) AS VARCHAR)"
+    elif type.kind in ("integer", "boolean"):
+        text = f"CAST({value} AS VARCHAR)"
+    elif type.kind == "datetime":
+        text = f"""'"' || replace(CAST({value} AS VARCHAR), ' ', 'T') || '"' """
+    else:
+        text = f"CAST(to_json({value}) AS VARCHAR)"
+    return f"coalesce({text}, 'null')"

@@ -40,7 +40,7 @@ def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tool
     """A file with an unknown ending is taken for delimited text."""
     try:
         require_file(file.path)
-        format = format_of(file.path, format_name) or FORMATS["csv"]
+        format = format_of(file.path, format_name, options) or FORMATS["csv"]
         if format.reader is None:
             raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
         reader: Reader = load(format.reader)(file.path, options, tools)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from siftwell.errors import unknown
+from siftwell.formats.reader import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,57 @@ FORMATS = {
     "tsv": _delimited(".tsv", ".tab", delimiter="\t"),
     "psv": _delimited(".psv", delimiter="|"),
     "parquet": Format((".parquet", ".pq"), "typed:open_parquet", "typed:write_parquet"),
-    "json": Format((".json",), None, "json:write_json"),
-    "jsonl": Format((".jsonl", ".ndjson"), None, "json:write_json_lines"),
+    "json": Format((".json",), "json.reader:open_json", "json.writer:write_json"),
+    "jsonl": Format((".jsonl", ".ndjson"), "json.reader:open_json", "json.writer:write_json_lines"),
+    "xlsx": Format((".xlsx",), "excel.reader:open_workbook", "excel.writer:write_xlsx"),
+    "xls": Format((".xls",), "excel.reader:open_workbook", "excel.writer:write_xls"),
+    "sas7bdat": Format((".sas7bdat",), "sas:open_sas"),
+    "fixed": Format((), "fixed:open_fixed_width"),
+    "metro2": Format((".metro2",), "metro2.reader:open_metro2"),
 }
 
+# How a format's files start, where no other's do. The first that matches counts.
+_SIGNATURES = {
+    "xlsx": rb"PK\x03\x04",
+    "xls": rb"\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1[\x00-\x08\x15-\x1f]",
+    "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "metro2": rb"(?:\xef\xbb\xbf)?(?:\d{4}|[\x00-\x7f].\x00\x00){1,2}HEADER[^,;|\t\n]{60}",
+}
+_JSON_START = rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'
+_START_BYTES = 512
 
-def format_of(path: Path, name: str | None) -> Format | None:
+
+def format_of(path: Path, name: str | None, options: ReadOptions | None = None) -> Format | None:
+    """The format that is named, or else that of the ending. With `options`, for reading, the content comes first."""
     if name and name not in FORMATS:
         raise unknown("format", name, FORMATS)
-    by_ending = (format for format in FORMATS.values() if path.suffix.lower() in format.endings)
-    return FORMATS[name] if name else next(by_ending, None)
+    by_ending = next((name for name, format in FORMATS.items() if path.suffix.lower() in format.endings), None)
+    name = name or (_for_reading(path, by_ending, options) if options else by_ending)
+    return FORMATS[name] if name else None
+
+
+def _for_reading(path: Path, by_ending: str | None, options: ReadOptions) -> str | None:
+    if options.layout:
+        return "fixed"
+    start = b""
+    with suppress(OSError):  # whoever opens the file reports that
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(_START_BYTES)
+    if signed := next((name for name, pattern in _SIGNATURES.items() if re.match(pattern, start, re.DOTALL)), None):
+        return signed
+    if (by_ending is None or path.suffix.lower() == ".txt") and not options.delimiter and re.match(_JSON_START, start):
+        return "json"
+    # Many programs give delimited text a workbook's ending. Those that do so with HTML or XML get its reader's error.
+    is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" not in start
+    if by_ending in ("xlsx", "xls") and is_text and not is_markup(start):
+        return "csv"
+    return by_ending
+
+
+def is_markup(start: bytes) -> bool:
+    return start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"<", b"MIME-Version"))
 
 
 def load(reference: str) -> Callable[..., Any]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import TypeAlias
 
 Row: TypeAlias = Sequence[str]
 
 _MOST_TITLE_ROWS = 30
+_MOST_FACTS = 3
 _VALUE = re.compile(r"[-+(]?[$€£]?[\d.,:/ T-]*\d[%)]?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:-[01]\d)?")
 _TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
@@ -23,6 +25,10 @@ def _is_value(cell: str) -> bool:
     return _VALUE.fullmatch(cell.strip()) is not None
 
 
+def _has_values(row: Row) -> bool:
+    return any(_is_value(cell) and not _YEAR.fullmatch(cell) for cell in _filled(row))
+
+
 def table_start(rows: Sequence[Row], *, titles: bool) -> int:
     """The index of the table's first row. In doubt it is the first that is not blank: no row is lost."""
     used = [index for index, row in enumerate(rows) if _filled(row)]
@@ -32,6 +38,9 @@ def table_start(rows: Sequence[Row], *, titles: bool) -> int:
     fullest = max(len(_filled(rows[index])) for index in used if len(rows[index]) == width)
     full = (index for index in used if len(rows[index]) == width and len(_filled(rows[index])) > max(1, fullest / 2))
     header = next(full, used[0])
+    if width == 2 and _has_values(rows[header]):  # such as `Exported,2024-01-31` above a table of two columns
+        later = next((index for index in islice(full, _MOST_FACTS) if not _has_values(rows[index])), None)
+        header = later if later and not _filled(rows[later - 1]) else header
     if titles and used[0] < header <= _MOST_TITLE_ROWS and _follows_titles(rows, header):
         return header
     return used[0]
@@ -39,7 +48,7 @@ def table_start(rows: Sequence[Row], *, titles: bool) -> int:
 
 def _follows_titles(rows: Sequence[Row], index: int) -> bool:
     header, above = rows[index], [row for row in rows[:index] if _filled(row)]
-    if any(_is_value(cell) and not _YEAR.fullmatch(cell) for cell in _filled(header)):
+    if _has_values(header):
         return False
     columns = zip(*(row for row in rows[index:] if len(row) == len(header)), strict=True)
     heads_values = any(_heads_values(column) for column in columns)

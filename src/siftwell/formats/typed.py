@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from siftwell.errors import DataError, Place, WorkflowError, quoted
+from siftwell.errors import Place, WorkflowError, quoted
 from siftwell.formats.reader import Lines, Reader, ReadOptions, Scanned, Tools, require_width
 from siftwell.formats.writer import WriteOptions, Writing, in_proven_types
 from siftwell.sql.expr import Ref
@@ -43,17 +43,9 @@ def open_parquet(path: Path, options: ReadOptions, tools: Tools) -> Reader:
 
 def open_frame(name: str, frame: Any, tools: Tools) -> Reader:
     """A pandas, Polars or Arrow table."""
-    import pyarrow
+    from siftwell.formats.frames import arrow_table
 
-    try:
-        table = pyarrow.table(frame)
-    except (pyarrow.ArrowException, TypeError, ValueError) as error:
-        raise DataError(f"The table given for {quoted(name)} cannot be read: {error}.") from None
-    # A pandas index without a name only counts the rows.
-    table = table.select(
-        [index for index, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
-    )
-    return TypedReader(f"table {quoted(name)}", ArrowInput(table), tools)
+    return TypedReader(f"table {quoted(name)}", ArrowInput(arrow_table(name, frame)), tools)
 
 
 def write_parquet(scope: Scope, options: WriteOptions) -> Writing:

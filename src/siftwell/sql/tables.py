@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import pyarrow
+
+_BATCH_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,20 @@ class CsvInput:
 @dataclass(frozen=True)
 class ParquetFile:
     path: Path
+    zstd_level: int | None = None  # for writing; 0 is no compression, None the engine's usual kind
 
 
 @dataclass(frozen=True, eq=False)
 class ArrowInput:
     table: pyarrow.Table
+
+    @classmethod
+    def of(cls, columns: Sequence[pyarrow.Array | pyarrow.ChunkedArray]) -> ArrowInput:
+        """In short batches, since an engine gives each to one thread."""
+        import pyarrow
+
+        table = pyarrow.Table.from_arrays(columns, [f"f{index}" for index in range(len(columns))])
+        return cls(pyarrow.Table.from_batches(table.to_batches(_BATCH_ROWS), table.schema))
 
 
 @dataclass(frozen=True)

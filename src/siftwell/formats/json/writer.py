@@ -1,4 +1,4 @@
-"""JSON: an array of objects, or one object on each line."""
+"""Writes JSON and JSON Lines."""
 
 from __future__ import annotations
 

@@ -1,0 +1,119 @@
+"""Reads JSON and JSON Lines. Every key that any record has is a column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+from msgspec import Raw
+
+from siftwell.errors import DataError, Place, counted, quoted
+from siftwell.formats.json.records import TOO_DEEP, Records, find_records, syntax_problem, utf8_content
+from siftwell.formats.json.values import Gathered, TooDeep, decoder, keys_of, values_under
+from siftwell.formats.memory import MemoryReader, Misfits, without_collection
+from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools, require_width
+
+_BLOCK_ROWS = 8192
+_FAILURES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+
+
+def open_json(path: Path, options: ReadOptions, tools: Tools) -> Reader:
+    file = str(path)
+    data, encoding = utf8_content(path, options)
+    with without_collection():
+        records = find_records(data, file, options)
+        table = _Table(records, file, options)
+        try:
+            columns = [gathered.column(heading) for heading, gathered in table.gather()]
+        except (TooDeep, RecursionError):
+            raise DataError(TOO_DEEP, data=Place(file)) from None
+    if not columns and not table.problems:
+        raise DataError("The file has no records with keys, and so no columns.", data=Place(file))
+    if not columns:
+        raise DataError(table.problems[0], data=Place(file, records.lines()[0]))
+    remarks = Remarks({"encoding": encoding}, records.empty_lines, records.notes)
+    numbers = lambda: pa.array(records.lines()[table.rows], pa.int64())  # noqa: E731
+    reader = MemoryReader(file, columns, numbers, options, tools, remarks, table.misfits())
+    reader.sheet = records.key
+    return reader
+
+
+class _Table:
+    """Its rows are objects, arrays or single values, as the first one is."""
+
+    def __init__(self, records: Records, file: str, options: ReadOptions) -> None:
+        self._file, self._stops = file, not options.keeps_rejects
+        self.problems: dict[int, str] = {}
+        starts = (bytes(text).lstrip()[:1] for text in records.texts[:_BLOCK_ROWS])
+        self._kind = next(({b"{": dict, b"[": list}[start] for start in starts if start in b"{["), None)
+        self._headings = records.headings or []
+        first = 0
+        if self._kind is list and not self._headings and isinstance(row := self._decoded(records.texts[0], 0), list):
+            # A first row that holds anything but text is data.
+            first = int(options.header and all(type(cell) is str for cell in row))
+            self._headings = row if first else [""] * len(row)
+        self.rows = slice(first, max(first, len(records.texts) - (options.footer_rows or 0)))
+        self._texts = records.texts[self.rows]
+
+    def gather(self) -> list[tuple[str, Gathered]]:
+        require_width(len(self._headings), Place(self._file))
+        columns: dict[Any, Gathered] = {index: Gathered(0) for index in range(len(self._headings))}
+        for start in range(0, len(self._texts), _BLOCK_ROWS):
+            block = self._block(self._texts[start : start + _BLOCK_ROWS], start)
+            if self._kind is dict:
+                columns |= {key: Gathered(start) for key in keys_of(block) if key not in columns}
+                require_width(len(columns), Place(self._file))
+                for key, column in columns.items():
+                    column.add(values_under(key, block))
+            elif self._kind is list:
+                for column, values in zip(columns.values(), zip(*block, strict=True), strict=True):
+                    column.add(values)
+            else:
+                columns.setdefault("value", Gathered(0)).add(block)
+            if self.problems and self._stops:
+                break
+        headings = self._headings if self._kind is list else columns
+        return list(zip(headings, columns.values(), strict=True))
+
+    def _block(self, texts: Sequence[bytes | Raw], start: int) -> list[Any]:
+        try:
+            block = decoder.decode_lines(b"\n".join(texts))
+        except _FAILURES:
+            block = []
+        if len(block) != len(texts):
+            block = [self._decoded(text, row) for row, text in enumerate(texts, start)]
+        if self._kind is None:
+            return block
+        if set(map(type, block)) == {self._kind} and (
+            self._kind is dict or {*map(len, block)} == {len(self._headings)}
+        ):
+            return block
+        return [self._fitted(value, row) for row, value in enumerate(block, start)]
+
+    def _decoded(self, text: bytes | Raw, row: int) -> Any:
+        try:
+            return decoder.decode(text)
+        except _FAILURES as error:
+            self.problems[row] = syntax_problem(error, bytes(text))
+            return None
+
+    def _fitted(self, value: Any, row: int) -> Any:
+        width = len(self._headings)
+        if type(value) is not self._kind:
+            shown = quoted(bytes(self._texts[row]).decode(errors="replace"), 40)
+            self.problems.setdefault(row, f"{shown} is not {'an object' if self._kind is dict else 'an array'}.")
+        elif self._kind is list and len(value) != width:
+            self.problems[row] = f"The row has {counted(len(value), 'value')}, but the table has {width}."
+        else:
+            return value
+        return {} if self._kind is dict else [None] * width
+
+    def misfits(self) -> Misfits | None:
+        if self._stops and not self.problems:
+            return None
+        problems = pa.array(map(self.problems.get, range(len(self._texts))), pa.string())
+        texts = () if self._stops else (bytes(text).decode(errors="replace") for text in self._texts)
+        return Misfits(problems, pa.array(texts, pa.string()))

@@ -1,0 +1,1 @@
+"""Metro 2, in which lenders report accounts to credit bureaus."""

@@ -1,0 +1,134 @@
+import datetime as dt
+import json
+from decimal import Decimal
+
+import pytest
+from files import as_csv, assert_refused, notes, table, with_rejected
+
+import siftwell
+
+ANN, BO = '{"id": 1, "name": "Änn"}', '{"name": "Bo", "id": 2}'
+
+
+def saved(folder, text, name="in.json", encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[{ANN}, {BO}]",
+        f"\ufeff[\r\n{ANN},\r\n{BO}\r\n]\r\n",
+        f"{ANN}\n{BO}",
+        f"\n{ANN}\r\n\r\n{BO}\r\n \r\n",
+        f'{{"count": 2, "data": [{ANN}, {BO}], "errors": [{{"code": 0}}]}}',
+        f'{{"response": {{"people": [{ANN}, {BO}]}}}}',
+        '[["id", "name"], [1, "Änn"], [2, "Bo"]]',
+        '{"columns": ["id", "name"], "index": [0, 1], "data": [[1, "Änn"], [2, "Bo"]]}',
+        '{"id": [1, 2], "name": ["Änn", "Bo"]}',
+        '{"id": {"0": 1, "1": 2}, "name": {"0": "Änn", "1": "Bo"}}',
+    ],
+)
+def test_the_usual_shapes_give_one_table(folder, text):
+    assert as_csv(saved(folder, text)) == "id,name\n1,Änn\n2,Bo\n"
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("in.txt", "utf-8"), ("in.jsonl", "utf-16"), ("in.json", "cp1252")])
+def test_other_endings_and_character_sets(folder, name, encoding):
+    assert as_csv(saved(folder, f"[{ANN}, {BO}]", name, encoding)) == "id,name\n1,Änn\n2,Bo\n"
+
+
+def test_one_object_or_plain_values(folder):
+    assert as_csv(saved(folder, ANN)) == "id,name\n1,Änn\n"
+    assert as_csv(saved(folder, "[3, 4]")) == "value\n3\n4\n"
+    assert as_csv(saved(folder, "[[1, 2], [3, 4]]")) == "column_1,column_2\n1,2\n3,4\n"
+    assert table(saved(folder, '{"id": 1, "items": [{"n": 1}]}\n', "in.jsonl")).column_names == ["id", "items"]
+
+
+def test_a_wrapper_says_what_is_left_out_or_asks(folder):
+    assert "'people', and nothing else of 'page'" in notes(saved(folder, f'{{"page": 1, "people": [{ANN}]}}'))
+    path = saved(folder, f'{{"a": [{ANN}], "b": [{BO}]}}')
+    assert_refused(path, "'a', 'b'", "`sheet`")
+    assert as_csv(path, sheet="b") == "name,id\nBo,2\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (["1.10", "2"], [Decimal("1.10"), Decimal("2.00")]),
+        (["12345678901234567890.123456789"], [Decimal("12345678901234567890.123456789")]),
+        (["9007199254740993", "null"], [9007199254740993, None]),
+        (["123456789012345678901234567890", "1"], ["123456789012345678901234567890", "1"]),
+        (["1e3", "0.5"], [1000.0, 0.5]),
+        (['"12"', '"true"'], ["12", "true"]),
+        (['"12"', '""'], ["12", ""]),
+        (['"2024-01-31"'], [dt.date(2024, 1, 31)]),
+        (['"2024-01-31T01:00:00+03:00"'], [dt.datetime(2024, 1, 30, 22)]),
+        (["true", "false"], [True, False]),
+        (["1", '"a"', "true", '{"b": 1.50}'], ["1", "a", "true", '{"b":1.50}']),
+        (["[1.10, 2]", "[]", "null"], [[Decimal("1.10"), Decimal("2.00")], [], None]),
+        (['{"a": 1}', '{"b": ["x"]}', "null"], [{"a": 1, "b": None}, {"a": None, "b": ["x"]}, None]),
+        (['{"a": 1, "A": 2}', "{}"], ['{"a":1,"A":2}', "{}"]),
+        (['[1, "a"]'], [["1", "a"]]),
+    ],
+)
+def test_values_keep_their_digits_and_kinds(folder, written, expected):
+    path = saved(folder, "\n".join(f'{{"v": {value}}}' for value in written), "in.jsonl")
+    assert repr(table(path)["v"].to_pylist()) == repr(expected)
+
+
+def test_nested_values_are_written_back_as_they_were(folder, engine):
+    text = '{"id":1,"lines":[{"price":19.90,"tags":["a",null]},null],"to":{"zip":"04101"}}\n'
+    text += '{"id":2,"lines":[],"to":null}\n'
+    (folder / "f.yaml").write_text(
+        "steps: {in: {type: source, file: in.jsonl}, out: {type: export, input: in, file: out.jsonl}}"
+    )
+    saved(folder, text, "in.jsonl")
+    siftwell.run("f.yaml", engine=engine)
+    assert (folder / "out.jsonl").read_text() == text
+
+
+@pytest.mark.parametrize("last", ['{"a": 1.5, "late": "x"}', '{"a": 1.5}', '{"a": "x"}', '{"a": [1]}'])
+def test_what_comes_late_in_a_file_is_not_lost(folder, last):
+    rows = table(saved(folder, '{"a": 1}\n' * 20_000 + last, "in.jsonl"), as_text=True).to_pylist()
+    expected = {key: str(value) for key, value in json.loads(last).items()}
+    assert (len(rows), rows[0], rows[-1]) == (20_001, dict.fromkeys(expected) | {"a": "1"}, expected)
+
+
+def test_a_locale_does_not_reread_numbers(folder):
+    assert table(saved(folder, '[{"n": 1.234}]'), locale="de-DE")["n"].to_pylist() == [Decimal("1.234")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "parts"),
+    [
+        ("in.json", f"[\n{ANN},\n{{'id': 2}}\n]", ["line 3", "not valid JSON"]),
+        ("in.json", f'[\n{ANN},\n{{"id": 2', ["line 3", "cut off"]),
+        ("in.json", f"[\n{ANN},\n\n7]", ["line 4", "'7' is not an object"]),
+        ("in.json", '[["a", "b"],\n[1]]', ["line 2", "1 value, but the table has 2"]),
+        ("in.json", '[["a", "b"],\n[1, 2]]\n]', ["line 3", "not valid JSON"]),
+        ("in.jsonl", f'{ANN}\n\n{{"id": NaN}}\n', ["line 3", "NaN"]),
+        ("in.jsonl", f'{ANN}\n{{"id": 2', ["line 2", "cut off"]),
+        ("in.json", "[]", ["no records"]),
+        ("in.json", '{"data": []}', ["no records"]),
+        ("in.json", "id,name\n1,Ann\n", ["line 1", "not valid JSON"]),
+        ("in.json", '[{"a": ' + "[" * 60 + "]" * 60 + "}]", ["50 levels"]),
+        ("in.json", "[" * 100_000, ["50 levels"]),
+        ("in.json", json.dumps([{f"k{n}": 1} for n in range(5001)]), ["5,001 columns"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_json_is_refused_with_its_line(folder, name, text, parts):
+    assert_refused(saved(folder, text, name), *parts)
+
+
+def test_lines_that_do_not_fit_can_be_rejected(folder, engine):
+    path = saved(folder, '{"n": \n{"n": 1}\n\n[2]\n{"n": "x"}\n{"n": 3}\n', "in.jsonl")
+    rows, rejected = with_rejected(path, engine, types={"n": "integer"})
+    assert (rows, [line for line, _ in rejected]) == ("n\n1\n3\n", [1, 4, 5])
+
+
+def test_a_value_that_does_not_fit_names_the_line_of_its_record(folder):
+    path = saved(folder, json.dumps({"data": [{"n": 1}, {"n": 1}, {"n": "x"}]}, indent=1))
+    assert_refused(path, "line 9", "'x'", types={"n": "integer"})

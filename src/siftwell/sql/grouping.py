@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 from sqlglot import exp
@@ -62,7 +63,7 @@ class Grouping:
     def position(self) -> Ref:
         """A number that puts each group's rows in the input's order."""
         relation = self.scope.input
-        return relation.order[0].ref if relation.in_stored_order else self.scope.rank(self._refs, relation.order)
+        return self.scope.position() if relation.arrives_in_order else self.scope.rank(self._refs, relation.order)
 
     def bind(self, formula: Formula, names: Mapping[str, Value] | None = None) -> Callable[[Scope], Value]:
         """Measure a formula's aggregates. The result computes the rest of it, over the groups."""
@@ -75,12 +76,17 @@ class Grouping:
                 raise WorkflowError(f"The column {quoted(column.name)} has many values in a group.", hint)
         return lambda groups: groups.strictly(Binder(groups, formula, given=given).result)
 
-    def finish(self) -> Scope:
-        """A scope over the groups, which are in the order of their keys."""
+    def aggregate(self, name: str, *values: Value, included: Expr = TRUE) -> Value:
+        """Measure one of the catalogue's aggregates, over the rows where `included` holds."""
+        return self._apply(name, [partial(Value.at, value, value) for value in values], included)
+
+    def finish(self, order: Sequence[SortKey] | None = None) -> Scope:
+        """A scope over the groups, which are in the order of their keys unless another is given."""
         measures = {ref: measure for measure, ref in self._measures.items()}
         node = aggregate_early(Aggregate(self.scope.node, self._refs, measures), self.scope.knowledge)
         groups = Scope(Relation(node, self.keys), self.scope.knowledge)
-        order = key_order(groups, list(self.keys.values()))
+        if order is None:
+            order = key_order(groups, list(self.keys.values()))
         return Scope(groups.relation(self.keys, order), self.scope.knowledge)
 
     def _is_key(self, value: Value) -> bool:
@@ -98,9 +104,11 @@ class Grouping:
             partial(constant, True) if name == "count" and isinstance(arg, exp.Star) else partial(rows.value, arg)
             for arg in args
         ]
+        return replace(self._apply(name, values, included), label=f"`{node.sql(copy=False)}`")
+
+    def _apply(self, name: str, values: Sequence[Callable[[], Value]], included: Expr) -> Value:
         with self.scope.only_where(included):
-            result = FUNCTIONS[name].apply(self.scope, Group(self, self._refs, included), values)
-        return Value(result.expr, result.type, result.role, result.origin, f"`{node.sql(copy=False)}`")
+            return FUNCTIONS[name].apply(self.scope, Group(self, self._refs, included), values)
 
 
 def _is_aggregate(node: exp.Expr) -> bool:

@@ -7,14 +7,17 @@ from typing import Literal
 
 from siftwell.errors import WorkflowError
 from siftwell.sql.coerce import as_family, as_text, fitted
-from siftwell.sql.expr import Expr, call, case, cast, op, present, sql
+from siftwell.sql.expr import Expr, call, case, cast, negate, op, present, sql, when
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
+from siftwell.sql.text.parsing import parse, plain_number
+from siftwell.sql.text.spellings import PLAIN_NUMBER, plain_pattern
 from siftwell.sql.types import FLOAT, TEXT, decimal, wider
 
 Match = Literal["exact", "ignore_datatype", "case_insensitive"]
 
 _NUMBER = r" *[-+]?(?:\d+(?:\.\d+)?|\.\d+) *"
+_PLAIN = "|".join([PLAIN_NUMBER, plain_pattern("datetime"), plain_pattern("time")])
 _MIDNIGHT = r"\d{4}-\d\d-\d\d[T ]00:00(?::00)?Z?"
 _MOMENT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?"
 
@@ -31,7 +34,7 @@ def matching_keys(sides: tuple[Scope, Scope], values: tuple[Value, Value], match
         return [scope.once(_standard(scope, value)) for scope, value in pairs]
     typed = [value for value in values if value.type.family not in ("text", "missing")]
     if not typed:
-        keys = [scope.once(as_text(scope, value)) for scope, value in pairs]
+        keys = comparable_texts(sides, values)
         folded = [Value(scope.let(op("fold_case", key)), TEXT) for scope, key in zip(sides, keys, strict=True)]
         return folded if match == "case_insensitive" else keys
 
@@ -47,13 +50,48 @@ def matching_keys(sides: tuple[Scope, Scope], values: tuple[Value, Value], match
     return [scope.strictly(partial(fitted, scope, key, type)) for scope, key in zip(sides, converted, strict=True)]
 
 
+def comparable_texts(sides: tuple[Scope, Scope], values: tuple[Value, Value]) -> list[Value]:
+    """Two columns as text that is equal where the cells say the same, whichever spelling each file has."""
+    pairs = list(zip(sides, values, strict=True))
+    if values[0].origin is values[1].origin:
+        return [scope.once(as_text(scope, value)) for scope, value in pairs]
+    readings = [value.origin.likeliest if value.origin else None for value in values]
+    for (scope, value), own, other in zip(pairs, readings, reversed(readings), strict=True):
+        # 03/04/2019 would never meet the other file's 2019-04-03, so ask which day it is.
+        unsure = own and own.prevails and own.ambiguous and value.origin and value.origin.settled
+        if unsure and own and other and other.proven and other.spelled and other.type.family == own.type.family:
+            as_family(scope, value, own.type.family)
+    return [scope.once(_plain_cells(scope, value)) for scope, value in pairs]
+
+
+def _plain_cells(scope: Scope, value: Value) -> Value:
+    """A stray word keeps a column from being spelled plainly. Its other cells are still to match."""
+    text = scope.once(as_text(scope, value))
+    origin = text.origin
+    if origin is None or origin.surely_text:
+        return text
+    reading, cell = origin.likeliest, scope.let(text)
+    if not origin.settled:
+        if reading.proven:
+            return text
+        spelled = op("fits", cell, origin.pattern("number", "date", "time"))
+        if not (reading.spelled or reading.ambiguous):
+            spelled = when(spelled, negate(op("fits", cell, _PLAIN)))
+        return text.at(when(spelled, origin.alarm(cell, scope.knowledge), cell))
+    if not (reading.prevails and reading.spelled) or reading.ambiguous:
+        return text
+    parsed = parse(scope, cell, reading, origin.conventions, codes=False)
+    plain = plain_number(cell, reading) if reading.type.family == "number" else cast(parsed, TEXT)
+    return Value(when(present(parsed), plain, cell), TEXT, Role.PLAIN, label=value.label)
+
+
 def _standard(scope: Scope, value: Value) -> Value:
     """One text for all the spellings of a value: 1, '1', '01' and 1.0 are the same."""
     if value.type == FLOAT:
         exact = sql("TRY_CAST({0} AS {1})", op("float_text", scope.let(value)), decimal(18))
         text = scope.let(call("coalesce", cast(exact, TEXT), as_text(scope, value)))
     else:
-        text = scope.let(as_text(scope, value))
+        text = scope.let(_plain_cells(scope, value))
     branches: list[tuple[Expr, Expr]] = [
         (op("fits", text, _NUMBER), _standard_number(scope, text)),
         (op("fits", text, _MIDNIGHT), call("substr", text, 1, len("2000-01-01"))),

@@ -70,6 +70,31 @@ class Filter(Unary):
     condition: Expr
 
 
+@dataclass(frozen=True, eq=False)
+class Numbered(Unary):
+    """Adds each row's place, from 1, in the order of these ORDER BY clauses."""
+
+    order: tuple[Expr, ...]
+    arrives_in_order: bool
+    number: Ref = field(default_factory=Ref)
+
+
+@dataclass(frozen=True, eq=False)
+class Limit(Unary):
+    """The first rows in the order of these ORDER BY clauses, found without sorting the others."""
+
+    order: tuple[Expr, ...]
+    count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Expand(Unary):
+    """Several rows for each row: every new column takes its values in turn. `turn` is the one that counts them."""
+
+    columns: Mapping[Ref, Sequence[Expr]]
+    turn: Ref
+
+
 class Measure(NamedTuple):
     expr: Expr
     merge: str | None = None  # the template that combines partial results, if there is one
@@ -93,10 +118,19 @@ class Join(Node):
     kind: JoinKind
     keys: tuple[tuple[Ref, Ref], ...]
     right_refs: frozenset[Ref]
+    missing_keys_match: bool = False
 
     @property
     def inputs(self) -> tuple[Node, ...]:
         return (self.left, self.right)
+
+
+@dataclass(frozen=True, eq=False)
+class Zip(Join):
+    """A full join whose one key is each side's row number. `number` is that of the result."""
+
+    arrives_in_order: bool = False
+    number: Ref = field(default_factory=Ref)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +139,7 @@ class Union(Node):
 
     parts: tuple[Node, ...]
     columns: Mapping[Ref, Sequence[Expr]]
+    arrival: tuple[Ref, ...] = ()  # the columns by which the rows ascend, if every part arrives in order
 
     @property
     def inputs(self) -> tuple[Node, ...]:
@@ -129,6 +164,23 @@ def beneath(node: Node, *passed: type[Unary]) -> Node:
     return node
 
 
+def arrival_order(node: Node) -> tuple[Ref, ...]:
+    """The columns by which a node's rows ascend on an engine that keeps stored order; none if they are shuffled."""
+    turns: list[Ref] = []
+    while isinstance(node, Project | Filter | Expand) or (isinstance(node, Numbered) and node.arrives_in_order):
+        if isinstance(node, Expand):
+            turns.insert(0, node.turn)
+        node = node.input
+    match node:
+        case Scan():
+            return (node.position, *turns)
+        case Zip(arrives_in_order=True):
+            return (node.number, *turns)
+        case Union() if node.arrival:
+            return (*node.arrival, *turns)
+    return ()
+
+
 def estimated_rows(root: Node) -> float:
     rows: dict[Node, float] = {}
     for node in ancestry([root]):
@@ -141,6 +193,10 @@ def estimated_rows(root: Node) -> float:
                 rows[node] = rows[node.input] / 10 if node.keys else 1
             case Union():
                 rows[node] = sum(rows[part] for part in node.parts)
+            case Limit():
+                rows[node] = min(node.count, rows[node.input])
+            case Expand():
+                rows[node] = rows[node.input] * len(node.columns[node.turn])
             case _:
                 rows[node] = max(rows[input] for input in node.inputs)
     return rows[root]

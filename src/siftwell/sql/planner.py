@@ -8,21 +8,25 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
 from siftwell.sql.dialects import Dialect
-from siftwell.sql.expr import Expr, Ref, cast, equal, joined, sql
+from siftwell.sql.expr import Expr, Ref, call, cast, joined, sql
 from siftwell.sql.nodes import (
     Aggregate,
+    Expand,
     Filter,
     Join,
+    Limit,
     Node,
+    Numbered,
     Project,
     Scan,
     Series,
     Union,
     Window,
+    Zip,
     ancestry,
     estimated_rows,
 )
-from siftwell.sql.relation import Relation
+from siftwell.sql.relation import Relation, clauses
 from siftwell.sql.tables import Output
 
 _MIRRORED = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
@@ -52,13 +56,13 @@ def plan(
 ) -> Plan:
     """`scan` gives the engine's own SELECT for the needed columns of a stored table."""
     nodes = ancestry(query.relation.node for query in queries)
-    planner = _Planner(dialect, scan, _hubs(nodes))
+    planner = _Planner(dialect, scan, _hubs(nodes), keeps_stored_order)
     nodes = planner.inputs_first(nodes)
     outputs = []
     for query in queries:
         relation = query.relation
-        ordered = keeps_stored_order and relation.in_stored_order
-        order = [] if ordered else [key.clause for key in dict.fromkeys(relation.order)]
+        ordered = keeps_stored_order and relation.arrives_in_order
+        order = () if ordered else clauses(relation.order)
         values = [cast(value, value.type) for value in relation.columns.values()]
         planner.need(relation.node, _refs([*values, *order]), query)
         outputs.append((query, values, order))
@@ -72,7 +76,7 @@ def plan(
         items = ", ".join(f"{dialect.spell(value)} AS v{index}" for index, value in enumerate(values))
         select = f"SELECT {items} FROM {planner.table(query.relation.node, query)}"
         if order:
-            select += " ORDER BY " + ", ".join(map(dialect.spell, order))
+            select += f" {planner.order_by(order)}"
         selects.append(select if query.limit is None else f"{select} LIMIT {query.limit}")
     return Plan(planner.shared, selects)
 
@@ -107,7 +111,14 @@ def used(definitions: Mapping[Ref, Expr], wanted: set[Ref]) -> tuple[dict[Ref, E
 
 
 class _Planner:
-    def __init__(self, dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str], hubs: dict[Node, Node]) -> None:
+    def __init__(
+        self,
+        dialect: Dialect,
+        scan: Callable[[Scan, frozenset[Ref]], str],
+        hubs: dict[Node, Node],
+        keeps_stored_order: bool,
+    ) -> None:
+        self.keeps_stored_order = keeps_stored_order
         self.dialect = dialect
         self.scan = scan
         self.hubs = hubs
@@ -139,11 +150,22 @@ class _Planner:
                 self.need(node.input, used(node.definitions, wanted)[1], node)
             case Filter():
                 self.need(node.input, wanted | node.condition.refs, node)
+            case Numbered():
+                sorts = node.number in wanted and not self._streams(node)
+                self.need(node.input, wanted - {node.number} | _refs(node.order if sorts else ()), node)
+            case Limit():
+                self.need(node.input, wanted | _refs(node.order), node)
+            case Expand():
+                values = [value for column in self._expanded(node).values() for value in column]
+                self.need(node.input, wanted - node.columns.keys() | _refs(values), node)
             case Aggregate():
                 self.need(node.input, _refs([*node.keys, *self._measures(node).values()]), node)
             case Join():
-                self.need(node.left, wanted - node.right_refs | {left for left, _ in node.keys}, node)
-                self.need(node.right, wanted & node.right_refs | {right for _, right in node.keys}, node)
+                keys = node.keys
+                if isinstance(node, Zip):
+                    wanted, keys = wanted - {node.number}, () if self._streams(node) else keys
+                self.need(node.left, wanted - node.right_refs | {left for left, _ in keys}, node)
+                self.need(node.right, wanted & node.right_refs | {right for _, right in keys}, node)
             case Union():
                 for index, part in enumerate(node.parts):
                     self.need(part, _refs(node.columns[ref][index] for ref in wanted), node)
@@ -155,6 +177,16 @@ class _Planner:
             self.shared[self.tables[node]] = select
         else:
             self.tables[node] = f"({select})"
+
+    def order_by(self, order: Iterable[Expr]) -> str:
+        return "ORDER BY " + ", ".join(map(self.dialect.spell, order))
+
+    def _streams(self, node: Numbered | Zip) -> bool:
+        return self.keeps_stored_order and node.arrives_in_order
+
+    def _expanded(self, node: Expand) -> dict[Ref, Sequence[Expr]]:
+        kept = {ref: values for ref, values in node.columns.items() if ref in self.needed[node]}
+        return kept or {node.turn: node.columns[node.turn]}
 
     def _measures(self, node: Aggregate) -> dict[Ref, Expr]:
         kept = {ref: measure.expr for ref, measure in node.measures.items() if ref in self.needed[node]}
@@ -178,12 +210,28 @@ class _Planner:
                 return self._layers(used(node.definitions, wanted)[0], wanted, self.table(node.input, node))
             case Filter():
                 return f"SELECT {self._items(wanted)} FROM {self.table(node.input, node)} WHERE {spell(node.condition)}"
+            case Numbered():
+                order = () if self._streams(node) else [joined(", ", node.order, "ORDER BY {}")]
+                number = joined("", order, "row_number() OVER ({})")
+                return self._layers(used({node.number: number}, wanted)[0], wanted, self.table(node.input, node))
+            case Limit():
+                rows = f"SELECT {self._items(wanted)} FROM {self.table(node.input, node)}"
+                return (
+                    f"{rows} {self.order_by(node.order)} LIMIT {node.count}"
+                    if node.order
+                    else f"{rows} LIMIT {node.count}"
+                )
+            case Expand():
+                items = f"{self._items(wanted - node.columns.keys())}, {self.dialect.expansion(self._expanded(node))}"
+                return f"SELECT {items} FROM {self.table(node.input, node)}"
             case Aggregate():
                 keys = set(node.keys)
                 select = f"SELECT {self._items(keys, self._measures(node))} FROM {self.table(node.input, node)}"
                 return f"{select} GROUP BY {self._items(keys)}" if keys else select
+            case Zip():
+                return self._zip(node, wanted)
             case Join():
-                return self._join(node, wanted)
+                return f"SELECT {self._items(wanted)} FROM {self._joined(node)}"
             case Union():
                 return " UNION ALL ".join(
                     f"SELECT {self._items([], {ref: node.columns[ref][index] for ref in sorted(wanted)})} "
@@ -206,12 +254,19 @@ class _Planner:
             wanted = passed | _refs(layers[depth].values())
         return "(".join(selects) + table + ")" * (len(selects) - 1)
 
-    def _join(self, node: Join, wanted: set[Ref]) -> str:
+    def _zip(self, node: Zip, wanted: set[Ref]) -> str:
+        number, tables = call("coalesce", *node.keys[0]), self._joined(node)
+        if self._streams(node):
+            number = sql("row_number() OVER ()")
+            tables = f"{self.table(node.left, node)} AS a POSITIONAL JOIN {self.table(node.right, node)} AS b"
+        return f"SELECT {self._items(wanted - {node.number}, used({node.number: number}, wanted)[0])} FROM {tables}"
+
+    def _joined(self, node: Join) -> str:
         # A hash join keeps its right side in memory, and the engine cannot tell the size of a text file.
         first, second, kind = node.left, node.right, str(node.kind)
         if estimated_rows(first) < estimated_rows(second):
             first, second, kind = second, first, _MIRRORED.get(kind, kind)
         tables = f"{self.table(first, node)} AS a {kind} JOIN {self.table(second, node)} AS b"
-        select = f"SELECT {self._items(wanted)} FROM {tables}"
-        on = joined(" AND ", [equal(left, right) for left, right in node.keys])
-        return f"{select} ON {self.dialect.spell(on)}" if node.keys else select
+        test = "({0} IS NOT DISTINCT FROM {1})" if node.missing_keys_match else "({0} = {1})"
+        on = joined(" AND ", [sql(test, *pair) for pair in node.keys])
+        return f"{tables} ON {self.dialect.spell(on)}" if node.keys else tables

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from siftwell.errors import WorkflowError, quoted, unknown
 from siftwell.sql.expr import Expr, Ref, sql
-from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project, Scan, beneath
+from siftwell.sql.nodes import Aggregate, Filter, Limit, Measure, Node, Project, Scan, arrival_order, beneath
 from siftwell.sql.tables import Input
 from siftwell.sql.types import INTEGER, Type
 
 if TYPE_CHECKING:
     from siftwell.sql.text.origin import Origin
+    from siftwell.sql.text.spellings import Conventions
 
 
 class Role(Enum):
@@ -36,6 +37,7 @@ class Value(Expr):
     role: Role = Role.COMPUTED
     origin: Origin | None = None
     label: str = "the value"  # how messages speak of it
+    conventions: Conventions | None = None  # of the file that computed text was made from
 
     @property
     def refs(self) -> frozenset[Ref]:
@@ -93,6 +95,10 @@ class Relation:
     def where(self, condition: Expr) -> Relation:
         return replace(self, node=Filter(self.node, condition))
 
+    def first(self, count: int, order: Iterable[SortKey]) -> Relation:
+        """The rows that would come first in that order. They keep the order that they have."""
+        return replace(self, node=Limit(self.node, clauses(order), count))
+
     def totals(self, **measures: Expr) -> Relation:
         """One row of whole-number aggregates."""
         refs = {name: Ref() for name in measures}
@@ -104,6 +110,15 @@ class Relation:
         """Whether the rows come straight from a scan, and so are in order without being numbered."""
         scan = beneath(self.node, Project, Filter)
         return isinstance(scan, Scan) and self.order == (SortKey(scan.position),)
+
+    @property
+    def arrives_in_order(self) -> bool:
+        """Whether an engine that keeps stored order gives these rows in order without sorting them."""
+        return bool(self.order) and self.order == tuple(map(SortKey, arrival_order(self.node)))
+
+
+def clauses(order: Iterable[SortKey]) -> tuple[Expr, ...]:
+    return tuple(key.clause for key in dict.fromkeys(order))
 
 
 def loosely(name: str) -> str:

@@ -22,8 +22,8 @@ from siftwell.sql.expr import (
     when,
 )
 from siftwell.sql.knowledge import Knowledge
-from siftwell.sql.nodes import Node, Project, Window
-from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.nodes import Node, Numbered, Project, Scan, Window, beneath
+from siftwell.sql.relation import Relation, SortKey, Value, clauses
 
 
 class Fault(NamedTuple):
@@ -51,6 +51,7 @@ class Scope:
         self._known: dict[Expr, Ref] = {}
         self._conditions: list[Expr] = []
         self._faults: list[Fault] = []
+        self._number: Ref | None = None
 
     @property
     def node(self) -> Node:
@@ -82,10 +83,10 @@ class Scope:
         return value if isinstance(value.bare, Constant) else value.at(self.let(value))
 
     def window(self, function: Expr, partition: Iterable[Expr], order: Iterable[SortKey] = (), frame: str = "") -> Ref:
-        keys, clauses = [self.let(key) for key in partition], [key.clause for key in order]
+        keys, ordering = [self.let(key) for key in partition], clauses(order)
         over = [
             *([joined(", ", keys, "PARTITION BY {}")] if keys else []),
-            *([joined(", ", clauses, "ORDER BY {}")] if clauses else []),
+            *([joined(", ", ordering, "ORDER BY {}")] if ordering else []),
             *([sql(frame)] if frame else []),
         ]
         expr = sql("{0} OVER {1}", function, joined(" ", over))
@@ -97,6 +98,20 @@ class Scope:
     def rank(self, partition: Iterable[Expr], order: Sequence[SortKey]) -> Ref:
         """Number the rows of each partition from 1."""
         return self.window(sql("row_number()"), partition, order or [SortKey(self.let(TRUE))])
+
+    def row_number(self) -> Ref:
+        """Each row's place in the input's order: 1, 2, 3, ..."""
+        if self._number is None:
+            if self.input.in_stored_order and isinstance(beneath(self.input.node, Project), Scan):
+                return self.input.order[0].ref
+            rows = replace(self.input, node=self.node, order=self.input.order or (SortKey(self.let(TRUE)),))
+            self._node = Numbered(self.node, clauses(rows.order), rows.arrives_in_order)
+            self._number = self._node.number
+        return self._number
+
+    def position(self) -> Ref:
+        """A whole number that ascends in the input's order, perhaps with gaps."""
+        return self.input.order[0].ref if self.input.in_stored_order else self.row_number()
 
     def fault(self, condition: Expr, shown: Operand, describe: Callable[[str], SiftwellError]) -> None:
         conditions = [other for other in self._conditions if other != TRUE]
@@ -110,6 +125,15 @@ class Scope:
             yield
         finally:
             self._conditions.pop()
+
+    @contextmanager
+    def everywhere(self) -> Iterator[None]:
+        """Faults recorded inside count on every row of the population, since other rows read the values."""
+        outer, self._conditions = self._conditions, [self.population]
+        try:
+            yield
+        finally:
+            self._conditions = outer
 
     @contextmanager
     def catching(self) -> Iterator[list[Fault]]:

@@ -13,6 +13,8 @@ from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.expr import Scalar
 from siftwell.sql.formula import Formula, spelled
 from siftwell.sql.relation import Relation
+from siftwell.sql.text.spellings import format_pattern
+from siftwell.sql.types import parse_type
 from siftwell.steps.base import Settings
 
 T = TypeVar("T")
@@ -35,6 +37,20 @@ def checked(check: Callable[[Any], T]) -> Callable[[Any], T]:
             raise ValueError(error) from None
 
     return validate
+
+
+def accepted_by(check: Callable[[str], object]) -> AfterValidator:
+    """Keeps a text as it is written, if the check raises nothing."""
+    return AfterValidator(checked(lambda text: (check(text), text)[1]))
+
+
+def within(least: int, most: int) -> AfterValidator:
+    def check(number: int | Decimal) -> int | Decimal:
+        if not least <= number <= most:
+            raise WorkflowError(f"A number from {least:,} to {most:,} is needed here, not {number}.")
+        return number
+
+    return AfterValidator(checked(check))
 
 
 def _formula(value: Any) -> Formula:
@@ -102,12 +118,22 @@ Name = Annotated[str, AfterValidator(checked(_name))]
 File = Annotated[str, AfterValidator(checked(_file))]
 Encoding = Annotated[str, AfterValidator(checked(_encoding))]
 Character = Annotated[str, AfterValidator(checked(_character))]
+TypeName = Annotated[str, accepted_by(parse_type)]
+DateFormat = Annotated[str, accepted_by(format_pattern)]
 Columns = Annotated[list[Column], BeforeValidator(_listed, json_schema_input_type=list[Column] | Column)]
 
 
 def one_or_more(item: Any) -> BeforeValidator:
     """Lets a list of one item be written as just that item."""
     return BeforeValidator(_listed, json_schema_input_type=list[item] | item)
+
+
+def short_for(model: type[Settings], setting: str, written: Any) -> BeforeValidator:
+    """Lets a group of settings be written as just the value of one of them."""
+    return BeforeValidator(
+        lambda value: value if isinstance(value, dict | model) else {setting: value},
+        json_schema_input_type=model | written,
+    )
 
 
 class Each(Settings):

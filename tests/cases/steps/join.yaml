@@ -84,3 +84,7 @@ a failing branch stops everything after the join:
   step: {left: l, right: doubled, keys: k}
   more: {doubled: {type: transform, input: r, set: {b: b * 2}}}
   error: "'x' in column 'b' is not a number"
+a stray word does not keep the other keys from matching:
+  given: {l: "d,a\nn/a,p\n25/04/2019,q\n", r: "d,b\n25/04/2019,x\n26/04/2019,y\n"}
+  step: {left: l, right: r, keys: d, how: left}
+  gives: "d,a,b\nn/a,p,\n25/04/2019,q,x\n"

@@ -9,11 +9,12 @@ from pydantic import Field
 from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.binder import Binder
 from siftwell.sql.formula import Formula
-from siftwell.sql.relation import Relation, Value, loosely
+from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.settings import Column, Columns, Each, Expression, Input, Name, one_or_more
+from siftwell.steps.shape._columns import arranged, existing, renamed
 
 
 class Transform(Step):
@@ -52,35 +53,20 @@ class Transform(Step):
         for_each(context, "set", self.set.items(), partial(_set, scope))
         for_each(context, "add", self.add.items(), partial(_add, scope))
 
-        def names(setting: str, given: list[str]) -> list[str]:
-            return for_each(context, setting, enumerate(given), lambda _, name: scope.input.name_of(name))
-
         pairs = for_each(context, "rename", self.rename.items(), lambda old, new: (scope.input.name_of(old), new))
         with context.at("rename"):
-            scope.expose(_renamed(scope.input.columns, dict(pairs)))
-        dropped = names("drop", self.drop)
-        kept = [name for name in names("keep", self.keep) or scope.input.columns if name not in dropped]
-        scope.expose({name: scope.input.columns[name] for name in kept})
-        if not kept:
-            with context.at("drop"):
-                raise WorkflowError("No column would be left.")
-        order = [*names("order", self.order), *kept]
-        return {MAIN_PORT: scope.relation({name: scope.input.columns[name] for name in order})}
-
-
-def _existing(scope: Scope, name: str) -> str | None:
-    known = name in scope.input.columns or any(loosely(name) == loosely(other) for other in scope.input.columns)
-    return scope.input.name_of(name) if known else None
+            scope.expose(renamed(scope.input.columns, dict(pairs)))
+        return {MAIN_PORT: scope.relation(arranged(context, scope.input, self.drop, self.keep, self.order))}
 
 
 def _set(scope: Scope, name: str, formula: Formula) -> None:
     value = scope.strictly(Binder(scope, formula).result)
-    scope.expose({**scope.input.columns, _existing(scope, name) or name: value})
+    scope.expose({**scope.input.columns, existing(scope.input, name) or name: value})
 
 
 def _add(scope: Scope, name: str, formula: Formula) -> None:
-    if existing := _existing(scope, name):
-        raise WorkflowError(f"There already is a column {quoted(existing)}.", "Use `set` to replace it.")
+    if taken := existing(scope.input, name):
+        raise WorkflowError(f"There already is a column {quoted(taken)}.", "Use `set` to replace it.")
     _set(scope, name, formula)
 
 
@@ -95,12 +81,3 @@ def _apply_to_each(scope: Scope, context: Context, each: Each) -> None:
                 Binder(scope, each.formula, {"value": scope.input.column(name)}).result
             )
     scope.expose({**scope.input.columns, **results})
-
-
-def _renamed(columns: Mapping[str, Value], new_names: Mapping[str, str]) -> dict[str, Value]:
-    renamed: dict[str, Value] = {}
-    for old, value in columns.items():
-        if (name := new_names.get(old, old)) in renamed:
-            raise WorkflowError(f"Two columns would be named {quoted(name)}.")
-        renamed[name] = value
-    return renamed

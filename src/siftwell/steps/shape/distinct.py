@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from siftwell.sql.expr import equal, negate, sql
+from siftwell.sql.keys import as_key
+from siftwell.sql.relation import Relation, SortKey
+from siftwell.steps.base import MAIN_PORT, Step
+from siftwell.steps.context import Context, scope_of
+from siftwell.steps.settings import Columns, Input
+from siftwell.steps.shape._columns import chosen
+
+
+class Distinct(Step):
+    """Keeps one of each set of equal rows, in the order that the rows had.
+
+    Values are equal as they are written, so `1.1` and `1.10` differ. Two missing values are equal.
+    """
+
+    ports: ClassVar = {MAIN_PORT: "The rows that are kept.", "duplicates": "All the other rows."}
+
+    input: Input
+    """The rows to thin out."""
+    by: Columns = Field(default_factory=list)
+    """The columns that must be equal; all of them if not set."""
+    keep: Literal["first", "last", "none"] = "first"
+    """Which of the equal rows to keep. `none` keeps only the rows that have no equal."""
+
+    def summary(self) -> str:
+        return f"Keep one row for each {', '.join(self.by)}" if self.by else "Remove repeated rows"
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        scope = scope_of(context, self.input)
+        names = chosen(context, scope.input, "by", self.by) or scope.input.columns
+        keys = [as_key(scope, scope.input.column(name)) for name in names]
+        if self.keep == "none":
+            kept = equal(scope.window(sql("count(*)"), keys), 1)
+        else:
+            kept = equal(scope.rank(keys, [SortKey(scope.position(), descending=self.keep == "last")]), 1)
+        rows = scope.relation(scope.input.columns)
+        return {MAIN_PORT: rows.where(kept), "duplicates": rows.where(negate(kept))}

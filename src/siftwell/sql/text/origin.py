@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from siftwell.errors import Place
-from siftwell.sql.expr import Expr, Ref, call, op, present, sql, when
+from siftwell.sql.expr import Expr, Ref, call, case, joined, op, present, sql
 from siftwell.sql.knowledge import Ask, Knowledge, Rows
 from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.text import spellings
-from siftwell.sql.text.reading import Reading, read
+from siftwell.sql.text.reading import PLACEHOLDERS, Reading, read
 from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import INTEGER, TEXT, Family
 
@@ -65,7 +65,8 @@ class Origin:
         if family not in evidence.readings:
             evidence.readings[family] = read(family, evidence.values, self.conventions)
         reading = evidence.readings[family]
-        return replace(reading, strays=reading.strays or 1) if evidence.disproved else reading
+        strays = reading.strays or int(evidence.disproved)
+        return replace(reading, strays=strays, open_mark=reading.open_mark and not evidence.complete)
 
     @property
     def likeliest(self) -> Reading:
@@ -73,7 +74,7 @@ class Origin:
         readings = []
         for family in FAMILIES:
             readings.append(self.reading(family))
-            if readings[-1].fitting > readings[-1].strays:
+            if readings[-1].fitting > readings[-1].strays:  # no other can fit more
                 break
         return max(readings, key=lambda reading: reading.fitting)
 
@@ -81,8 +82,10 @@ class Origin:
     def surely_text(self) -> bool:
         """Whether no further values could make this a column of numbers or dates."""
         reading = self.likeliest
-        many_words = not reading.prevails and len(self.evidence.values) >= 2 * _ENOUGH_WORDS
-        return reading.codes or many_words or (self.settled and not reading.prevails)
+        if reading.codes or self.settled:
+            return not reading.prevails or reading.type.family == "boolean"
+        words = (value for value in self.evidence.values if not any(map(str.isdigit, value)) or not reading.fitting)
+        return not reading.prevails and sum(1 for _ in words) >= _ENOUGH_WORDS
 
     def pattern(self, *families: Family) -> str:
         """Every spelling that could belong to one of these families."""
@@ -113,12 +116,15 @@ class Origin:
             origin.evidence.learn(survey)
 
     def _survey(self) -> Relation:
-        """The least and greatest value of each shape, and its count. All words are one shape."""
+        """The least and greatest value of each shape, and its count. All placeholders are one, and all words."""
         digits = call("translate", self.ref, "012345678", "9" * 9)
         telling = sql("({0} || {1})", op("first_match", self.ref, _TELLING_START), digits)
         shape, least, most, count = Ref(), Ref(), Ref(), Ref()
         cells = Filter(self.node(), present(self.ref))
-        shaped = Project(cells, {shape: when(op("fits", self.ref, self.pattern(*FAMILIES)), telling, "")})
+        word = call("lower", call("trim", self.ref))
+        placeholder = sql("({0} IN {1})", word, joined(", ", PLACEHOLDERS))
+        shapes = case([(op("fits", self.ref, self.pattern(*FAMILIES)), telling), (placeholder, "-")], "")
+        shaped = Project(cells, {shape: shapes})
         measures = {
             least: Measure(call("min", self.ref)),
             most: Measure(call("max", self.ref)),

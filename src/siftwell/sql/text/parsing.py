@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import datetime as dt
 
-from siftwell.sql.expr import Expr, Ref, all_of, call, case, cast, equal, joined, op, sql, try_cast, when
+from siftwell.sql.expr import Expr, Ref, all_of, call, case, cast, equal, joined, negate, op, sql, try_cast, when
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings
-from siftwell.sql.text.reading import Reading
+from siftwell.sql.text.reading import BEYOND_FLOAT, Reading
 from siftwell.sql.text.spellings import Conventions, padded
 from siftwell.sql.types import DATETIME, TEXT, TIME
 
@@ -28,7 +28,12 @@ def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *
         if type.kind == "float":
             number = scope.let(number)
             number = when(sql("(abs({0}) <= {1})", number, 1.7976931348623157e308), number)
-        branches = [(op("fits", text, padded(pattern)), number)]
+        tests = [op("fits", text, padded(pattern))]
+        if reading.open_mark:
+            tests.append(negate(op("fits", text, ".*[,.].*" if conventions.doubt_points else ".*,.*")))
+        if type.kind == "float" and not codes:
+            tests.append(negate(op("fits", text, BEYOND_FLOAT)))
+        branches = [(all_of(tests), number)]
     else:
         trimmed = call("trim", text)
         last_year = conventions.last_year or scope.knowledge.now.year + _YEARS_AHEAD

@@ -24,7 +24,11 @@ from siftwell.sql.types import (
 
 Counts: TypeAlias = Mapping[str, int]  # a value without outer spaces -> the cells that it stands for
 
+PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "null", "missing", "tbd", "unknown")
+
 _FAST_DIGITS = 18  # a decimal of this size is one machine word
+# Numbers that a float would round although they are written out in full, or could not hold at all.
+BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
 _SHAPE = str.maketrans("012345678", "9" * 9)
 
@@ -36,6 +40,7 @@ class Reading:
     type: Type
     fitting: int = 0
     strays: int = 0
+    words: int = 0  # the strays that speak for a column of text: no placeholders, and a lone word once
     example: str = ""
     codes: bool = False  # some values convert but are not numbers or dates by nature, such as 04101
     spelled: bool = False  # some values are not plainly spelled
@@ -43,7 +48,8 @@ class Reading:
     decimal_comma: bool = False
     formats: tuple[str, ...] = ()
     ambiguous: str | None = None  # a value that has two readings
-    doubtful: bool = False  # every point could be a thousands mark, if a later value says so
+    doubtful: bool = False  # these values could be read otherwise, if a later one says so
+    open_mark: bool = False  # no value has shown what a comma would mean
 
     @property
     def proven(self) -> bool:
@@ -52,14 +58,22 @@ class Reading:
     @property
     def prevails(self) -> bool:
         """Whether this is a column of such values, though there may be strays among them."""
-        return self.fitting > 0 and self.fitting >= self.strays and not self.codes
+        return self.fitting > 0 and self.fitting >= self.words and not self.codes
 
 
 def read(family: Family, values: Counts, conventions: Conventions) -> Reading:
     readers = {"number": _numbers, "date": _dates, "time": _times, "boolean": _booleans}
     reading, fitting = readers[family](values, conventions)
     count = _count(values, fitting)
-    return replace(reading, fitting=count, strays=sum(values.values()) - count, example=next(iter(fitting), ""))
+    known = set(fitting)
+    words = [value for value in values if value not in known and value.lower() not in PLACEHOLDERS]
+    return replace(
+        reading,
+        fitting=count,
+        strays=sum(values.values()) - count,
+        words=_count(values, words) if len(words) > 1 else len(words),
+        example=next(iter(fitting), ""),
+    )
 
 
 def _matching(pattern: str, values: Counts | list[str]) -> list[str]:
@@ -76,7 +90,7 @@ def _booleans(values: Counts, conventions: Conventions) -> tuple[Reading, list[s
 
 def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
     numbers = _matching(number_pattern(comma=False), values)
-    comma, ambiguous, doubtful = conventions.decimal_comma, None, False
+    comma, ambiguous, doubtful, open_mark = conventions.decimal_comma, None, False, False
     marked = any("," in value or "." in value for value in values)
     with_comma = _matching(number_pattern(comma=True), values) if marked else numbers
     if comma is None:
@@ -85,7 +99,7 @@ def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[st
         if not (only_point or only_comma):
             # 1,234 has two readings. So has 1.234, but that is also how a number is plainly spelled.
             twofold = [value for value in numbers if "," in value or "." in value]
-            doubtful = bool(twofold)
+            doubtful, open_mark = bool(twofold), True
             ambiguous = next((value for value in twofold if "," in value or conventions.doubt_points), None)
     if comma:
         numbers = with_comma
@@ -93,13 +107,13 @@ def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[st
     spelled = comma or len(_matching(spellings.PLAIN_NUMBER, numbers)) < len(numbers)
     codes = too_long or any(map(compiled(r"\+|-?0\d").match, numbers)) or _look_like_identifiers(numbers)
     reading = Reading(type, codes=codes, spelled=spelled, decimal_comma=comma, ambiguous=ambiguous, doubtful=doubtful)
-    return reading, numbers
+    return replace(reading, open_mark=open_mark), numbers
 
 
 def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:
     """The narrowest type for these numbers, and whether some are too long to be meant as numbers."""
     if any("e" in number or "E" in number for number in numbers):
-        return FLOAT, False
+        return FLOAT, bool(_matching(BEYOND_FLOAT, numbers))
     parts = [number.partition(mark) for number in numbers]
     wholes = [whole.translate(_WITHOUT_GROUPS) for whole, _, _ in parts]
     digits = max((len(whole.lstrip("+-0")) for whole in wholes), default=0)
@@ -130,7 +144,9 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
     known = set(plain)
     others = {value: spellings.date_formats(value) for value in values if value not in known}
     order, ambiguous = _date_order(others, conventions)
-    spelled = {value: form for value, forms in others.items() if (form := forms.get("any") or forms.get(order))}
+    spelled = {
+        value: form for value, forms in others.items() if (form := forms.get("any") or forms.get(order or "dmy"))
+    }
     if ambiguous:  # either reading will do to count the values
         spelled |= {value: "" for value, forms in others.items() if forms and value not in spelled}
     formats = tuple(sorted(set(spelled.values()) - {""}))
@@ -141,12 +157,13 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
         spelled=bool(spelled),
         formats=formats,
         ambiguous=ambiguous,
+        doubtful=order is None and any("any" not in forms for forms in others.values() if forms),
     )
     return reading, [*plain, *spelled]
 
 
-def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> tuple[str, str | None]:
-    """Whether day or month comes first, and a value that shows why the dates cannot tell."""
+def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> tuple[str | None, str | None]:
+    """Whether day or month comes first if that is known, or else a value for which it matters."""
     if conventions.date_order:
         return conventions.date_order, None
     day_first = [value for value, forms in dates.items() if "dmy" in forms and "mdy" not in forms]
@@ -158,7 +175,7 @@ def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> t
         for value, forms in dates.items()
         if "dmy" in forms and "mdy" in forms and len({int(n) for n in re.findall(r"\d+", value)[:2]}) == 2
     ]
-    return "dmy", next(iter(twofold + month_first), None)
+    return None, next(iter(twofold + month_first), None)
 
 
 def _times(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:

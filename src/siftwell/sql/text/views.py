@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from siftwell.errors import DataError, quoted
 from siftwell.sql.expr import Expr, Ref, call, case, cast, lost, missing, op, present, try_cast, when
-from siftwell.sql.knowledge import Check
+from siftwell.sql.knowledge import Check, Rows
 from siftwell.sql.nodes import Project, beneath
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value
@@ -34,7 +35,30 @@ def origin_of(scope: Scope, value: Value, conventions: Conventions | None = None
     key = (scope.knowledge.setting, value.label, conventions)
     evidence = scope.knowledge.remember(key, Evidence)
     locate = value.origin.locate if value.origin else None
-    return Origin(lambda: scope.node, ref, lambda: evidence, conventions or Conventions(), locate)
+    return Origin(lambda: scope.node, ref, lambda: evidence, conventions or value.conventions or Conventions(), locate)
+
+
+def inheriting(result: Value, operands: Iterable[Value]) -> Value:
+    """Text computed from a file's cells as they were written is still spelled by that file's conventions."""
+    if result.type != TEXT or result.origin:
+        return result
+    found = {_written_by(value) for value in operands if value.type == TEXT and value.refs}
+    if len(found) > 1:  # they differ, so what has two readings must not be guessed
+        found = {Conventions(doubt_points=any(one and (one.decimal_comma or one.doubt_points) for one in found))}
+    return replace(result, conventions=next(iter(found), None))
+
+
+def _written_by(value: Value) -> Conventions | None:
+    if value.origin is None:
+        return value.conventions
+    conventions = value.origin.conventions
+    if conventions == Conventions() or (value.role is Role.LOADED and _respells(value.origin)):
+        return None
+    return conventions
+
+
+def _respells(origin: Origin) -> bool:
+    return origin.likeliest.proven and origin.likeliest.spelled
 
 
 def converted(scope: Scope, value: Value, family: Family, conventions: Conventions | None = None) -> Value:
@@ -82,6 +106,10 @@ def ordered(scope: Scope, value: Value, *, settle: bool = True) -> Value:
         return value
     origin, text = origin_of(scope, value), scope.let(value)
     reading = likeliest(scope, value)
+    if reading is None and settle and _numbers_come_this_way(scope, value, origin):
+        origin = origin_of(scope, value, origin.conventions)
+        value = replace(value, origin=origin)
+        reading = likeliest(scope, value)
     if reading is None:
         return value if origin.surely_text else value.at(_watched(scope, origin, text, None))
     if origin.settled:
@@ -95,6 +123,31 @@ def ordered(scope: Scope, value: Value, *, settle: bool = True) -> Value:
     else:
         result = _proved(scope, origin, text, reading)
     return Value(result, reading.type, label=value.label)
+
+
+def _numbers_come_this_way(scope: Scope, value: Value, origin: Origin) -> bool:
+    """Whether a filter or join has left mostly numbers or dates of a column of words, such as one of attributes."""
+    if not (_is_part(scope, origin) and origin.likeliest.strays):
+        return False
+    key = ("mostly numbers", scope.knowledge.setting, value.label)
+    learned = scope.knowledge.remember(key, list[bool])
+
+    def holds(counts: Rows) -> bool:
+        [(values, fitting)] = counts
+        if 2 * fitting >= values > 0:
+            learned.append(True)
+        return not learned
+
+    if not learned:
+        fitting = scope.let(when(op("fits", value, origin.pattern(*_SPELLED)), True))
+        counts = scope.relation({}).totals(values=call("count", scope.let(value)), fitting=call("count", fitting))
+        scope.knowledge.checks[id(learned)] = Check(Query(counts), holds)
+    return bool(learned)
+
+
+def _is_part(scope: Scope, origin: Origin) -> bool:
+    """Whether these may be only some rows of a file's column."""
+    return bool(origin.locate) and beneath(scope.input.node, Project) is not beneath(origin.node(), Project)
 
 
 def proven(scope: Scope, value: Value) -> Value:
@@ -116,17 +169,47 @@ def plainly(scope: Scope, value: Value) -> Value:
         return value
     origin, text = value.origin, scope.let(value)
     reading = origin.likeliest
-    if reading.proven and reading.spelled:
+    if _respells(origin):
         result = _proved_everywhere(scope, origin, text, reading)
-        if reading.type.family == "number":
-            respelled = plain_number(text, reading)
-        else:
-            plain = op("fits", text, spellings.plain_pattern(reading.type.kind) if reading.plain else "")
-            respelled = when(plain, text, cast(result, TEXT))
-        return Value(scope.let(when(present(result), respelled)), TEXT, Role.PLAIN, label=value.label)
+        return Value(scope.let(_respelled(text, result, reading)), TEXT, Role.PLAIN, label=value.label)
     if not (origin.settled or reading.strays or reading.codes or reading.type.family == "boolean"):
         text = _watched(scope, origin, text, reading if reading.proven else None)
     return replace(value, expr=text, role=Role.PLAIN)
+
+
+def for_matching(scope: Scope, value: Value) -> Value:
+    """As `plainly`, but a stray word does not keep the other values from being respelled, and so from matching."""
+    origin = value.origin
+    if origin is None or value.role not in (Role.LOADED, Role.PLAIN):
+        return value
+    reading, text = origin.likeliest, scope.let(value)
+    if not (reading.prevails and reading.strays and reading.spelled):
+        return plainly(scope, value)
+    if not origin.settled:
+        return value.at(scope.let(when(present(text), origin.alarm(text, scope.knowledge))))
+    if reading.ambiguous:
+        return plainly(scope, value)
+    result = parse(scope, text, reading, origin.conventions, codes=False)
+    return Value(scope.let(call("coalesce", _respelled(text, result, reading), text)), TEXT, label=value.label)
+
+
+def require_one_reading(values: Sequence[Value]) -> None:
+    """Keys with two readings stay as written, and so could never match those that have one."""
+    readings = [(value, value.origin) for value in values if value.origin and value.role is Role.LOADED]
+    known = [origin.likeliest for _, origin in readings if origin.likeliest.prevails and not origin.likeliest.ambiguous]
+    # Plain numbers are not among them: 1,234 is as likely a code as a number.
+    settled = {reading.type.family for reading in known if reading.spelled or reading.type.family == "date"}
+    for value, origin in readings:
+        reading = origin.likeliest
+        if reading.ambiguous and reading.prevails and origin.settled and reading.type.family in settled:
+            raise _ambiguity(value, origin, reading)
+
+
+def _respelled(text: Ref, converted: Ref, reading: Reading) -> Expr:
+    if reading.type.family == "number":
+        return when(present(converted), plain_number(text, reading))
+    plain = op("fits", text, spellings.plain_pattern(reading.type.kind) if reading.plain else "")
+    return when(present(converted), when(plain, text, cast(converted, TEXT)))
 
 
 def _watched(scope: Scope, origin: Origin, text: Ref, usual: Reading | None) -> Ref:
@@ -152,7 +235,7 @@ def _proved(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
 
 def _proved_everywhere(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
     """As `_proved`, and also on the rows of the column that do not come this way."""
-    if origin.locate and beneath(scope.input.node, Project) is not beneath(origin.node(), Project):
+    if _is_part(scope, origin):
         whole = Scope(Relation(origin.node(), {}), scope.knowledge)
         proof = call("count", _proved(whole, origin, origin.ref, reading))
         query = Query(whole.relation({}).totals(proved=proof))

@@ -1,0 +1,49 @@
+"""A result must not depend on which values the sample happens to hold. Each case runs in both orders."""
+
+import pytest
+from harness import run_steps, write_sources
+
+import siftwell
+
+
+def grouped(formula, where="true"):
+    return {
+        "some": {"type": "filter", "input": "in", "where": where},
+        "it": {"type": "group", "input": "some", "aggregates": {"r": formula}},
+    }
+
+
+def outcome(folder, lines, steps, **settings):
+    given = write_sources(folder, {"in": {"text": "k;a\n" + "\n".join(lines), **settings}})
+    try:
+        return run_steps(folder, given | steps, ["it"])[1]["it"].split("\n", 1)[1]
+    except siftwell.DataError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("late", [False, True])
+@pytest.mark.parametrize(
+    ("many", "few", "steps", "expected"),
+    [
+        (["1;5"], ["1;1,234"], grouped("sum(a)"), "Set `locale`"),
+        (["1;1 234"], ["1;1,234"], grouped("max(a)"), "Set `locale`"),
+        (["1;1e3"], ["1;1.234"], grouped("sum(a)"), "Set `locale`"),
+        (["1;01.01.2019"], ["1;03.04.2019"], grouped("max(a)"), "Set `locale`"),
+        (["1;01.01.2019"], ["1;04.25.2019"], grouped("max(a)"), "2019-04-25\n"),
+        (["1;true", "1;false"], ["1;1"], grouped("max(a)"), "true\n"),
+        (["1;n/a", "1;-"], ["1;9", "1;10"], grouped("max(a)"), "is not a number"),
+        (["1;pending"], ["1;9", "1;10"], grouped("max(a)"), "'pending' in column 'a' is not a number"),
+        ([f"1;{a}{b}" for a in "wxyz" for b in "abcdefg"], ["2;9", "2;10"], grouped("max(a)", "k = 2"), "10\n"),
+        (["1;1e5"], ["1;123456789012345678"], grouped("last(a) filter (where length(a) > 9)"), "123456789012345678\n"),
+    ],
+)
+def test_a_late_value_counts_as_an_early_one(folder, many, few, steps, expected, late):
+    lines = [*many * 400, *few] if late else [*few, *many * 400]
+    assert expected in outcome(folder, lines, steps)
+
+
+@pytest.mark.parametrize("odd", ["123456789012345678", "1e-400"])
+def test_a_number_that_a_float_would_change_stays_text(folder, odd):
+    (folder / "in.csv").write_text("k,a\n" + "1,1e5\n" * 400 + f"2,{odd}\n")
+    siftwell.convert("in.csv", "out.jsonl")
+    assert (folder / "out.jsonl").read_text().endswith(f'"a":"{odd}"}}\n')

@@ -76,6 +76,8 @@ class DuckDBEngine:
         """The columns of a table that has types of its own."""
         try:
             stored = self._db.sql(f"FROM {self._reader(table)}")
+            if isinstance(table, ParquetFile) and "DOUBLE" in str(stored.types):
+                self._db.execute(duckdb_io.refuse_wide_decimals(table)).fetchall()
         except duckdb.Error as error:
             place = Place(str(table.path)) if isinstance(table, ParquetFile) else None
             raise DataError(f"The table cannot be read: {_reason(error)}", data=place) from None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -22,32 +22,47 @@ from siftwell.sql.routines import Routine, called_in
 from siftwell.sql.tables import ArrowInput, CsvInput, Input, ParquetFile
 from siftwell.sql.types import Type
 
+if TYPE_CHECKING:
+    import pyarrow
+
 _SHARE_OF_MEMORY = 0.65  # the rest is for what the engine does not count: Python, buffers, allocator slack
 _CONFIG = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
     "enable_external_file_cache": "false",
     "max_expression_depth": "100000",
-    "disabled_optimizers": ",".join([
-        # A filter that moves changes which bad values are met, and can make planning exponential.
-        "filter_pushdown", "filter_pullup", "cte_filter_pusher",
-        # The planner knows the sizes of files, which the engine does not.
-        "join_order", "build_side_probe_side",
-        # It turns IN into a join, which loses the order of rows.
-        "in_clause",
-    ]),
-}  # fmt: skip
+}
+_UNWANTED_OPTIMIZERS = [
+    # A filter that moves changes which bad values are met, and can make planning exponential.
+    "filter_pushdown", "filter_pullup", "cte_filter_pusher",
+    # The planner knows the sizes of files, which the engine does not.
+    "join_order", "build_side_probe_side",
+    # It turns IN into a join, which loses the order of rows.
+    "in_clause",
+]  # fmt: skip
 _SESSION = """
     SET python_enable_replacements = false; SET TimeZone = 'UTC'; SET Calendar = 'gregorian';
     SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0
 """
 
 
+def connect(spill: Path | None, memory_bytes: int | None, **config: Any) -> duckdb.DuckDBPyConnection:
+    config = {**_CONFIG, "temp_directory": duckdb_io.path_text(spill) if spill else "", **config}
+    if memory_bytes:
+        config["memory_limit"] = f"{int(memory_bytes * _SHARE_OF_MEMORY)}B"
+    return duckdb.connect(config=config).execute(_SESSION)
+
+
+def empty_table(columns: Mapping[str, Type]) -> pyarrow.Table:
+    with connect(None, None) as db:
+        nulls = ", ".join(f"CAST(NULL AS {DUCKDB.type(type)})" for type in columns.values())
+        return db.sql(f"SELECT {nulls} LIMIT 0").to_arrow_table().rename_columns([*columns])
+
+
 class DuckDBEngine:
     def __init__(self, spill: Path | None = None, memory_bytes: int | None = None) -> None:
-        self._config: dict[str, Any] = {**_CONFIG, "temp_directory": duckdb_io.path_text(spill) if spill else ""}
-        if memory_bytes:
-            self._config["memory_limit"] = f"{int(memory_bytes * _SHARE_OF_MEMORY)}B"
+        self._spill, self._memory_bytes = spill, memory_bytes
+        self._config = {"disabled_optimizers": ",".join(_UNWANTED_OPTIMIZERS)}
         if threads := os.environ.get("SIFTWELL_THREADS"):
             self._config["threads"] = threads
         self._serials = itertools.count()
@@ -56,9 +71,7 @@ class DuckDBEngine:
 
     @cached_property
     def _db(self) -> duckdb.DuckDBPyConnection:
-        db = duckdb.connect(config=self._config)
-        db.execute(_SESSION)
-        return db
+        return connect(self._spill, self._memory_bytes, **self._config)
 
     def close(self) -> None:
         if "_db" in self.__dict__:
@@ -80,7 +93,7 @@ class DuckDBEngine:
                 self._db.execute(duckdb_io.refuse_wide_decimals(table)).fetchall()
         except duckdb.Error as error:
             place = Place(str(table.path)) if isinstance(table, ParquetFile) else None
-            raise DataError(f"The table cannot be read: {_reason(error)}", data=place) from None
+            raise DataError(f"The table cannot be read: {reason_of(error)}", data=place) from None
         return [(name, duckdb_io.our_type(type)) for name, type in zip(stored.columns, stored.types, strict=True)]
 
     def compute(self, queries: Sequence[Query]) -> list[Answer]:
@@ -150,7 +163,7 @@ class DuckDBEngine:
             raise KeyboardInterrupt from None
         except duckdb.OutOfMemoryException as error:
             hint = "Allow more with --memory-limit, or set SIFTWELL_THREADS lower."
-            raise QueryFailed(f"The run needs more memory or disk than it may use: {_reason(error)}", hint) from None
+            raise QueryFailed(f"The run needs more memory or disk than it may use: {reason_of(error)}", hint) from None
         except (duckdb.Error, UnicodeDecodeError) as error:
             # A message that quotes a badly encoded line cannot itself be decoded.
             detail = error.object.decode(errors="replace") if isinstance(error, UnicodeDecodeError) else str(error)
@@ -158,11 +171,11 @@ class DuckDBEngine:
             if texts and duckdb_io.refuses_csv(detail):
                 named = [table for table in texts if duckdb_io.path_text(table.text().path) in detail]
                 for table in named or texts:
-                    table.refused(_reason(detail))
+                    table.refused(reason_of(detail))
                 raise PlanAgain from None
-            raise QueryFailed(_reason(detail), detail=detail) from None
+            raise QueryFailed(reason_of(detail), detail=detail) from None
 
 
-def _reason(error: object) -> str:
+def reason_of(error: object) -> str:
     first_line = str(error).strip().partition("\n")[0]
     return (first_line.partition("Error: ")[2] or first_line).rstrip(".") + "."

@@ -1,0 +1,68 @@
+a query over two inputs:
+  given:
+    people: |
+      id,name
+      1,Ann
+      2,Bob
+    orders: |
+      id,amount
+      2,1.50
+      1,2.00
+      2,4.25
+  step:
+    inputs: [people, orders]
+    query: select name, sum(amount) as total from people join orders using (id) group by name order by total desc
+  gives: |
+    name,total
+    Bob,5.75
+    Ann,2.00
+rows keep their order, and codes their zeros:
+  given: "zip,n\n90210,1\n04101,2\n"
+  step: {inputs: {t: in}, query: "from t;"}
+  gives: "zip,n\n90210,1\n04101,2\n"
+a sum of integers stays exact:
+  given: "n,x\n9007199254740993,a\n9223372036854775807,b\n"
+  step: {inputs: {t: in}, query: select sum(n) as n from t}
+  gives: "n\n9232379236109516800\n"
+types rest on all the rows:
+  given: "n,x\n1,a\n2,b\n2.5,c\n"
+  step: {inputs: {t: in}, query: select sum(n) as n from t}
+  gives: "n\n5.5\n"
+columns that are meant without being named:
+  given: "a,b\n1,x\n"
+  step: {inputs: {t: in}, query: "select a, to_json(t) as j from t"}
+  gives: "a,j\n1,\"{\"\"a\"\":1,\"\"b\"\":\"\"x\"\"}\"\n"
+parameters are values, and the clock is the run's:
+  parameters: {who: "x' or 'a'='a", n: 2}
+  step: {query: "select ${who} as who, ${n} + 1 as n, current_date as d, now() as at, current_timestamp as again"}
+  gives: "who,n,d,at,again\nx' or 'a'='a,3,2024-06-15,2024-06-15 12:30:00,2024-06-15 12:30:00\n"
+a parameter inside quotes:
+  parameters: {who: x}
+  step: {query: "select 'a${who}'"}
+  error: cannot stand inside quotes
+an unknown column:
+  given: "amount,b\n1,x\n"
+  step: {inputs: {t: in}, query: select amont from t}
+  error: [amont, amount]
+an unknown table:
+  given: "a,b\n1,x\n"
+  step: {inputs: {orders: in}, query: from order_s}
+  error: "Did you mean 'orders'?"
+a value that fails:
+  given: "a,b\n1,x\n"
+  step: {inputs: {t: in}, query: "select b::integer from t"}
+  error: Could not convert string 'x'
+no file by its name:
+  given: "a,b\n1,x\n"
+  step: {query: "from 'in.csv'"}
+  error: There is no input 'in.csv'
+no file by a function:
+  given: "a,b\n1,x\n"
+  step: {query: "select (select content from read_text('in.csv'))"}
+  error: cannot call 'read_text'
+no second statement:
+  step: {query: "select 1; select 2"}
+  error: must be one SELECT
+no writing:
+  step: {query: "with a as (copy (select 1) to 'out.csv') select 1"}
+  error: must be one SELECT

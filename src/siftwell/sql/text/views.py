@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -157,10 +157,12 @@ def proven(scope: Scope, value: Value) -> Value:
     origin, text = origin_of(scope, value), scope.let(value)
     reading = origin.likeliest
     if reading.proven:
-        return Value(_proved_everywhere(scope, origin, text, reading), reading.type, label=value.label)
+        return Value(
+            _everywhere(scope, origin, text, partial(_proved, reading=reading)), reading.type, label=value.label
+        )
     if origin.settled or reading.strays or reading.codes:
         return value
-    return value.at(scope.let(when(present(text), origin.alarm(text, scope.knowledge), text)))
+    return value.at(_everywhere(scope, origin, text, _surveyed))
 
 
 def plainly(scope: Scope, value: Value) -> Value:
@@ -170,7 +172,7 @@ def plainly(scope: Scope, value: Value) -> Value:
     origin, text = value.origin, scope.let(value)
     reading = origin.likeliest
     if _respells(origin):
-        result = _proved_everywhere(scope, origin, text, reading)
+        result = _everywhere(scope, origin, text, partial(_proved, reading=reading))
         return Value(scope.let(_respelled(text, result, reading)), TEXT, Role.PLAIN, label=value.label)
     if not (origin.settled or reading.strays or reading.codes or reading.type.family == "boolean"):
         text = _watched(scope, origin, text, reading if reading.proven else None)
@@ -186,7 +188,7 @@ def for_matching(scope: Scope, value: Value) -> Value:
     if not (reading.prevails and reading.strays and reading.spelled):
         return plainly(scope, value)
     if not origin.settled:
-        return value.at(scope.let(when(present(text), origin.alarm(text, scope.knowledge))))
+        return value.at(_surveyed(scope, origin, text))
     if reading.ambiguous:
         return plainly(scope, value)
     result = parse(scope, text, reading, origin.conventions, codes=False)
@@ -233,14 +235,19 @@ def _proved(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
     return scope.let(when(disproved, origin.alarm(text, scope.knowledge), result))
 
 
-def _proved_everywhere(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
-    """As `_proved`, and also on the rows of the column that do not come this way."""
+def _surveyed(scope: Scope, origin: Origin, text: Ref) -> Ref:
+    """The text, with an alarm for any value at all: the sample cannot tell how the column reads."""
+    return scope.let(when(present(text), origin.alarm(text, scope.knowledge), text))
+
+
+def _everywhere(scope: Scope, origin: Origin, text: Ref, guarded: Callable[[Scope, Origin, Ref], Ref]) -> Ref:
+    """The guarded text. The guard also watches the rows of the column that do not come this way."""
     if _is_part(scope, origin):
         whole = Scope(Relation(origin.node(), {}), scope.knowledge)
-        proof = call("count", _proved(whole, origin, origin.ref, reading))
+        proof = call("count", guarded(whole, origin, origin.ref))
         query = Query(whole.relation({}).totals(proved=proof))
         scope.knowledge.checks[origin] = Check(query, lambda rows: True)
-    return _proved(scope, origin, text, reading)
+    return guarded(scope, origin, text)
 
 
 def _stray(value: Value, origin: Origin, family: Family, hint: str, text: str) -> DataError:

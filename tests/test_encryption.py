@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pysequoia
 import pytest
+from conftest import SHARED
 from harness import run_steps, write_workflow
 
 import siftwell
@@ -174,6 +175,31 @@ def test_the_command_asks_for_a_password():
     assert b"hunter2" not in shown + os.read(ours, 10_000)
     os.close(ours)
     assert Path("out.csv").read_text() == TABLE
+
+
+@pytest.mark.parametrize(
+    ("name", "password", "start"),
+    [
+        ("example_password.xlsx", "Password1234_", "lorem"),
+        ("rc4cryptoapi_password.xls", "Password1234_", "lorem"),
+        ("xor_password_123456789012345.xls", "123456789012345", "1,"),
+    ],
+)
+def test_workbooks_that_excel_locked(name, password, start):
+    if not (path := SHARED / "data/files/msoffcrypto" / name).exists():
+        pytest.skip("the public test files are absent")
+    assert "no password is given" in refusal(path)
+    assert "The password is wrong" in refusal(path, password="other")
+    assert opened(path, password=password, header=False).splitlines()[1].startswith(start)
+
+
+def test_a_workbook_is_written_with_a_password():
+    siftwell.convert("in.csv", "t.xlsx", password=PASSWORD)
+    assert not zipfile.is_zipfile("t.xlsx")
+    assert "The password is wrong" in refusal("t.xlsx", password="other")
+    Path("cut.xlsx").write_bytes(Path("t.xlsx").read_bytes()[:-4000])
+    assert "damaged" in refusal("cut.xlsx", password=PASSWORD)
+    assert opened("t.xlsx", password=PASSWORD) == TABLE
 
 
 def tool(*command):

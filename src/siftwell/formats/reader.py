@@ -9,7 +9,7 @@ from pathlib import Path
 
 from siftwell.errors import DataError, Place, did_you_mean
 from siftwell.formats.packing.keys import Keys
-from siftwell.sql.expr import Expr
+from siftwell.sql.expr import Expr, call
 from siftwell.sql.nodes import Node, Scan
 from siftwell.sql.relation import Relation, SortKey, Value, unique_names
 from siftwell.sql.tables import ArrowInput, ParquetFile
@@ -26,6 +26,7 @@ class ReadOptions:
     delimiter: str | None = None
     quote: str | None = None
     escape: str | None = None
+    line_breaks: bool = True
     header: bool = True
     skip_rows: int | None = None
     footer_rows: int | None = None
@@ -136,6 +137,10 @@ def column_names(headings: Sequence[str]) -> list[str]:
     rest = iter(unique_names([*written, *invented])[len(written) :])
     kept = iter(written)
     return [next(kept if heading.strip() else rest) for heading in headings]
+
+
+def as_line(cells: Sequence[Expr], delimiter: str = ",") -> Expr:
+    return call("concat_ws", delimiter, *(call("coalesce", cell, "") for cell in cells))
 
 
 def require_file(path: Path) -> None:

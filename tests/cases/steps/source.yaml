@@ -112,3 +112,101 @@ a missing file:
   given: "a\n1\n"
   step: {file: inn.csv}
   error: ["inn.csv: The file does not exist", "Did you mean 'in.csv'?"]
+a title with a comma above decimal commas:
+  given: "Prices, March\nitem;price\npen;1,50\nink;12,25\n"
+  gives: "item,price\npen,1.50\nink,12.25\n"
+a title with a comma above several decimal commas:
+  given: "Report for Hull, York\n\nnet;gross\n1,50;1,80\n12,25;14,70\n"
+  gives: "net,gross\n1.50,1.80\n12.25,14.70\n"
+every line is a row if line breaks are not allowed:
+  given: "a,b\n1,\"open\n2,\"x,y\"\r\n3,shut\"\n4,\"last"
+  step: {line_breaks: false}
+  gives: "a,b\n1,open\n2,\"x,y\"\n3,\"shut\"\"\"\n4,last\n"
+a rejected row keeps its text:
+  given: "n;x\n1;a\nx;\ny;\"b\"\n"
+  step: {types: {n: integer}}
+  gives:
+    it.rejected: |
+      line,text,reason
+      3,x;,'x' in column 'n' does not fit the type integer.
+      4,"y;""b""",'y' in column 'n' does not fit the type integer.
+spellings of a date:
+  given: |
+    a,b,c,d,e,f,g,h
+    02-Jan-1970,04-January-1970,15.Dec.1970,15/Dec/1970,01-01-20,01-01-80,1970-12-15,12/15/2020
+  gives: |
+    a,b,c,d,e,f,g,h
+    1970-01-02,1970-01-04,1970-12-15,1970-12-15,2020-01-01,1980-01-01,1970-12-15,2020-12-15
+spellings of a datetime, all in one column:
+  given: |
+    d
+    01-01-1970T12:34:56
+    01-01-1970 12:34:56
+    01-01-1970T12:34
+    01-01-1970 12:34
+    01-01-1970 1234
+    01-01-1970 234
+    01-01-1970T12:34:56.987
+    01-01-1970T12:34:56.9
+    01-01-1970T123456.987
+  gives: |
+    d
+    1970-01-01 12:34:56
+    1970-01-01 12:34:56
+    1970-01-01 12:34:00
+    1970-01-01 12:34:00
+    1970-01-01 12:34:00
+    1970-01-01 02:34:00
+    1970-01-01 12:34:56.987
+    1970-01-01 12:34:56.9
+    1970-01-01 12:34:56.987
+offsets are turned to UTC:
+  given: |
+    d
+    01-01-1970T10:00:00Z
+    01-01-1970 10:00:00+01:00
+    01-01-1970 10:00:00+01:00[Europe/Paris]
+    01-01-1970T10:00:00-01:00
+    02-Jan-1990 12:01:02Z[UTC]
+    01/01/2013 01:00:00+0300
+    01/01/2013 01:00:00
+    2024-03-31T00:30:00+05:30
+  gives: |
+    d
+    1970-01-01 10:00:00
+    1970-01-01 09:00:00
+    1970-01-01 09:00:00
+    1970-01-01 11:00:00
+    1990-01-02 12:01:02
+    2012-12-31 22:00:00
+    2013-01-01 01:00:00
+    2024-03-30 19:00:00
+spellings of a time:
+  given: "t\n1:02:03.004\n1:02:03\n10:02\n"
+  step: {types: {t: time}}
+  gives: "t\n01:02:03.004\n01:02:03\n10:02:00\n"
+a locale does not fall back on another:
+  given: "d\n10/28/2020\n"
+  step: {locale: en-GB, types: {d: date}}
+  error: ["line 2", "'10/28/2020'"]
+two-digit years lie within fifty years of the run:
+  given: "d\n25/12/73\n25/12/74\n"
+  gives: "d\n2073-12-25\n1974-12-25\n"
+a floating watershed:
+  given: "d\n25/12/24\n25/12/25\n"
+  step: {watershed: 99}
+  gives: "d\n2024-12-25\n1925-12-25\n"
+a fixed watershed:
+  given: "d,e\n25/12/29,291225\n25/12/30,301225\n"
+  step: {watershed: 1930, types: {e: {type: date, format: "%y%m%d"}}}
+  gives: "d,e\n2029-12-25,2029-12-25\n1930-12-25,1930-12-25\n"
+a watershed that is neither:
+  given: "d\n25/12/29\n"
+  step: {watershed: 130}
+  error: a year of four digits
+a space after each delimiter:
+  given: "id, name, town\n1, Li, Hull\n2,\"Smith, Ann\", \"York\"\n"
+  gives: "id,name,town\n1,Li,Hull\n2,\"Smith, Ann\",York\n"
+spaces in quotes are kept:
+  given: "\"id\",\"name\"\n\"1\",\" Smith, Ann\"\n"
+  gives: "id,name\n1,\" Smith, Ann\"\n"

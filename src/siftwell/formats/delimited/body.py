@@ -24,7 +24,7 @@ _MOST_MESS = 0.2  # the library's own threshold
 _ENCODING_HINT = "Set `encoding`, such as cp1252, cp1250, cp1251, shift_jis or utf-16-le."
 
 
-def detect_encoding(path: Path, blocks: int | None) -> str:
+def detect_encoding(path: Path, blocks: int | None, name: str = "") -> str:
     """Judged on the first block that is not plain ASCII, among so many."""
     with path.open("rb") as file:
         first = file.read(_BLOCK)
@@ -36,12 +36,14 @@ def detect_encoding(path: Path, blocks: int | None) -> str:
     # Unicode proves itself by decoding. Nearly any bytes decode as cp1252, so that must also read well.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or (match.encoding == "cp1252" and match.chaos >= _MOST_MESS) or "\0" in str(match)[:4]:
-        raise DataError("This is not text in UTF-8, UTF-16 or Windows-1252.", _ENCODING_HINT, data=Place(str(path)))
+        raise DataError(
+            "This is not text in UTF-8, UTF-16 or Windows-1252.", _ENCODING_HINT, data=Place(name or str(path))
+        )
     return codecs.lookup(match.encoding).name
 
 
 @contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str, name: str = "") -> Iterator[TextIO]:
     """The text after any byte order mark. A byte that does not decode is an error with its line."""
     try:
         with path.open(encoding=encoding, newline="") as file:
@@ -51,11 +53,13 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     except UnicodeError:
         with path.open(encoding=encoding, errors="replace") as file:
             line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), None)
-        raise DataError(f"The text is not valid {encoding}.", _ENCODING_HINT, data=Place(str(path), line)) from None
+        raise DataError(
+            f"The text is not valid {encoding}.", _ENCODING_HINT, data=Place(name or str(path), line)
+        ) from None
 
 
-def copy_as_utf8(path: Path, encoding: str, skipped_lines: int, target: Path) -> None:
-    with open_text(path, encoding) as source, target.open("w", encoding="utf-8", newline="") as copy:
+def copy_as_utf8(path: Path, encoding: str, skipped_lines: int, target: Path, name: str) -> None:
+    with open_text(path, encoding, name) as source, target.open("w", encoding="utf-8", newline="") as copy:
         for _ in range(skipped_lines):
             source.readline()
         shutil.copyfileobj(source, copy, _BLOCK)
@@ -102,6 +106,24 @@ def has_empty_line(path: Path) -> bool:
             if block.rfind(needle) >= 0:  # twice as fast as find
                 return True
             block = block[-2:] + file.read(_BLOCK)
+    return False
+
+
+def has_space_around_quotes(path: Path, dialect: Dialect) -> bool:
+    """Whether a space may stand before a cell's opening quote or after its closing one. It errs towards yes."""
+    if not (quote := dialect.quote.encode()):
+        return False
+    mark, edge = re.escape(quote), re.escape(dialect.delimiter.encode()) + rb"\r\n"
+    after_space = rb"(?<=[%b] %b)(?!%b\w)" % (edge, mark, mark)
+    suspect = re.compile(rb"%b(?:%b| +(?:[%b%b]|\Z))" % (mark, after_space, edge, mark))
+    with path.open("rb", buffering=0) as file:
+        end = b"\n"
+        while block := file.read(_BLOCK):
+            if quote in block or quote in end:  # the quickest tests come first
+                text = end + block
+                if (text.rfind(b" " + quote) >= 0 or text.rfind(quote + b" ") >= 0) and suspect.search(text):
+                    return True
+            end = block[-2:]
     return False
 
 

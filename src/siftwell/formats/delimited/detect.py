@@ -44,7 +44,8 @@ def detect(lines: Sequence[str], options: ReadOptions, file: str) -> Start:
     if options.skip_rows is None and (declared := re.fullmatch(r'"?sep=(.)"?[\r\n]*', lines[0], re.IGNORECASE)):
         skipped, delimiter = 1, delimiter or declared[1]
     quote = '"' if options.quote is None else options.quote
-    dialects = [Dialect(one, quote, options.escape or "") for one in delimiter or _DELIMITERS if one != quote]
+    given = Dialect(quote=quote, escape=options.escape or "", line_breaks=options.line_breaks)
+    dialects = [replace(given, delimiter=one) for one in delimiter or _DELIMITERS if one != quote]
     trials = [_try(lines, skipped, _refined(lines[skipped:], dialect, options), options) for dialect in dialects]
     tables = [trial for trial in trials if trial.width > 1 or delimiter]
     if tables:
@@ -73,8 +74,9 @@ def _refined(lines: Sequence[str], dialect: Dialect, options: ReadOptions) -> Di
     if dialect.delimiter != " " and dialect.delimiter + " " in text:
         spaced = replace(dialect, spaced=True)
         rows = [record.text for record in _first_records(lines, spaced) if len(record.cells) > 1]
-        unquoted = re.sub(r'"[^"]*"', "x", "".join(rows))
-        if rows and not re.search(rf"{mark}(?![ \r\n]|$)", unquoted):
+        # Below the header, a quote may follow at once, since many programs would not see it after a space.
+        unquoted = [re.sub(r'"[^"]*"', " x" if index else "x", row) for index, row in enumerate(rows)]
+        if rows and not re.search(rf"{mark}(?![ \r\n]|$)", "".join(unquoted)):
             dialect = spaced
     return dialect
 

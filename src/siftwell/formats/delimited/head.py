@@ -43,9 +43,8 @@ def misfit_error(row: Record, file: str) -> DataError:
     )
 
 
-def read_head(path: Path, encoding: str, options: ReadOptions) -> Head:
-    file = str(path)
-    with body.open_text(path, encoding) as text:
+def read_head(path: Path, encoding: str, options: ReadOptions, file: str) -> Head:
+    with body.open_text(path, encoding, file) as text:
         source = physical_lines(text, file)
         lines = list(islice(source, options.skip_rows or 0))
         most, characters = len(lines) + _HEAD_LINES, 0
@@ -85,7 +84,7 @@ def read_head(path: Path, encoding: str, options: ReadOptions) -> Head:
         first_data_line=first.line + (len(first.text.encode().splitlines()) if options.header else 0),
         sample=Sample(cells, complete, doubt_points=dialect.delimiter == ";"),
         row_length=max(1, sum(len(row.text) for row in rows) / max(1, len(rows))),
-        irregular=bool(misfit or dialect.spaced or not dialect.delimiter.isascii() or gaps),
+        irregular=bool(misfit or dialect.spaced or not dialect.line_breaks or not dialect.delimiter.isascii() or gaps),
         has_totals=any(map(is_totals_row, cells[:-1])),
     )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import os
 import shutil
 from collections.abc import Iterator
@@ -18,9 +17,9 @@ from siftwell.errors import DataError, Place, counted, quoted
 from siftwell.formats.delimited import body
 from siftwell.formats.delimited.head import Head, misfit_error, read_head
 from siftwell.formats.delimited.records import NO_DELIMITER, Record, data_rows, physical_lines, records
-from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools
+from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools, as_line
 from siftwell.formats.titles import is_totals_row
-from siftwell.sql.expr import Ref, cast
+from siftwell.sql.expr import Ref, call, cast
 from siftwell.sql.nodes import Scan
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.tables import CsvInput, CsvText
@@ -42,7 +41,7 @@ class _Body:
 
 class DelimitedReader(Reader):
     """The engine reads the file directly if it can. Once it refuses, or lines must be numbered, the
-    file is read *carefully*: Python judges each record and writes a regular copy."""
+    file is read *carefully*: Python writes a regular copy, and judges whatever is not plainly a row."""
 
     def __init__(self, path: Path, options: ReadOptions, tools: Tools) -> None:
         self.file = str(path)
@@ -53,8 +52,8 @@ class DelimitedReader(Reader):
         self._counting: Future[int] | None = None
 
     def _open(self, encoding_blocks: int | None) -> None:
-        encoding = self._options.encoding or body.detect_encoding(self._path, encoding_blocks)
-        self._head: Head = read_head(self._path, encoding, self._options)
+        encoding = self._options.encoding or body.detect_encoding(self._path, encoding_blocks, self.file)
+        self._head: Head = read_head(self._path, encoding, self._options, self.file)
         self.headings, self.sample = self._head.headings, self._head.sample
 
     def scan(self) -> Scanned:
@@ -63,7 +62,11 @@ class DelimitedReader(Reader):
         rows = self._path.stat().st_size / self._head.row_length
         table = CsvInput((lambda: self._copy) if self._careful else (lambda: self._direct), len(refs), self._refused)
         scan = Scan(table, dict.fromkeys(refs, TEXT), rows)
-        lines = Lines(cast(refs[width], INTEGER), *refs[width + 1 :]) if self._careful else None
+        lines = None
+        if self._careful:
+            number, text, problem = refs[width:]
+            rejoined = as_line(refs[:width], self._head.dialect.delimiter)
+            lines = Lines(cast(number, INTEGER), call("coalesce", text, rejoined), problem)
         return Scanned(scan, [Value(ref, TEXT, Role.LOADED) for ref in refs[:width]], lines)
 
     def keep_lines(self) -> None:
@@ -109,7 +112,7 @@ class DelimitedReader(Reader):
         has_header, first_line = self._options.header, 1
         if head.encoding != "utf-8" or head.skipped or not head.header_is_regular:
             path, has_header, first_line = self._tools.scratch_file(), False, head.first_data_line
-            body.copy_as_utf8(self._path, head.encoding, first_line - 1, path)
+            body.copy_as_utf8(self._path, head.encoding, first_line - 1, path, self.file)
 
         size = end = path.stat().st_size
         empty_lines = 0
@@ -137,11 +140,11 @@ class DelimitedReader(Reader):
     @cached_property
     def _direct(self) -> CsvText:
         table, dialect = self._body, self._head.dialect
-        if len(self.headings) == 1:
-            if body.has_empty_line(table.path):  # a missing value, which the engine would pass over
-                self.keep_lines()
-                raise PlanAgain
-        else:  # the engine does not say how many it passed over; it leaves Python free meanwhile
+        has_gap = len(self.headings) == 1 and body.has_empty_line(table.path)  # a missing value
+        if has_gap or body.has_space_around_quotes(table.path, dialect):  # the engine would silently drop either
+            self.keep_lines()
+            raise PlanAgain
+        if len(self.headings) > 1:  # the engine does not say how many it passed over; it leaves Python free meanwhile
             pool = ThreadPoolExecutor(1)
             self._counting = pool.submit(body.count_empty_lines, table.path, dialect)
             pool.shutdown(wait=False)
@@ -151,21 +154,25 @@ class DelimitedReader(Reader):
     @contextmanager
     def _rows(self, empty_lines: list[int]) -> Iterator[Iterator[Record]]:
         table = self._body
-        with body.open_text(table.path, "utf-8") as file:
+        with body.open_text(table.path, "utf-8", self.file) as file:
             lines = physical_lines(file, self.file, table.first_line)
             found = islice(records(lines, self._head.dialect, table.first_line), table.has_header, None)
             yield data_rows(found, len(self.headings), empty_lines)
 
     @cached_property
     def _copy(self) -> CsvText:
-        """Regular CSV with three more columns: each row's line, its text and its problem."""
-        path, keeps_rejects = self._tools.scratch_file(), self._options.keeps_rejects
-        blank, longest = [""] * len(self.headings), 0
-        with self._rows(self._empty_lines) as rows, path.open("w", encoding="utf-8", newline="") as copy:
-            write = csv.writer(copy).writerow
-            for row in rows:
-                if row.problem and not keeps_rejects:
-                    raise misfit_error(row, self.file)
-                text = row.text.rstrip("\r\n") if keeps_rejects else ""
-                longest = max(longest, write([*(blank if row.problem else row.cells), row.line, text, row.problem]))
-        return CsvText(path, ",", '"', '"', header=False, max_line_bytes=max(_USUAL_LINE_BYTES, 4 * longest))
+        from siftwell.formats.delimited.numbered import Numbering
+
+        table, keeps_rejects = self._body, self._options.keeps_rejects
+
+        def misfit(row: Record) -> None:
+            if not keeps_rejects:
+                raise misfit_error(row, self.file)
+
+        with body.open_text(table.path, "utf-8", self.file) as text:
+            numbering = Numbering(
+                text, self.file, table.first_line, self._head.dialect, len(self.headings), keeps_rejects
+            )
+            copy = numbering.write(self._tools.scratch_file(), table.has_header, self._empty_lines, misfit)
+        delimiter, quote = copy.dialect.delimiter, copy.dialect.quote
+        return CsvText(copy.path, delimiter, quote, quote, True, max(_USUAL_LINE_BYTES, copy.longest_line + 2))

@@ -22,6 +22,7 @@ class Dialect:
     quote: str = '"'
     escape: str = ""  # before a quote inside quotes; without one, the quote is doubled
     spaced: bool = False  # a space follows each delimiter
+    line_breaks: bool = True  # inside quotes; if not, the end of a line also ends its last cell
 
     def reader(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
         quoting: dict[str, Any] = {"quotechar": self.quote} if self.quote else {"quoting": csv.QUOTE_NONE}
@@ -36,6 +37,8 @@ class Record(NamedTuple):
     cells: list[str]
     text: str
     problem: str | None = None
+    lines: int = 1
+    copied: memoryview | None = None  # for a stretch of plain rows that are not looked at one by one
 
     @property
     def is_empty_line(self) -> bool:
@@ -45,8 +48,12 @@ class Record(NamedTuple):
 def physical_lines(file: TextIO, name: str, first_line: int = 1) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), first_line):
         if len(line) > MAX_LINE:
-            raise DataError(f"The line is longer than the limit of {MAX_LINE:,} characters.", data=Place(name, number))
+            raise too_long(name, number)
         yield line
+
+
+def too_long(file: str, line: int) -> DataError:
+    return DataError(f"The line is longer than the limit of {MAX_LINE:,} characters.", data=Place(file, line))
 
 
 def records(lines: Iterator[str], dialect: Dialect, first_line: int = 1) -> Iterator[Record]:
@@ -57,13 +64,18 @@ def records(lines: Iterator[str], dialect: Dialect, first_line: int = 1) -> Iter
     def feed() -> Iterator[str]:
         while line := (again.popleft() if again else next(lines, "")):
             taken.append(line)
-            yield line
+            if dialect.line_breaks:
+                yield line
+            else:
+                yield line.rstrip("\r\n")
+                if taken:  # the reader asks for more, so a quote is open
+                    yield dialect.quote
 
     number = first_line
     while True:
         try:
             for cells in dialect.reader(feed()):
-                yield Record(number, cells, "".join(taken))
+                yield Record(number, cells, "".join(taken), None, len(taken))
                 number += len(taken)
                 taken.clear()
             return

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from siftwell.errors import WorkflowError, quoted
@@ -24,6 +24,13 @@ class Conventions:
     only_date_format: bool = False  # also in a column where no value has that format
     last_year: int | None = None  # the latest year that two digits can mean
     doubt_points: bool = False  # in this file, 1.234 may well be a thousand and more
+    watershed: int | None = None  # the earliest such year or, below 100, how long before the run that is
+
+    def in_year(self, year: int) -> Conventions:
+        """With the watershed turned into `last_year`."""
+        if self.watershed is None:
+            return self
+        return replace(self, last_year=(year - self.watershed if self.watershed < 100 else self.watershed) + 99)
 
 
 def compiled(pattern: str) -> re.Pattern[str]:

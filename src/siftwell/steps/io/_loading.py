@@ -9,7 +9,7 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from siftwell.errors import DataError, Place, WorkflowError, quoted
-from siftwell.formats.reader import Reader, column_names
+from siftwell.formats.reader import Reader, as_line, column_names
 from siftwell.sql.coerce import as_family, as_text, as_type
 from siftwell.sql.compare import text_among
 from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, op, present, sql, when
@@ -49,6 +49,7 @@ class Loading:
         """Each entry of `lineage` adds a column after the file's own, named as in `LINEAGE_COLUMNS`."""
         self._context, self._knowledge, self._reader = context, context.knowledge, reader
         self._markers = list(null_markers)
+        conventions = conventions.in_year(self._knowledge.now.year)
         self._conventions = replace(conventions, doubt_points=bool(reader.sample and reader.sample.doubt_points))
         scanned = reader.scan()
         if "line" in lineage and scanned.lines is None:
@@ -108,10 +109,11 @@ class Loading:
         lineage = {LINEAGE_COLUMNS[kind]: self._traced(kind) for kind in self._lineage}
         if taken := [name for name in self._columns if loosely(name) in lineage]:
             raise WorkflowError(f"`lineage` cannot add the column {quoted(taken[0])}, since the table has one.")
+        text = lines.text if lines and lines.text else as_line(cells)
         rejected = scope.relation({
             **({"file": self._traced("file")} if self._scanned.file else {}),
             "line": Value(lines.number if lines else cast(NULL, INTEGER), INTEGER),
-            "text": Value(lines.text if lines and lines.text else _as_line(cells), TEXT, Role.DECLARED),
+            "text": Value(when(present(reason), text), TEXT, Role.DECLARED),
             "reason": Value(reason, TEXT, Role.DECLARED),
         })  # fmt: skip
         everything = replace(rejected.where(case(stops, True)) if stops else rejected, columns=self._columns)
@@ -183,10 +185,6 @@ class Loading:
 
         parts = [self._scanned.file or "", _APART, cast(self._lines.number, TEXT), _APART, reason]
         return self._knowledge.fault(joined(" || ", parts), describe)
-
-
-def _as_line(cells: Sequence[Value]) -> Expr:
-    return call("concat_ws", ",", *(call("coalesce", cell, "") for cell in cells))
 
 
 def _record(step: str, reader: Reader, counts: Rows, findings: Findings) -> None:

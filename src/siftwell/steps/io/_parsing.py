@@ -23,6 +23,11 @@ def accepted_by(check: Any) -> AfterValidator:
     return AfterValidator(checked(lambda text: (check(text), text)[1]))
 
 
+def _check_watershed(year: int) -> None:
+    if not (0 <= year < 100 or 1000 <= year <= 9900):
+        raise WorkflowError("A `watershed` is a year of four digits, or a number of years from 0 to 99.")
+
+
 DateFormat = Annotated[str, accepted_by(format_pattern)]
 
 
@@ -37,6 +42,8 @@ class Parsing(Encryption):
     """The character around a cell that holds delimiters or line breaks, or `none`."""
     escape: Character | None = None
     """The character before a quote inside quotes, if such quotes are not doubled."""
+    line_breaks: bool = True
+    """Whether a cell in quotes can go on over several lines. If not, every line is a row of its own."""
     header: bool = True
     """Whether the first row names the columns. If not, they are `column_1`, `column_2`, ..."""
     skip_rows: NonNegativeInt | None = None
@@ -59,6 +66,8 @@ class Parsing(Encryption):
     """The decimal mark, if it is not the locale's."""
     date_format: DateFormat | None = None
     """The strftime format of the dates. A column in which no value has it is read as usual."""
+    watershed: Annotated[int, accepted_by(_check_watershed)] | None = None
+    """The earliest year that two digits can mean: a year such as 1930, or so many years before the run (50)."""
 
     def open(self, context: Context, path: Path) -> Reader:
         if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):
@@ -68,6 +77,7 @@ class Parsing(Encryption):
             delimiter=NO_DELIMITER if self.delimiter == "" else self.delimiter,
             quote=self.quote,
             escape=self.escape,
+            line_breaks=self.line_breaks,
             header=self.header,
             skip_rows=self.skip_rows,
             footer_rows=self.footer_rows,
@@ -82,4 +92,4 @@ class Parsing(Encryption):
     def conventions(self) -> Conventions:
         local = locale_conventions(self.locale) if self.locale else Conventions()
         comma = self.decimal_mark == "," if self.decimal_mark else local.decimal_comma
-        return Conventions(decimal_comma=comma, date_order=local.date_order, date_format=self.date_format)
+        return Conventions(comma, local.date_order, self.date_format, watershed=self.watershed)

@@ -166,8 +166,7 @@ TABLE = [
     ["3", "Zoë; Müller", "", "0.75", ""],
     ["4", "O'Neil", "10115", "15000.25", "2019-07-04"],
 ]
-NUMBERS = [str, lambda text: f"{float(text):,.2f}", lambda text: text.replace(".", ",")]
-NUMBERS += [lambda text: f"{float(text):,.2f}".translate(str.maketrans(",.", marks)) for marks in (".,", " ,", "'.")]
+MARKS = [("", "."), (",", "."), ("", ","), (".", ","), (" ", ","), ("'", ".")]  # for thousands, and for decimals
 DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%Y/%m/%d", "%d/%m/%y"]
 TITLES = [[], [["Customers"]], [["Customers, by id"], []], [["Customers", "", "", "", ""], [""] * 5], [[], []]]
 ENCODINGS = [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"", "cp1252"), (codecs.BOM_UTF16_BE, "utf-16-be")]
@@ -177,8 +176,11 @@ ENCODINGS = [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"", "cp1252"), (codec
 def test_the_same_table_saved_in_another_way(folder, seed):
 
     chance = random.Random(seed)
-    number, date = chance.choice(NUMBERS), chance.choice(DATES)
-    rows = [[*row[:3], number(row[3]), row[4] and f"{dt.date.fromisoformat(row[4]):{date}}"] for row in TABLE[1:]]
+    marks, date = str.maketrans(dict(zip(",.", chance.choice(MARKS), strict=True))), chance.choice(DATES)
+    rows = [
+        [*rest, f"{float(amount):,.2f}".translate(marks), since and f"{dt.date.fromisoformat(since):{date}}"]
+        for *rest, amount, since in TABLE[1:]
+    ]
     for _ in range(chance.randint(0, 2)):
         rows.insert(chance.randint(0, len(rows)), [])
     header = list(map(chance.choice([str, str.upper, str.title, " {} ".format]), TABLE[0]))

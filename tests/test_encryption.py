@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from conftest import SHARED
 from harness import run_steps, write_workflow
 
 import siftwell
+from siftwell.formats.packing import aescrypt
 from siftwell.formats.packing.keys import Keys
 from siftwell.formats.packing.layers import Unpacking
 from siftwell.formats.reader import Tools
@@ -159,6 +161,31 @@ def test_the_command_shows_no_secret(cli):
     failed = cli("convert", "t.csv.gpg", "out.csv", "--password", "hunter3", "--json")
     assert (json.loads(done.stdout)["status"], failed.returncode) == ("done", 1)
     assert "hunter" not in done.stdout + done.stderr + failed.stdout + failed.stderr
+
+
+def test_a_killed_run_leaves_no_plaintext(folder):
+    """It is killed while it waits for a password from a pipe, with its input decrypted."""
+    siftwell.convert("in.csv", "t.csv.aes", password=PASSWORD)
+    os.mkfifo("pipe")
+    steps = {
+        "in": {"type": "source", "file": "t.csv.aes", "password": {"env": "SECRET"}},
+        "out": {"type": "export", "input": "in", "file": "out.csv.gpg", "password": {"file": "pipe"}},
+    }
+    command = [sys.executable, "-m", "siftwell", "run", write_workflow(folder, steps)]
+    with subprocess.Popen(command, env={**os.environ, "SECRET": PASSWORD}) as process, open("pipe", "w"):
+        assert [file.parent for file in plaintext()] not in ([], [Path()])
+        process.kill()
+    runs, deadline = Path(os.environ["SIFTWELL_HOME"], "runs"), time.monotonic() + 30
+    while any(runs.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert plaintext() == []
+
+
+def test_the_plaintext_of_an_output_is_never_beside_it(monkeypatch):
+    seen = []
+    monkeypatch.setattr(aescrypt, "pack", lambda *args: seen.extend(plaintext()))
+    siftwell.convert("in.csv", "t.csv.aes", password=PASSWORD)
+    assert [file.is_relative_to(os.environ["SIFTWELL_HOME"]) for file in seen] == [True]
 
 
 def test_the_command_asks_for_a_password():

@@ -43,7 +43,8 @@ def misfit_error(row: Record, file: str) -> DataError:
     )
 
 
-def read_head(path: Path, encoding: str, options: ReadOptions, file: str) -> Head:
+def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -> Head:
+    file = name or str(path)
     with body.open_text(path, encoding, file) as text:
         source = physical_lines(text, file)
         lines = list(islice(source, options.skip_rows or 0))

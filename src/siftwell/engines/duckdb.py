@@ -161,6 +161,8 @@ class DuckDBEngine:
             yield
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
+        except RuntimeError as error:  # how the client passes on an interruption while a query runs
+            raise KeyboardInterrupt if str(error) == "Query interrupted" else error from None
         except duckdb.OutOfMemoryException as error:
             hint = "Allow more with --memory-limit, or set SIFTWELL_THREADS lower."
             raise QueryFailed(f"The run needs more memory or disk than it may use: {reason_of(error)}", hint) from None

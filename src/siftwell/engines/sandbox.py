@@ -137,7 +137,9 @@ class Sandbox:
             yield
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
-        except (duckdb.Error, RecursionError) as error:
+        except (duckdb.Error, RuntimeError) as error:
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
             suggestion = re.search(r"^(?:Did you mean|Candidate bindings).*", str(error), re.MULTILINE)
             raise kind(f"The query failed: {reason_of(error)}", suggestion and suggestion[0]) from None
 

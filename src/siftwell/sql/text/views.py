@@ -185,8 +185,11 @@ def for_matching(scope: Scope, value: Value) -> Value:
     if origin is None or value.role not in (Role.LOADED, Role.PLAIN):
         return value
     reading, text = origin.likeliest, scope.let(value)
-    if not (reading.prevails and reading.strays and reading.spelled):
+    if origin.surely_text or not reading.strays:
         return plainly(scope, value)
+    if not (reading.prevails and reading.spelled):  # so far; `plainly` would look no further after a stray
+        watched = text if origin.settled else _watched(scope, origin, text, reading if reading.prevails else None)
+        return replace(value, expr=watched, role=Role.PLAIN)
     if not origin.settled:
         return value.at(_surveyed(scope, origin, text))
     if reading.ambiguous:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from siftwell.errors import DataError, Place
 
-MAX_FILES = 10_000
+MAX_FILES = 5000
 
 
 def is_pattern(name: str) -> bool:

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_threaded, isal_zlib
 
 from siftwell.formats.packing.keys import Keys, damaged
 from siftwell.formats.packing.limits import BLOCK, Sink
 
-_GZIP = 31  # a header without name or time, so that the same rows give the same bytes
-
 
 def unpack(path: Path, sink: Sink, keys: Keys) -> None:
     try:
-        with igzip.IGzipFile(path, "rb") as packed:  # type: ignore[no-untyped-call]
+        with igzip_threaded.open(path, "rb", block_size=BLOCK) as packed:  # type: ignore[no-untyped-call]
             sink.take(packed)
     except (igzip.BadGzipFile, EOFError, isal_zlib.error):  # type: ignore[misc]
         raise damaged("gzip") from None
 
 
 def pack(path: Path, target: Path, keys: Keys) -> None:
-    compressor = isal_zlib.compressobj(wbits=_GZIP)
-    with path.open("rb") as plain, target.open("wb") as packed:
-        while block := plain.read(BLOCK):
-            packed.write(compressor.compress(block))
-        packed.write(compressor.flush())
+    # The header has no name or time, and blocks are packed apart, so the same rows always give the same bytes.
+    with path.open("rb") as plain, igzip_threaded.open(target, "wb", threads=-1) as packed:  # type: ignore[no-untyped-call]
+        shutil.copyfileobj(plain, packed, BLOCK)

@@ -11,7 +11,7 @@ from typing import IO, Any
 from siftwell.errors import DataError
 
 MAX_LAYERS = 4
-MAX_MEMBERS = 10_000
+MAX_MEMBERS = 5000
 MAX_RATIO = 200
 ALWAYS_ALLOWED = 256 << 20  # bytes; a small, repetitive file packs a thousandfold
 BLOCK = 1 << 20

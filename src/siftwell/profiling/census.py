@@ -1,0 +1,278 @@
+"""The pass over the rows. The engine counts each value once, and sums up the counts in several ways.
+
+From the counting on, all columns share one long table, so the plan hardly grows with their number.
+Only summaries come back. Numbers and dates are also set aside in a file, for `spread.py`.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from siftwell.engines import Answer
+from siftwell.profiling import masks
+from siftwell.profiling.model import Format, Frequency
+from siftwell.profiling.placeholders import SUSPECT
+from siftwell.profiling.queries import Means, Slot, by_slot, grouped, least, most, picked, total
+from siftwell.sql.expr import (
+    Constant,
+    Expr,
+    Ref,
+    all_of,
+    any_of,
+    call,
+    case,
+    cast,
+    equal,
+    missing,
+    op,
+    present,
+    sql,
+    try_cast,
+    when,
+)
+from siftwell.sql.nodes import Join, Series, Union, Window
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.scope import Scope
+from siftwell.sql.tables import ParquetFile
+from siftwell.sql.text import spellings
+from siftwell.sql.types import BOOLEAN, DATETIME, FLOAT, INTEGER, TEXT, list_of
+
+_MOST_TALLIES = 24  # counting columns apart is quicker, but each count has a hash table on every thread
+_NUMBER = rf"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:{spellings.EXPONENT})?"
+_COUNT = Value(sql("count(*)"), INTEGER)
+
+
+class Family(IntEnum):
+    TEXT = 0
+    BOOLEAN = 1
+    NUMBER = 2
+    DATE = 3
+    TIME = 4
+
+
+class Stratum(NamedTuple):
+    """Values of one family and, unless they are text, of one format, so that their texts sort as they do."""
+
+    family: int
+    format: str | None
+    suspect: bool
+    rows: int
+    least: str
+    most: str
+    low: float | None  # a number, or seconds
+    high: float | None
+    scaled_sum: float | None  # times SCALE, so that it cannot overflow
+
+
+SCALE = 2.0**-64
+
+
+@dataclass
+class Census:
+    """What was counted of one column."""
+
+    strata: list[Stratum] = field(default_factory=list)
+    traits: Counter[str] = field(default_factory=Counter)  # rows of text with each of `masks.TRAITS`
+    lengths: dict[int, int] = field(default_factory=dict)
+    repeats: dict[int, int] = field(default_factory=dict)  # how many values occur so often
+    values: list[Frequency] = field(default_factory=list)  # the first few of each frequency, commonest first
+    formats: list[Format] = field(default_factory=list)
+    format_count: int = 0
+    suspects: list[tuple[Frequency, int, float | None]] = field(default_factory=list)  # with family and size
+    ranks: dict[int, list[tuple[int, float]]] = field(default_factory=dict)  # by family: (values up to here, size)
+
+    def rows(self, family: Family | None = None) -> int:
+        return sum(stratum.rows for stratum in self.strata if family in (None, stratum.family))
+
+    @property
+    def distinct(self) -> int:
+        return sum(self.repeats.values())
+
+
+class Count(NamedTuple):
+    censuses: dict[Slot, Census]
+    sizes: Relation  # slot, family, size, rows and, where the size may be rounded, value
+    riders: list[Answer]
+
+
+def count(means: Means, name: str, rows: Relation, texts: Sequence[Value], part: Value | None, top: int, riders: Sequence[Query] = ()) -> Count:
+    """`texts` and `part` are stored in `rows`. `top` is how many values and formats to keep of each.
+
+    `riders` are other questions for the same pass.
+    """
+    values = _classified(means.scope(_tallied(means, rows, texts, part)))
+    own = values.columns
+    keys = picked(values, "family", "format", "suspect")
+    ends = {"least": least(own["value"]), "most": most(own["value"]), "low": least(own["size"])}
+    scaled = Value(call("sum", sql("({0} * {1} * {2})", own["size"], SCALE, own["rows"])), FLOAT)
+    shapes = grouped(means.scope(values), keys, rows=total(own["rows"]), **ends, high=most(own["size"]), scaled_sum=scaled)
+    firsts = Value(op("least_values", own["value"], top), list_of(TEXT))
+    sized = values.where(present(own["size"]))
+    questions = [
+        _strata(means.scope(shapes)),
+        _traits(means.scope(shapes)),
+        _lengths(means.scope(shapes)),
+        _formats(means, shapes, top),
+        grouped(means.scope(values), picked(values, "rows"), values=_COUNT, firsts=firsts),
+        Relation(values.where(own["suspect"]).node, picked(values, "value", "rows", "family", "size")),
+        _ranks(means, sized),
+    ]
+    sizes = _sizes(means.scope(sized))
+    file = ParquetFile(means.knowledge.remember((name, "sizes"), means.scratch_file))
+    written, *answers = means.ask(name, Query(sizes, file), *map(Query, questions), *riders)
+    strata, traits, lengths, formats, repeats, suspects, ranks = map(by_slot, questions, answers)
+
+    censuses = {}
+    for slot in strata:
+        census = censuses[slot] = Census()
+        census.strata = sorted((Stratum(*row) for row in strata[slot]), key=lambda one: (one.family, one.least))
+        census.traits.update(dict(zip(masks.TRAITS, traits[slot][0], strict=True)))
+        census.lengths = dict(sorted(lengths[slot]))
+        census.formats = [Format(*row[2:]) for row in sorted(formats[slot])]
+        census.format_count = formats[slot][0][1]
+        for times, how_many, some in sorted(repeats[slot], reverse=True):
+            census.repeats[times] = how_many
+            census.values += [Frequency(value, times) for value in sorted(some)]
+        census.suspects = [(Frequency(*row[:2]), *row[2:]) for row in sorted(suspects[slot])]
+        for family, reached, size in sorted(ranks[slot]):
+            census.ranks.setdefault(family, []).append((reached, size))
+    return Count(censuses, Relation.stored(file, sizes.columns, written.count), answers[len(questions) :])
+
+
+def _tallied(means: Means, rows: Relation, texts: Sequence[Value], part: Value | None) -> Relation:
+    """How often each value occurs in each slot."""
+    parts = {"part": part} if part else {}
+    width = -(-len(texts) // _MOST_TALLIES)
+    tallies, numbers = [], []
+    for first in range(0, len(texts), width):
+        if width == 1:
+            tallies.append(grouped(means.scope(rows), {**parts, "value": texts[first]}, rows=_COUNT))
+            numbers.append(cast(Constant(first), INTEGER))
+            continue
+        batch = texts[first : first + width]
+        series = Series(len(batch))
+        scope = means.scope(Relation(Join(rows.node, series, "CROSS", (), frozenset([series.number])), {}))
+        value = Value(case((equal(series.number, index), text) for index, text in enumerate(batch)), TEXT)
+        tallies.append(grouped(scope, {"index": Value(series.number, INTEGER), **parts, "value": value}, rows=_COUNT))
+        numbers.append(sql("({0} + {1})", series.number, first))
+    columns = {"column": Value(Ref(), INTEGER)}
+    sources: dict[Ref, Sequence[Expr]] = {columns["column"].ref: numbers}
+    for name in (*parts, "value", "rows"):
+        columns[name] = Value(Ref(), tallies[0].columns[name].type)
+        sources[columns[name].ref] = [tally.columns[name].bare for tally in tallies]
+    return Relation(Union(tuple(tally.node for tally in tallies), sources), columns).where(present(columns["value"]))
+
+
+def _classified(scope: Scope) -> Relation:
+    """Each value with its format, its family and, as its `size`, the number or the seconds that it spells."""
+    value = scope.input.columns["value"]
+
+    def fits(pattern: str) -> Expr:
+        return op("fits", value, spellings.padded(pattern))
+
+    def seconds(text: Expr) -> Expr:
+        return sql("({0} / {1})", cast(op("epoch_microseconds", try_cast(text, DATETIME)), FLOAT), 1e6)
+
+    truth = all_of([sql("({0} <= 16)", op("byte_length", value)), fits(spellings.BOOLEAN_PROOF)])
+    moment = case(
+        [(fits(spellings.plain_pattern("datetime")), Family.DATE.value), (fits(spellings.plain_pattern("time")), Family.TIME.value)],
+        Family.TEXT.value,
+    )
+    # Most words are told by their first letter, which is cheaper than a pattern.
+    looks = scope.let(
+        case(
+            [
+                (sql("({0} >= ':')", value), when(truth, Family.BOOLEAN.value, Family.TEXT.value)),
+                (fits(_NUMBER), Family.NUMBER.value),
+                (any_of([call("contains", value, ":"), op("like", value, "%-__-%")]), moment),
+                (all_of([op("starts_with", value, " "), truth]), Family.BOOLEAN.value),
+            ],
+            Family.TEXT.value,
+        )
+    )
+    spelled = scope.let(
+        case([
+            (equal(looks, Family.NUMBER.value), try_cast(value, FLOAT)),
+            (equal(looks, Family.DATE.value), seconds(when(call("contains", value, "  "), call("trim", value), value))),
+            (equal(looks, Family.TIME.value), seconds(sql("('1970-01-01 ' || trim({0}))", value))),
+        ])
+    )  # fmt: skip
+    # Adding zero makes one value of 0 and -0.
+    size = scope.let(when(sql("(abs({0}) <= {1})", spelled, sys.float_info.max), sql("({0} + {1})", spelled, 0.0)))
+    impossible = all_of([sql("({0} >= {1})", looks, Family.NUMBER.value), missing(size)])  # such as 30 February
+    added = {
+        "format": Value(masks.mask(value), TEXT),
+        "family": Value(when(impossible, Family.TEXT.value, looks), INTEGER),
+        "size": Value(size, FLOAT),
+        "suspect": Value(fits(SUSPECT), BOOLEAN),
+    }
+    return scope.relation({**scope.input.columns, **added})
+
+
+def _strata(shapes: Scope) -> Relation:
+    own = shapes.input.columns
+    format = Value(when(sql("({0} <> {1})", own["family"], Family.TEXT.value), own["format"]), TEXT)
+    return grouped(
+        shapes,
+        {**picked(shapes.input, "family"), "format": format, "suspect": own["suspect"]},
+        rows=total(own["rows"]),
+        least=least(own["least"]),
+        most=most(own["most"]),
+        low=least(own["low"]),
+        high=most(own["high"]),
+        scaled_sum=Value(call("sum", own["scaled_sum"]), FLOAT),
+    )
+
+
+def _traits(shapes: Scope) -> Relation:
+    own = shapes.input.columns
+    unread = all_of([equal(own["family"], Family.TEXT.value), sql("(NOT {0})", own["suspect"])])
+    counts = {}
+    for name, pattern in masks.TRAITS.items():
+        fits = op("fits", own["format"], pattern)
+        counts[name] = total(when(fits if name in ("blank", "padded") else all_of([unread, fits]), own["rows"]))
+    return grouped(shapes, picked(shapes.input), **counts)
+
+
+def _lengths(shapes: Scope) -> Relation:
+    own = shapes.input.columns
+    length = Value(call("length", own["format"]), INTEGER)
+    return grouped(shapes, {**picked(shapes.input), "length": length}, rows=total(own["rows"]))
+
+
+def _formats(means: Means, shapes: Relation, top: int) -> Relation:
+    own = shapes.columns
+    formats = grouped(means.scope(shapes), picked(shapes, "format"), rows=total(own["rows"]), example=least(own["least"]))
+    scope, own, slot = means.scope(formats), formats.columns, picked(formats)
+    rank = scope.rank(slot.values(), [SortKey(own["rows"].ref, descending=True), SortKey(own["format"].ref)])
+    figures = {"rank": Value(rank, INTEGER), "count": Value(scope.window(_COUNT, slot.values()), INTEGER)}
+    return scope.relation({**slot, **figures, **own}).where(sql("({0} <= {1})", rank, top))
+
+
+def _ranks(means: Means, sized: Relation) -> Relation:
+    """The values next to each quartile. Windows spill to disk, which the engines' own quantiles do not."""
+    scope, own, keys = means.scope(sized), sized.columns, picked(sized, "family")
+    partition = ", ".join(f"{{{index + 2}}}" for index in range(len(keys)))
+    frame = f"sum({{0}}) OVER (PARTITION BY {partition} ORDER BY {{1}} ROWS BETWEEN UNBOUNDED PRECEDING AND %s)"
+    reached, whole = Ref(), Ref()
+    frames = {reached: frame % "CURRENT ROW", whole: frame % "UNBOUNDED FOLLOWING"}
+
+    node = Window(scope.node, {ref: cast(sql(text, own["rows"], own["size"], *keys.values()), INTEGER) for ref, text in frames.items()})
+    near = any_of(
+        sql("(({1} - 1) * {3} BETWEEN 4 * ({0} - {2} - 1) AND 4 * {0})", reached, whole, own["rows"], quarter)
+        for quarter in (1, 2, 3)
+    )
+    return Relation(node, {**keys, "reached": Value(reached, INTEGER), "size": own["size"]}).where(near)
+
+
+def _sizes(scope: Scope) -> Relation:
+    own = scope.input.columns
+    exact_up_to = when(equal(own["family"], Family.NUMBER.value), 15, len("2000-01-01 00:00:00"))
+    long = when(sql("({0} > {1})", op("byte_length", own["value"]), exact_up_to), own["value"])
+    return scope.relation({**picked(scope.input, "family", "size", "rows"), "value": Value(long, TEXT)})

@@ -1,0 +1,141 @@
+"""Deviation, histogram and outliers. They need the mean and the quartiles, and so a look at the sizes set aside."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from siftwell.profiling.census import SCALE, Census, Family
+from siftwell.profiling.model import Bin, Frequency
+from siftwell.profiling.queries import Means, Slot, by_slot, grouped, least, picked, table_of, total
+from siftwell.profiling.scales import Scale, scale, size_text
+from siftwell.sql.expr import call, case, cast, sql, when
+from siftwell.sql.nodes import Join
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.types import FLOAT, INTEGER
+
+_REACH = 1.5  # Tukey's: an outlier lies more than so many interquartile ranges outside the quartiles
+_EDGE_NOISE = 1e-9  # as floats, 0.3 / 0.1 is less than 3
+_SETTINGS = ("mean", "unit", "low_fence", "high_fence", "start", "end", "grid")
+
+
+@dataclass
+class Spread:
+    """Of the values of one family in one slot."""
+
+    family: Family
+    kind: str
+    rows: int
+    low: float
+    high: float
+    mean: float
+    quartiles: list[float]
+    deviation: float | None = None
+    histogram: list[Bin] = field(default_factory=list)
+    outlier_rows: int = 0
+    outliers: dict[int, list[tuple[Frequency, float]]] = field(default_factory=lambda: {-1: [], 1: []})
+
+    @classmethod
+    def of(cls, census: Census, family: Family, kind: str) -> Spread:
+        strata = [stratum for stratum in census.strata if stratum.family == family]
+        rows, ranks = census.rows(family), census.ranks[family]
+
+        def quartile(quarter: int) -> float:
+            position, rest = divmod((rows - 1) * quarter, 4)
+            below, above = (next(size for reached, size in ranks if reached > at) for at in (position, position + bool(rest)))
+            return below if below == above else below * (1 - rest / 4) + above * (rest / 4)
+
+        low, high = min(one.low or 0.0 for one in strata), max(one.high or 0.0 for one in strata)
+        mean = math.fsum(one.scaled_sum or 0 for one in strata) / rows / SCALE
+        return cls(family, kind, rows, low, high, min(max(mean, low), high), [quartile(n) for n in (1, 2, 3)])
+
+    @property
+    def fences(self) -> tuple[float, float]:
+        """If half the values are the same, there is no telling what is far from them."""
+        lower, _, upper = self.quartiles
+        reach = _REACH * (upper - lower) * (1 + _EDGE_NOISE)
+        return (max(lower - reach, self.low), min(upper + reach, self.high)) if reach else (self.low, self.high)
+
+    @property
+    def scale(self) -> Scale:
+        return scale(*self.fences, self.kind)
+
+    @property
+    def unit(self) -> float:
+        """Distances are squared in this unit, so that they neither overflow nor vanish."""
+        return max(abs(self.low), abs(self.high)) or 1.0
+
+    @property
+    def steady_mean(self) -> float:
+        """Without the digits that depend on the order of adding up."""
+        size = math.hypot(self.mean / 2, (self.deviation or 0) / 2)
+        return round(self.mean, 12 - math.floor(math.log10(size))) + 0.0 if size else 0.0
+
+
+def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spread], top: int) -> None:
+    """Fill in the rest of each spread."""
+    if not spreads:
+        return
+    keys = picked(sizes, "family")
+    scales = {slot: spread.scale for slot, spread in spreads.items()}
+    settings = table_of(
+        {**keys, **dict.fromkeys(_SETTINGS, FLOAT)},
+        (
+            (*slot, one.family.value, one.mean, one.unit, *one.fences, edges[0], edges[-1], grid)
+            for (slot, one), (edges, grid) in zip(spreads.items(), scales.values(), strict=True)
+        ),
+    )
+    pairs = tuple((keys[key].ref, settings.columns[key].ref) for key in keys)
+    node = Join(sizes.node, settings.node, "INNER", pairs, frozenset(value.ref for value in settings.columns.values()))
+    size, rows = sizes.columns["size"], sizes.columns["rows"]
+    mean, unit, low_fence, high_fence, start, end, grid = (settings.columns[key] for key in _SETTINGS)
+    scope = means.scope(Relation(node, sizes.columns))
+    side = scope.let(case([(sql("({0} < {1})", size, low_fence), -1), (sql("({0} > {1})", size, high_fence), 1)], 0))
+    offset = sql("floor(({0} / 2 - {1} / 2) / {2} * 2 + {3})", call("least", size, end), start, grid, _EDGE_NOISE)
+    cell = Value(when(sql("({0} < {1})", size, start), -1, cast(offset, INTEGER)), INTEGER)
+    distance = scope.let(sql("(({0} / 2 - {1} / 2) / {2} * 2)", size, mean, unit))
+    placed = scope.relation({**sizes.columns, "cell": cell, "side": Value(side, INTEGER)}, ())
+    cells = grouped(
+        means.scope(placed),
+        picked(placed, "cell"),
+        rows=total(rows),
+        outliers=total(when(sql("({0} <> 0)", side), rows)),
+        squares=Value(sql("sum({0} * {0} * {1})", distance, rows), FLOAT),
+    )
+    outliers = _furthest(means, placed.where(sql("({0} <> 0)", side)), top)
+    counted, furthest = map(by_slot, (cells, outliers), means.ask((name, "spread"), Query(cells), Query(outliers)))
+
+    for slot, spread in spreads.items():
+        spread.outlier_rows = sum(row[2] for row in counted[slot])
+        if spread.rows > 1:
+            deviation = spread.unit * math.sqrt(math.fsum(row[3] for row in counted[slot]) / (spread.rows - 1))
+            spread.deviation = float(f"{deviation:.12g}") if math.isfinite(deviation) else None
+        spread.histogram = histogram({row[0]: row[1] for row in counted[slot]}, scales[slot], spread.kind)
+        for _, outside, at, times, text in sorted(furthest[slot]):
+            value = text.strip() if text else size_text(at, spread.kind)
+            spread.outliers[outside].append((Frequency(value, times), at))
+
+
+def _furthest(means: Means, outliers: Relation, top: int) -> Relation:
+    own = outliers.columns
+    merged = grouped(means.scope(outliers), picked(outliers, "side", "size"), rows=total(own["rows"]), value=least(own["value"]))
+    scope = means.scope(merged)
+    distance = SortKey(scope.let(sql("({0} * {1})", own["size"], own["side"])), descending=True)
+    rank = scope.rank(picked(merged, "side").values(), [distance])
+    ranked = scope.relation({**picked(merged), "rank": Value(rank, INTEGER), **merged.columns})
+    return ranked.where(sql("({0} <= {1})", rank, top))
+
+
+def histogram(cells: Mapping[int, int], scale: Scale, kind: str) -> list[Bin]:
+    """From the rows in each cell of the scale's grid. Cell -1 is all that lies before it."""
+    edges, grid = scale
+    starts = [round(edge / grid - edges[0] / grid) for edge in edges]
+    rows = [0] * (len(edges) + 1)
+    for cell, count in cells.items():
+        rows[bisect_right(starts, cell)] += count
+    texts = [None, *(size_text(edge, kind) for edge in edges), None]
+    bins = [Bin(*ends) for ends in zip(texts, texts[1:], rows, strict=False)]
+    return [one for one in bins if one.rows or (one.start and one.end)]

@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from siftwell.errors import WorkflowError
+from siftwell.sql.nodes import Series
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Value
+from siftwell.sql.types import INTEGER
+from siftwell.steps.base import MAIN_PORT, Step
+from siftwell.steps.context import Context, for_each
+from siftwell.steps.settings import Columns, Input
+
+
+class Profile(Step):
+    """Gives exact figures about each column, finds candidate keys, and suggests rules.
+
+    No value stops it. Of equally common values, the first in code point order comes first.
+    [Profiling](../profiling.md) defines each figure.
+    """
+
+    ports: ClassVar = {
+        MAIN_PORT: "A row for each column: its type, counts, completeness, uniqueness, range, mean, deviation, "
+        "quartiles, lengths, padding, commonest value and format, and the share of each type.",
+        "values": "The most and the least common values: `column`, `common`, `rank`, `value`, `rows` and `share`.",
+        "formats": "The commonest formats: `column`, `format`, `example`, `rows` and `share`.",
+        "histogram": "Bins of values or, for text, of lengths: `column`, `of`, `start`, `end` and `rows`.",
+        "outliers": "The furthest outliers: `column`, `side`, `value` and `rows`.",
+        "placeholders": "Likely stand-ins, such as `n/a` or 1900-01-01: `column`, `value`, `rows` and `share`.",
+        "keys": "Candidate keys: `column` and, for a pair, `second_column`.",
+        "rules": "Suggested rules: `column`, `group`, `name`, `check` and `description`. There are none with `by`.",
+    }
+
+    input: Input
+    """The rows to profile."""
+    columns: Columns = Field(default_factory=list)
+    """The columns to profile. If not set, all but those in `by`."""
+    by: Columns = Field(default_factory=list)
+    """Columns, such as a file name or batch, by which to break the profile down. Every port starts with them."""
+    top: Annotated[int, Field(ge=1, le=1000)] = 10
+    """How many values, formats and outliers to list at each end."""
+    as_text: bool = False
+    """Profile text as text, even where it spells numbers or dates."""
+
+    def summary(self) -> str:
+        return f"Profile {', '.join(self.columns) or 'all columns'}" + (f" by {', '.join(self.by)}" if self.by else "")
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        from siftwell.profiling.profiler import Profiler
+        from siftwell.profiling.queries import Means
+        from siftwell.profiling.tables import tables
+
+        relation = context.input(self.input)
+        by, names = (
+            list(dict.fromkeys(for_each(context, setting, enumerate(given), lambda _, name: relation.name_of(name))))
+            for setting, given in (("by", self.by), ("columns", self.columns))
+        )
+        names = names or [name for name in relation.columns if name not in by]
+        if not names:
+            raise WorkflowError("No column is left to profile.")
+        means = Means(context.knowledge, context.ask, context.tools.scratch_file)
+        profiler = Profiler(means, relation, names, by, self.top, self.as_text)
+        profiles = profiler.profiles(context.step, self.input)
+        one = Series(1)
+        trigger = Query(Relation(one, {"number": Value(one.number, INTEGER)}))
+        context.observe(trigger, lambda _, findings: findings.profiles.extend(profiles))
+        return tables(profiles, by)

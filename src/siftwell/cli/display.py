@@ -16,11 +16,13 @@ from siftwell.errors import SiftwellError, counted
 
 if TYPE_CHECKING:
     from siftwell.api.workflows import Watch
+    from siftwell.profiling.model import Profile
     from siftwell.runs.result import Result
     from siftwell.steps.findings import Score
 
 _INTERRUPTED = 130
 _PROGRESS_DELAY_SECONDS = 0.4  # a run that is over by then does not pay for drawing a bar
+_MOST_PROFILES = 5
 _COLOURS = {"green": "green", "amber": "yellow", "red": "red"}
 
 
@@ -111,6 +113,10 @@ def show(result: Result, as_json: bool) -> None:
         _say(f"  {note.step}: {note.text}" if note.step else f"  {note.text}")
     for step in dict.fromkeys(score.step for score in result.rules):
         _scores(step, [score for score in [*result.rules, *result.groups] if score.step == step])
+    for profile in result.profiles[:_MOST_PROFILES]:
+        _profile(profile)
+    if len(result.profiles) > _MOST_PROFILES:
+        _say(f"  And {len(result.profiles) - _MOST_PROFILES:,} more profiles. --json gives them all.")
 
 
 def _scores(step: str, scores: Sequence[Score]) -> None:
@@ -126,3 +132,34 @@ def _scores(step: str, scores: Sequence[Score]) -> None:
     for (name, *figures, status), is_rule in zip(rows, [False, *(score.rule for score in scores)], strict=True):
         line = "  ".join(["", name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), ""])
         typer.echo(typer.style(line, bold=not is_rule) + typer.style(status, fg=_COLOURS.get(status)))
+
+
+def _profile(profile: Profile) -> None:
+    from siftwell.profiling.model import share_text
+
+    def short(text: str | None, length: int) -> str:
+        text = _harmless(text or "")
+        return text if len(text) <= length else text[: length - 1] + "…"
+
+    rows = [["column", "type", "filled", "distinct", "min", "max", "commonest format"]]
+    for column in profile.columns:
+        counts = [share_text(column.present, column.rows), f"{column.distinct:,}"]
+        usual = [f"{share_text(one.rows, column.present):>5} {short(one.format, 20)}" for one in column.formats[:1]]
+        ends = [short(end, 19) for end in (column.min, column.max)]
+        rows.append([short(column.name, 28), column.type, *counts, *ends, "".join(usual)])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    typer.echo()
+    typer.secho("  " + _harmless(f"{profile.title}: {counted(profile.rows, 'row')}"), bold=True)
+    for number, row in enumerate(rows):
+        cells = (cell.rjust(widths[at]) if at in (2, 3) else cell.ljust(widths[at]) for at, cell in enumerate(row))
+        typer.secho("  ".join(["", *cells]).rstrip(), dim=not number)
+    lines = [(short(one.name, 28), "; ".join(found)) for one in profile.columns if (found := one.warnings())]
+    if lines:
+        typer.echo()
+        typer.secho("  Worth a look", bold=True)
+    for name, found in lines:
+        typer.echo(f"  {typer.style(name.ljust(widths[0]), fg='yellow')}  {_harmless(found)}")
+    typer.echo()
+    _say(f"  Candidate keys: {short(profile.keys_text, 200)}")
+    if profile.suggestions:
+        _say(f"  Suggested rules: {len(profile.suggestions):,}")

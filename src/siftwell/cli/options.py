@@ -1,6 +1,7 @@
 """Options that several commands have."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,3 +13,18 @@ InSpace = Annotated[
 MemoryLimit = Annotated[
     str | None, typer.Option(metavar="SIZE", help="The most memory to use, such as 2GB. The rest goes to disk.")
 ]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
+Engine = Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")]
+
+# How to read a file.
+NoHeader = Annotated[bool, typer.Option("--no-header", help="The first row is data.")]
+SkipRows = Annotated[int | None, typer.Option(metavar="N", help="Lines above the table.")]
+FooterRows = Annotated[int | None, typer.Option(metavar="N", help="Lines below the table.")]
+Encoding = Annotated[str | None, typer.Option(metavar="E", help="The character set to read.")]
+Delimiter = Annotated[str | None, typer.Option(metavar="D", help="The delimiter to read, or tab or none.")]
+Quote = Annotated[str | None, typer.Option(metavar="Q", help="The quote character to read, or none.")]
+Locale = Annotated[str | None, typer.Option(metavar="L", help="How numbers and dates are spelled: en-GB.")]
+Format = Annotated[str | None, typer.Option(metavar="F", help="The format to read, if the ending misleads.")]
+Sheet = Annotated[str | None, typer.Option(metavar="S", help="The sheet to read.")]
+Layout = Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width text.")]
+Password = Annotated[str | None, typer.Option(metavar="P", envvar="SIFTWELL_PASSWORD", help="To open the file.")]

@@ -35,7 +35,7 @@ from siftwell.sql.expr import (
     try_cast,
     when,
 )
-from siftwell.sql.nodes import Join, Series, Union, Window
+from siftwell.sql.nodes import Join, Series, Union
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.scope import Scope
@@ -258,17 +258,15 @@ def _formats(means: Means, shapes: Relation, top: int) -> Relation:
 def _ranks(means: Means, sized: Relation) -> Relation:
     """The values next to each quartile. Windows spill to disk, which the engines' own quantiles do not."""
     scope, own, keys = means.scope(sized), sized.columns, picked(sized, "family")
-    partition = ", ".join(f"{{{index + 2}}}" for index in range(len(keys)))
-    frame = f"sum({{0}}) OVER (PARTITION BY {partition} ORDER BY {{1}} ROWS BETWEEN UNBOUNDED PRECEDING AND %s)"
-    reached, whole = Ref(), Ref()
-    frames = {reached: frame % "CURRENT ROW", whole: frame % "UNBOUNDED FOLLOWING"}
-
-    node = Window(scope.node, {ref: cast(sql(text, own["rows"], own["size"], *keys.values()), INTEGER) for ref, text in frames.items()})
+    reached, whole = (
+        scope.window(call("sum", own["rows"]), keys.values(), [SortKey(own["size"].ref)], f"ROWS BETWEEN UNBOUNDED PRECEDING AND {end}")
+        for end in ("CURRENT ROW", "UNBOUNDED FOLLOWING")
+    )
     near = any_of(
         sql("(({1} - 1) * {3} BETWEEN 4 * ({0} - {2} - 1) AND 4 * {0})", reached, whole, own["rows"], quarter)
         for quarter in (1, 2, 3)
     )
-    return Relation(node, {**keys, "reached": Value(reached, INTEGER), "size": own["size"]}).where(near)
+    return Relation(scope.node, {**keys, "reached": Value(reached, INTEGER), "size": own["size"]}).where(near)
 
 
 def _sizes(scope: Scope) -> Relation:

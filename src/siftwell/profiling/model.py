@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from siftwell.errors import unknown
+from siftwell.errors import counted, quoted, unknown
 
 KINDS = ("integer", "decimal", "float", "boolean", "date", "datetime", "time", "text", "list", "record")
+_FAMILIES = (("integer", "decimal", "float"), ("date", "datetime"), ("time",), ("boolean",))
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,20 @@ class ColumnProfile:
     def placeholder_rows(self) -> int:
         return sum(one.rows for one in self.placeholders)
 
+    def warnings(self) -> list[str]:
+        """What a reader should look at first."""
+        alike = next((kinds for kinds in _FAMILIES if self.type in kinds), None)
+        others = self.present - sum(self.types.get(kind, 0) for kind in alike) if alike else 0
+        counts = {
+            f"not {self.type}": others,
+            "blank": self.blank,
+            "padded": self.padded,
+            "outlying": self.outlier_rows,
+        }
+        found = [f"{count:,} {what}" for what, count in counts.items() if count]
+        found += [f"placeholder {quoted(one.value, 24)} in {counted(one.rows, 'row')}" for one in self.placeholders[:3]]
+        return found + ["no values"] * (self.rows == self.missing > 0) + ([self.remark] if self.remark else [])
+
     def to_dict(self) -> dict[str, Any]:
         derived = ("completeness", "uniqueness", "placeholder_rows")
         shares = {kind: rows / self.present for kind, rows in self.types.items()}
@@ -118,6 +133,15 @@ class Profile:
         if name not in columns:
             raise unknown("column", name, columns)
         return columns[name]
+
+    @property
+    def title(self) -> str:
+        parts = (f"{name} is {'missing' if value is None else quoted(value)}" for name, value in self.by.items())
+        return f"Profile of {self.input}" + (f" where {' and '.join(parts)}" if self.by else "")
+
+    @property
+    def keys_text(self) -> str:
+        return ", ".join(" + ".join(key) for key in self.keys) or "none"
 
     def validate_step(self) -> dict[str, Any] | None:
         """The suggested rules as the settings of a step, spelled as a workflow file needs them."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 DAY = 86_400
 YEAR = 365.25 * DAY
-_BINS = 20
 _EPOCH = dt.datetime(1970, 1, 1)
 _CLOCK_STEPS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 21_600, 43_200, DAY, 2 * DAY, 7 * DAY)
 
@@ -41,9 +40,9 @@ class Scale(NamedTuple):
     grid: float
 
 
-def scale(low: float, high: float, kind: str) -> Scale:
-    """About twenty bins that cover both ends."""
-    rough = high / _BINS - low / _BINS
+def scale(low: float, high: float, kind: str, bins: int = 20) -> Scale:
+    """Up to about so many bins, which cover both ends."""
+    rough = high / bins - low / bins
     if kind not in ("date", "datetime", "time"):
         finest = 1 if kind == "integer" else abs(high) * 1e-9 if rough else abs(high) / 10 or 1
         return _even(low, high, _round_up(max(rough, finest, 1e-300)))

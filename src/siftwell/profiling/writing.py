@@ -50,6 +50,11 @@ def validate_step(input: str, suggestions: Sequence[Suggestion]) -> dict[str, An
     return step
 
 
+def workflow_yaml(source: Mapping[str, Any], suggestions: Sequence[Suggestion]) -> str:
+    steps = {"rows": without_parameters({"type": "source", **source}), "rules": validate_step("rows", suggestions)}
+    return "# Suggested by a profile. Keep the rules that say what you expect of the data.\n" + as_yaml({"steps": steps})
+
+
 def without_parameters(value: Any) -> Any:
     """In a workflow file, `$${` stands for a literal `${`."""
     if isinstance(value, Mapping):

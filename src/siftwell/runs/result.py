@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from siftwell.errors import SiftwellError, quoted, unknown
+from siftwell.errors import SiftwellError, WorkflowError, counted, quoted, unknown
 from siftwell.steps.findings import Findings, Score
 
 if TYPE_CHECKING:
     import pandas
     import polars
     import pyarrow
+
+    from siftwell.profiling.model import Profile
 
 
 @dataclass(kw_only=True)
@@ -28,6 +30,13 @@ class Result(Findings):
     @property
     def status(self) -> Literal["done", "stopped"]:
         return "stopped" if self.closed_gates else "done"
+
+    @property
+    def profile(self) -> Profile:
+        """The run's profile, if it made just one."""
+        if len(self.profiles) != 1:
+            raise WorkflowError(f"The run made {counted(len(self.profiles), 'profile')}.", "Look in `profiles`.")
+        return self.profiles[0]
 
     def to_arrow(self, output: str) -> pyarrow.Table:
         if output not in self.tables:
@@ -48,8 +57,9 @@ class Result(Findings):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        lists = ("sources", "outputs", "rules", "groups", "closed_gates", "notes")
+        lists = ("sources", "outputs", "rules", "groups", "closed_gates", "notes", "charts", "reports")
         facts = {name: getattr(self, name) for name in ("status", "name", "engine", "started", "seconds", "report")}
+        facts["profiles"] = [profile.to_dict() for profile in self.profiles]
         return facts | {name: [asdict(item) for item in getattr(self, name)] for name in lists}
 
 

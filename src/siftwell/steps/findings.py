@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from siftwell.profiling.model import Profile
 
 Status = Literal["green", "amber", "red", "no rows"]
 
@@ -62,6 +65,40 @@ class Note:
     count: int | None = None
 
 
+@dataclass(frozen=True)
+class Chart:
+    """Each series has a number, or None, for each label. In a scatter chart, labels can repeat."""
+
+    step: str
+    title: str
+    kind: Literal["bar", "line", "pie", "scatter"]
+    x: str
+    y: str
+    labels: list[str | None]
+    series: dict[str, list[float | None]]
+    left_out: str | None = None  # what the chart does not show, if anything
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The first rows of a table that has `count` of them."""
+
+    title: str
+    columns: list[str]
+    rows: list[tuple[str | None, ...]]
+    count: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a `report` step shows."""
+
+    step: str
+    title: str
+    layout: Literal["side_by_side", "stacked"]
+    panes: list[Chart | Excerpt | Layout]
+
+
 @dataclass
 class Findings:
     sources: list[Read] = field(default_factory=list)
@@ -71,3 +108,6 @@ class Findings:
     closed_gates: list[Score] = field(default_factory=list)
     samples: list[FailingRows] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    profiles: list[Profile] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    reports: list[Layout] = field(default_factory=list)

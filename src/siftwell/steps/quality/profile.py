@@ -1,18 +1,66 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from siftwell.errors import WorkflowError
+from siftwell.engines import Answer
+from siftwell.errors import WorkflowError, counted
+from siftwell.profiling import model
+from siftwell.profiling.writing import workflow_yaml
+from siftwell.profiling.profiler import Profiler
+from siftwell.profiling.queries import Means
+from siftwell.profiling.tables import tables
+from siftwell.steps.findings import Findings, Note
 from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.types import INTEGER
-from siftwell.steps.base import MAIN_PORT, Step
-from siftwell.steps.context import Context, for_each
-from siftwell.steps.settings import Columns, Input
+from siftwell.steps.base import MAIN_PORT, Settings, Step
+from siftwell.steps.context import Context, Outbox, for_each
+from siftwell.steps.settings import Columns, File, Input
+
+
+class SavedRules(Settings):
+    """A workflow with the source `rows` and the suggested `validate` step, `rules`."""
+
+    file: File
+    """The YAML file to write, relative to the workflow."""
+    overwrite: bool = False
+    """Replace the file if it exists."""
+    source: dict[str, Any] = Field(default_factory=dict)
+    """The settings of its source. Without them, it takes its rows from a `workflow` step or from Python."""
+
+
+@dataclass(frozen=True)
+class _RulesDelivery:
+    target: Path
+    saved: SavedRules
+    profile: model.Profile
+
+    @property
+    def claim(self) -> tuple[str, str]:
+        return "file", os.path.realpath(self.target)
+
+    def check(self, check_file: Callable[[Path, bool], None]) -> None:
+        check_file(self.target, self.saved.overwrite)
+
+    def queries(self, outbox: Outbox) -> Sequence[Query]:
+        return []
+
+    def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
+        rules = self.profile.suggestions
+        if not rules:
+            findings.notes.append(Note(step, f"There are no rules to suggest, so {self.target} was not written."))
+            return
+        staged = outbox.stage(self.target, overwrite=self.saved.overwrite)
+        staged.write_bytes(workflow_yaml(self.saved.source, rules).encode())
+        outbox.send_file(self.target)
+        findings.notes.append(Note(step, f"Wrote {counted(len(rules), 'suggested rule')} to {self.target}.", len(rules)))
 
 
 class Profile(Step):
@@ -44,15 +92,13 @@ class Profile(Step):
     """How many values, formats and outliers to list at each end."""
     as_text: bool = False
     """Profile text as text, even where it spells numbers or dates."""
+    save_rules: SavedRules | None = None
+    """Write the suggested rules as a workflow that runs as it is."""
 
     def summary(self) -> str:
         return f"Profile {', '.join(self.columns) or 'all columns'}" + (f" by {', '.join(self.by)}" if self.by else "")
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        from siftwell.profiling.profiler import Profiler
-        from siftwell.profiling.queries import Means
-        from siftwell.profiling.tables import tables
-
         relation = context.input(self.input)
         by, names = (
             list(dict.fromkeys(for_each(context, setting, enumerate(given), lambda _, name: relation.name_of(name))))
@@ -61,10 +107,15 @@ class Profile(Step):
         names = names or [name for name in relation.columns if name not in by]
         if not names:
             raise WorkflowError("No column is left to profile.")
+        if by and self.save_rules:
+            raise WorkflowError("Rules are suggested for a whole table, so `save_rules` does not go with `by`.")
         means = Means(context.knowledge, context.ask, context.tools.scratch_file)
         profiler = Profiler(means, relation, names, by, self.top, self.as_text)
         profiles = profiler.profiles(context.step, self.input)
         one = Series(1)
         trigger = Query(Relation(one, {"number": Value(one.number, INTEGER)}))
         context.observe(trigger, lambda _, findings: findings.profiles.extend(profiles))
+        if self.save_rules:
+            with context.at("save_rules"):
+                context.deliver(_RulesDelivery(context.path(self.save_rules.file), self.save_rules, profiles[0]))
         return tables(profiles, by)

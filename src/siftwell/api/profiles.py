@@ -1,0 +1,71 @@
+"""Profiling a single file or data frame."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from siftwell.api.workflows import File, Watch, run_steps
+from siftwell.runs import run as runs
+from siftwell.runs.result import Result
+from siftwell.steps.registry import step_class
+from siftwell.steps.secrets import Secret
+
+_STEP = "profile"
+
+
+def profile(
+    source: object,
+    *,
+    columns: Sequence[str] | None = None,
+    by: Sequence[str] | None = None,
+    top: int | None = None,
+    rules: File | None = None,
+    overwrite: bool = False,
+    report: File | None = None,
+    engine: str = "duckdb",
+    memory_limit: str | None = None,
+    watch: Watch | None = None,
+    tables: bool = True,
+    **settings: Any,
+) -> Result:
+    """Profile a file, or a pandas, Polars or Arrow table. The other settings are those of `source`.
+
+    The result's `profile` has the figures, keys and suggested rules; with `by`, `profiles` has one for each
+    part. Unless `tables` is false, `to_pandas("profile")`, `to_pandas("profile.values")` and so on give
+    the step's ports. `rules` is a file to write the suggested rules to, as a workflow.
+    """
+    is_file = isinstance(source, str | os.PathLike)
+    reading = {name: value for name, value in {"file": source if is_file else None, **settings}.items() if value is not None}
+    own = {"columns": columns, "by": by, "top": top, "as_text": reading.get("as_text")}
+    if rules is not None:
+        own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": _as_saved(reading, Path(rules))}
+    if isinstance(reading.get("password"), str):
+        reading["password"] = Secret.given(reading["password"])
+    steps: dict[str, dict[str, Any]] = {
+        "rows": {"type": "source", **reading},
+        _STEP: {"type": "profile", "input": "rows", **{name: value for name, value in own.items() if value is not None}},
+    }
+    options = runs.Options(
+        engine=engine,
+        report=Path(report) if report else None,
+        memory_limit=memory_limit,
+        tables={} if is_file else {"rows": source},
+        outputs=[_STEP, *(f"{_STEP}.{port}" for port in step_class("profile").ports)] if tables else (),
+        watch=watch,
+    )
+    return run_steps(f"Profile {source if is_file else 'of a table'}", steps, options)
+
+
+def _as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
+    """The source's settings as that workflow needs them: with paths from its folder, and no password."""
+    defaults = step_class("source").model_fields
+    saved = {name: value for name, value in reading.items() if name not in defaults or value != defaults[name].default}
+    for name in saved.keys() & {"file", "layout"}:
+        if not os.path.isabs(path := os.path.expanduser(saved[name])):
+            saved[name] = os.path.relpath(os.path.realpath(path), os.path.realpath(workflow.expanduser().parent))
+    if isinstance(saved.get("password"), str):
+        saved["password"] = {"env": "SIFTWELL_PASSWORD"}
+    return saved

@@ -1,0 +1,68 @@
+"""The command that profiles a file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from siftwell.cli import display, options
+
+commands = typer.Typer()
+
+
+@commands.command()
+def profile(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read.")],
+    as_json: options.AsJson = False,
+    report: options.Report = None,
+    rules: Annotated[Path | None, typer.Option(metavar="FILE.yaml", help="Save suggested rules as a workflow.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file of rules if it exists.")] = False,
+    column: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this one. Can be repeated.")] = None,
+    by: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Break down by this column.")] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", help="Values and formats to list, if not 10.")] = None,
+    as_text: Annotated[bool, typer.Option("--as-text", help="Do not read text as numbers or dates.")] = False,
+    no_header: options.NoHeader = False,
+    skip_rows: options.SkipRows = None,
+    footer_rows: options.FooterRows = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    quote: options.Quote = None,
+    locale: options.Locale = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    layout: options.Layout = None,
+    password: options.Password = None,
+    engine: options.Engine = "duckdb",
+    memory_limit: options.MemoryLimit = None,
+) -> None:
+    """Give exact figures about each column of a file, and suggest rules for it."""
+    from siftwell.api.profiles import profile as run_profile
+
+    with display.reporting(as_json):
+        with display.progress() as watch:
+            result = run_profile(
+                file,
+                columns=column,
+                by=by,
+                top=top,
+                rules=rules,
+                overwrite=overwrite,
+                report=report,
+                engine=engine,
+                memory_limit=memory_limit,
+                watch=watch,
+                tables=False,
+                as_text=as_text,
+                header=not no_header,
+                skip_rows=skip_rows,
+                footer_rows=footer_rows,
+                encoding=encoding,
+                delimiter=delimiter,
+                quote=quote,
+                locale=locale,
+                format=format,
+                sheet=sheet,
+                layout=layout,
+                password=password,
+            )
+        display.show(result, as_json)

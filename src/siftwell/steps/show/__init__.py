@@ -1,0 +1,1 @@
+"""Steps that put something on the run's report."""

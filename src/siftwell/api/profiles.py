@@ -38,7 +38,9 @@ def profile(
     the step's ports. `rules` is a file to write the suggested rules to, as a workflow.
     """
     is_file = isinstance(source, str | os.PathLike)
-    reading = {name: value for name, value in {"file": source if is_file else None, **settings}.items() if value is not None}
+    reading = {
+        name: value for name, value in {"file": source if is_file else None, **settings}.items() if value is not None
+    }
     own = {"columns": columns, "by": by, "top": top, "as_text": reading.get("as_text")}
     if rules is not None:
         own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": _as_saved(reading, Path(rules))}
@@ -46,7 +48,11 @@ def profile(
         reading["password"] = Secret.given(reading["password"])
     steps: dict[str, dict[str, Any]] = {
         "rows": {"type": "source", **reading},
-        _STEP: {"type": "profile", "input": "rows", **{name: value for name, value in own.items() if value is not None}},
+        _STEP: {
+            "type": "profile",
+            "input": "rows",
+            **{name: value for name, value in own.items() if value is not None},
+        },
     }
     options = runs.Options(
         engine=engine,

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -44,11 +44,14 @@ def reporting(as_json: bool, status: int | None = None) -> Iterator[None]:
         _fail(SiftwellError("Interrupted."), as_json, _INTERRUPTED)
     except SiftwellError as error:
         if isinstance(error, siftwell.GateClosed):
-            show(error.result, as_json)
+            with suppress(OSError):
+                show(error.result, as_json)
             _fail(error, as_json=False, status=error.exit_status)
         _fail(error, as_json, status or error.exit_status)
     except BrokenPipeError:
         raise
+    except OSError as error:  # such as a full disk under the standard output
+        _fail(SiftwellError(f"{error.strerror or error}."), as_json, 1)
     except Exception as error:
         if os.environ.get("SIFTWELL_DEBUG"):
             raise
@@ -58,7 +61,8 @@ def reporting(as_json: bool, status: int | None = None) -> Iterator[None]:
 
 def _fail(error: SiftwellError, as_json: bool, status: int) -> NoReturn:
     if as_json:
-        typer.echo(json.dumps({"status": "failed", "errors": [one.to_dict() for one in error.problems]}, indent=2))
+        with suppress(OSError):  # the message and the status still tell of the failure
+            typer.echo(json.dumps({"status": "failed", "errors": [one.to_dict() for one in error.problems]}, indent=2))
     for problem in error.problems:
         _say(str(problem), err=True)
     raise typer.Exit(status)
@@ -157,8 +161,8 @@ def _profile(profile: Profile) -> None:
     if lines:
         typer.echo()
         typer.secho("  Worth a look", bold=True)
-    for name, found in lines:
-        typer.echo(f"  {typer.style(name.ljust(widths[0]), fg='yellow')}  {_harmless(found)}")
+    for name, warnings in lines:
+        typer.echo(f"  {typer.style(name.ljust(widths[0]), fg='yellow')}  {_harmless(warnings)}")
     typer.echo()
     _say(f"  Candidate keys: {short(profile.keys_text, 200)}")
     if profile.suggestions:

@@ -101,7 +101,15 @@ class Count(NamedTuple):
     riders: list[Answer]
 
 
-def count(means: Means, name: str, rows: Relation, texts: Sequence[Value], part: Value | None, top: int, riders: Sequence[Query] = ()) -> Count:
+def count(
+    means: Means,
+    name: str,
+    rows: Relation,
+    texts: Sequence[Value],
+    part: Value | None,
+    top: int,
+    riders: Sequence[Query] = (),
+) -> Count:
     """`texts` and `part` are stored in `rows`. `top` is how many values and formats to keep of each.
 
     `riders` are other questions for the same pass.
@@ -111,7 +119,9 @@ def count(means: Means, name: str, rows: Relation, texts: Sequence[Value], part:
     keys = picked(values, "family", "format", "suspect")
     ends = {"least": least(own["value"]), "most": most(own["value"]), "low": least(own["size"])}
     scaled = Value(call("sum", sql("({0} * {1} * {2})", own["size"], SCALE, own["rows"])), FLOAT)
-    shapes = grouped(means.scope(values), keys, rows=total(own["rows"]), **ends, high=most(own["size"]), scaled_sum=scaled)
+    shapes = grouped(
+        means.scope(values), keys, rows=total(own["rows"]), **ends, high=most(own["size"]), scaled_sum=scaled
+    )
     firsts = Value(op("least_values", own["value"], top), list_of(TEXT))
     sized = values.where(present(own["size"]))
     questions = [
@@ -139,7 +149,9 @@ def count(means: Means, name: str, rows: Relation, texts: Sequence[Value], part:
         for times, how_many, some in sorted(repeats[slot], reverse=True):
             census.repeats[times] = how_many
             census.values += [Frequency(value, times) for value in sorted(some)]
-        census.suspects = [(Frequency(*row[:2]), *row[2:]) for row in sorted(suspects[slot])]
+        census.suspects = [
+            (Frequency(value, times), family, size) for value, times, family, size in sorted(suspects[slot])
+        ]
         for family, reached, size in sorted(ranks[slot]):
             census.ranks.setdefault(family, []).append((reached, size))
     return Count(censuses, Relation.stored(file, sizes.columns, written.count), answers[len(questions) :])
@@ -177,11 +189,14 @@ def _classified(scope: Scope) -> Relation:
         return op("fits", value, spellings.padded(pattern))
 
     def seconds(text: Expr) -> Expr:
-        return sql("({0} / {1})", cast(op("epoch_microseconds", try_cast(text, DATETIME)), FLOAT), 1e6)
+        return sql("({0} / {1})", cast(op("epoch_micros", try_cast(text, DATETIME)), FLOAT), 1e6)
 
     truth = all_of([sql("({0} <= 16)", op("byte_length", value)), fits(spellings.BOOLEAN_PROOF)])
     moment = case(
-        [(fits(spellings.plain_pattern("datetime")), Family.DATE.value), (fits(spellings.plain_pattern("time")), Family.TIME.value)],
+        [
+            (fits(spellings.plain_pattern("datetime")), Family.DATE.value),
+            (fits(spellings.plain_pattern("time")), Family.TIME.value),
+        ],
         Family.TEXT.value,
     )
     # Most words are told by their first letter, which is cheaper than a pattern.
@@ -248,7 +263,9 @@ def _lengths(shapes: Scope) -> Relation:
 
 def _formats(means: Means, shapes: Relation, top: int) -> Relation:
     own = shapes.columns
-    formats = grouped(means.scope(shapes), picked(shapes, "format"), rows=total(own["rows"]), example=least(own["least"]))
+    formats = grouped(
+        means.scope(shapes), picked(shapes, "format"), rows=total(own["rows"]), example=least(own["least"])
+    )
     scope, own, slot = means.scope(formats), formats.columns, picked(formats)
     rank = scope.rank(slot.values(), [SortKey(own["rows"].ref, descending=True), SortKey(own["format"].ref)])
     figures = {"rank": Value(rank, INTEGER), "count": Value(scope.window(_COUNT, slot.values()), INTEGER)}
@@ -259,7 +276,12 @@ def _ranks(means: Means, sized: Relation) -> Relation:
     """The values next to each quartile. Windows spill to disk, which the engines' own quantiles do not."""
     scope, own, keys = means.scope(sized), sized.columns, picked(sized, "family")
     reached, whole = (
-        scope.window(call("sum", own["rows"]), keys.values(), [SortKey(own["size"].ref)], f"ROWS BETWEEN UNBOUNDED PRECEDING AND {end}")
+        scope.window(
+            call("sum", own["rows"]),
+            keys.values(),
+            [SortKey(own["size"].ref)],
+            f"ROWS BETWEEN UNBOUNDED PRECEDING AND {end}",
+        )
         for end in ("CURRENT ROW", "UNBOUNDED FOLLOWING")
     )
     near = any_of(

@@ -59,7 +59,11 @@ class Column:
         if not self.written.strata:
             return "missing"
         family = self.family
-        return max((self._kind(one) for one in self.read.strata if one.family == family), key=KINDS.index, default="text") if family else "text"
+        return (
+            max((self._kind(one) for one in self.read.strata if one.family == family), key=KINDS.index, default="text")
+            if family
+            else "text"
+        )
 
     def _kind(self, stratum: Stratum) -> str:
         format = (stratum.format or "").strip()
@@ -109,7 +113,9 @@ class Column:
         result.lower_quartile, result.median, result.upper_quartile = quartiles
         result.histogram_of, result.histogram = "value", spread.histogram
         result.outlier_rows = spread.outlier_rows
-        result.low_outliers, result.high_outliers = ([one for one, _ in spread.outliers[side][:top]] for side in (-1, 1))
+        result.low_outliers, result.high_outliers = (
+            [one for one, _ in spread.outliers[side][:top]] for side in (-1, 1)
+        )
 
     def _ends(self) -> tuple[str, str]:
         """From the texts, since a float cannot hold every number."""

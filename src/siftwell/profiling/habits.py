@@ -29,7 +29,7 @@ def _alike(rare: str, common: str) -> bool:
         return False  # SAVE5 and SAVE15, A and A+
     first, second = (re.sub(r"[\W_]", "", text.casefold()) for text in (rare, common))
     if first == second:
-        return len(first) > 1 or not rare.strip().endswith("-") and not common.endswith("-")
+        return len(first) > 1 or (not rare.strip().endswith("-") and not common.endswith("-"))
     initials = ("".join(word[0] for word in text.casefold().split()) for text in (rare, common))
     if {first, second} & {letters for letters in initials if len(letters) > 1}:
         return True
@@ -37,12 +37,17 @@ def _alike(rare: str, common: str) -> bool:
         return len(first) > 2 and first.startswith(second)  # Female among F and M
     if len(first) == 1:
         return len(second) > 2 and second.startswith(first)
-    return _one_slip_apart(first, second, short_words=max(map(len, re.findall(r"\w+", common) or [""])) < 5 or len(common.split()[-1]) < 3)
+    return _one_slip_apart(
+        first, second, short_words=max(map(len, re.findall(r"\w+", common) or [""])) < 5 or len(common.split()[-1]) < 3
+    )
 
 
 def _one_slip_apart(first: str, second: str, *, short_words: bool) -> bool:
     """A letter more or less or, in a long word, one changed or two swapped. UK is no slip for US."""
-    start = next((index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other), min(len(first), len(second)))
+    start = next(
+        (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other),
+        min(len(first), len(second)),
+    )
     first, second = first[start:], second[start:]
     if first[1:] == second or second[1:] == first:
         return True

@@ -27,7 +27,9 @@ def find_keys(means: Means, rows: Relation, part: Value | None, profiles: Mappin
     parts = {"part": part} if part else {}
     queries = []
     for first, second in tried:
-        combinations = grouped(means.scope(rows), {**parts, "first": rows.columns[first], "second": rows.columns[second]})
+        combinations = grouped(
+            means.scope(rows), {**parts, "first": rows.columns[first], "second": rows.columns[second]}
+        )
         queries.append(Query(grouped(means.scope(combinations), parts, count=Value(sql("count(*)"), INTEGER))))
     keyless = {slot for slot, profile in profiles.items() if profile.rows > 1 and not profile.keys}
     for pair, answer in zip(tried, means.ask("pairs", *queries) if tried else [], strict=True):

@@ -18,7 +18,9 @@ _WORDS = (
 )
 _FILLERS = r"[-?.*_–—]+|0[-0 ./():]{3,}0|9[-9 ()]{5,}9|\(?000\) ?000-0000"
 _NUMBERS = r"-(?:1|9+)(?:\.0+)?|99+(?:\.0+)?"
-_DAYS = "0001-01-01|1753-01-01|1800-01-01|1899-12-3[01]|190[014]-01-01|1970-01-01|2[09]99-12-31|9999-(?:01-01|09-09|12-31)"
+_DAYS = (
+    "0001-01-01|1753-01-01|1800-01-01|1899-12-3[01]|190[014]-01-01|1970-01-01|2[09]99-12-31|9999-(?:01-01|09-09|12-31)"
+)
 SUSPECT = rf"(?i:{_WORDS})|{_FILLERS}|{_NUMBERS}|(?:{_DAYS})(?:[T ](?:00:00|23:59)[0-9:.]*Z?)?"
 
 MAY_BE_MEANT = ("none", "unknown", "missing", "unspecified")  # where common, these are answers like any other
@@ -75,5 +77,5 @@ def _stands_apart(one: Frequency, size: float, census: Census, spread: Spread) -
     if size < 0:
         # Where nothing else is negative, -1 is more than the next number down only if it is common or alone.
         common = one.rows >= _LEAST_SPIKE and one.rows * census.distinct > 2 * census.rows() and census.distinct > 3
-        return (low >= 0 and (size < -1 or low >= 1 or common)) and high > 1 or gap > 2 * (high - low) > 0
+        return ((low >= 0 and (size < -1 or low >= 1 or common)) and high > 1) or gap > 2 * (high - low) > 0
     return census.distinct > 3 and size > 2 * high > 0

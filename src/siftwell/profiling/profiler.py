@@ -87,11 +87,17 @@ class Profiler:
         grouping = Grouping(self.relation, self.by, self.means.knowledge)
         rows = grouping.measure(sql("count(*)"))
         groups = grouping.finish()
-        found = [self._part(groups), Value(rows, INTEGER), *(as_text(groups, groups.input.column(name)) for name in self.by)]
+        found = [
+            self._part(groups),
+            Value(rows, INTEGER),
+            *(as_text(groups, groups.input.column(name)) for name in self.by),
+        ]
         table = groups.relation({str(index): value for index, value in enumerate(found) if value})
         most = MAX_PROFILES // len(self.names)
         [answer] = self.means.ask("parts", Query(table, limit=most + 1))
-        parts: dict[Slot, _Part] = {(key,): _Part(count, dict(zip(self.by, by, strict=True))) for key, count, *by in answer.rows()}
+        parts: dict[Slot, _Part] = {
+            (key,): _Part(count, dict(zip(self.by, by, strict=True))) for key, count, *by in answer.rows()
+        }
         if len(parts) > most:
             problem = f"`by` gives more than {most:,} parts, which is the limit for this many columns."
             raise DataError(problem, "Break down by a column with fewer values, or choose fewer `columns`.")

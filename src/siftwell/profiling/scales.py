@@ -48,7 +48,9 @@ def scale(low: float, high: float, kind: str, bins: int = 20) -> Scale:
         return _even(low, high, _round_up(max(rough, finest, 1e-300)))
     if rough <= _CLOCK_STEPS[-1]:
         return _even(low, high, next(step for step in _CLOCK_STEPS if step >= max(rough, DAY * (kind == "date"))))
-    months = next((step for step in (1, 3, 6) if step * YEAR / 12 >= rough), 12 * round(_round_up(max(rough / YEAR, 1))))
+    months = next(
+        (step for step in (1, 3, 6) if step * YEAR / 12 >= rough), 12 * round(_round_up(max(rough / YEAR, 1)))
+    )
     first, last = ((end.year * 12 + end.month - 1) // months for end in (moment(low), moment(high)))
     return Scale([_month_start(index * months) for index in range(first, last + 2)], DAY)
 

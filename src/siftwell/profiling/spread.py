@@ -45,7 +45,9 @@ class Spread:
 
         def quartile(quarter: int) -> float:
             position, rest = divmod((rows - 1) * quarter, 4)
-            below, above = (next(size for reached, size in ranks if reached > at) for at in (position, position + bool(rest)))
+            below, above = (
+                next(size for reached, size in ranks if reached > at) for at in (position, position + bool(rest))
+            )
             return below if below == above else below * (1 - rest / 4) + above * (rest / 4)
 
         low, high = min(one.low or 0.0 for one in strata), max(one.high or 0.0 for one in strata)
@@ -121,7 +123,9 @@ def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spr
 
 def _furthest(means: Means, outliers: Relation, top: int) -> Relation:
     own = outliers.columns
-    merged = grouped(means.scope(outliers), picked(outliers, "side", "size"), rows=total(own["rows"]), value=least(own["value"]))
+    merged = grouped(
+        means.scope(outliers), picked(outliers, "side", "size"), rows=total(own["rows"]), value=least(own["value"])
+    )
     scope = means.scope(merged)
     distance = SortKey(scope.let(sql("({0} * {1})", own["size"], own["side"])), descending=True)
     rank = scope.rank(picked(merged, "side").values(), [distance])

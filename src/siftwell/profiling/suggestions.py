@@ -36,19 +36,27 @@ _NAMES_A_KEY = re.compile(r"(^|[\W_])(?i:id|key|uuid|guid|ref)$|[a-z](Id|ID)$")
 _NAMES_A_CODE = re.compile(r"(?i)zip|post.?code|postal|phone|fax|ssn|soc.?sec|isbn|\bean|barcode")
 _NAMES_A_SIGNED = re.compile(r"(?i)balance|change|delta|diff|profit|net|margin|temp|lat|lon|lng|offset|growth|^[xyz]$")
 _NAMES_THE_PAST = re.compile(r"(?i)birth|born|dob|(ed|up)([\W_]?(at|on|date|time))$|^(created|updated|modified)")
-_NAMES_THE_FUTURE = re.compile(r"(?i)due|expir|end|until|valid|next|plan|schedul|renew|deadline|matur|deliver|expect|estimat")
+_NAMES_THE_FUTURE = re.compile(
+    r"(?i)due|expir|end|until|valid|next|plan|schedul|renew|deadline|matur|deliver|expect|estimat"
+)
 
 
 def suggest(profile: Profile, columns: Sequence[Column], now: dt.datetime) -> list[Suggestion]:
     """In the order of the groups, and within them of the columns."""
-    found = []
+    found: list[Suggestion] = []
     for index, (figures, column) in enumerate(zip(profile.columns, columns, strict=True)):
         if figures.present:
             found += _Adviser(figures, column, index == 0, now).rules()
     for key in profile.keys[:1]:
-        if len(key) > 1 and profile.rows >= _ENOUGH and all(profile[name].distinct < _MOSTLY * profile.rows for name in key):
+        if (
+            len(key) > 1
+            and profile.rows >= _ENOUGH
+            and all(profile[name].distinct < _MOSTLY * profile.rows for name in key)
+        ):
             check = f"is_unique({', '.join(map(name_text, key))})"
-            found.append(Suggestion(rule_name(" ".join(key), "unique"), "uniqueness", key[0], check, "No pair repeats."))
+            found.append(
+                Suggestion(rule_name(" ".join(key), "unique"), "uniqueness", key[0], check, "No pair repeats.")
+            )
     found.sort(key=lambda one: list(GROUPS).index(one.group))
     return [replace(one, name=name) for one, name in zip(found, unique_names(one.name for one in found), strict=True)]
 
@@ -110,7 +118,9 @@ class _Adviser:
             key_like &= self.leftmost or any(mark in formats[0].format for mark in "9@")
         if figures.type in ("integer", "text") and figures.present > 1:
             slips = named and self.leftmost and repeats <= _STRAYS * figures.present
-            if slips or (not repeats and ((named and self.leftmost) or (figures.present >= _ENOUGH and (named or key_like)))):
+            if slips or (
+                not repeats and ((named and self.leftmost) or (figures.present >= _ENOUGH and (named or key_like)))
+            ):
                 found = f"{counted(repeats, 'row')} repeat an earlier value." if repeats else "No value repeats."
                 yield self.rule("uniqueness", "unique", f"is_unique({self.name})", found)
 
@@ -188,14 +198,16 @@ class _Adviser:
                 yield self.rule("ranges", "not_negative", f"{typed} >= 0", found)
         if spread.family is Family.DATE and not _NAMES_THE_FUTURE.search(name):
             past = max((one.high or 0 for one in strata), default=0) <= seconds(self.now)
-            if _NAMES_THE_PAST.search(name) and spread.fences[1] <= seconds(self.now) or past and spread.rows >= _ENOUGH:
+            if (_NAMES_THE_PAST.search(name) and spread.fences[1] <= seconds(self.now)) or (
+                past and spread.rows >= _ENOUGH
+            ):
                 limit = "today()" if spread.kind == "date" else "now()"
                 found = "No value lies in the future." if past else "Nearly all values lie in the past."
                 yield self.rule("ranges", "not_in_future", f"{typed} <= {limit}", found)
         for side, sign, ending in ((-1, ">=", "not_too_low"), (1, "<=", "not_too_high")):
             if absurd := self._absurd(spread, side):
-                limit, values = absurd
-                text = size_text(limit, spread.kind)
+                bound, values = absurd
+                text = size_text(bound, spread.kind)
                 check = f"{typed} {sign} {text if spread.family is Family.NUMBER else literal(text)}"
                 yield self.rule("ranges", ending, check, f"Far from all other values: {_some(values)}.")
 
@@ -220,7 +232,9 @@ class _Adviser:
             text = self.name if self.column.stored == TEXT else f"text({self.name})"
             checks.append(f"trim({text}) not in ({', '.join(sorted({literal(one.value.strip()) for one in words}))})")
         if sizes and spread and not self.figures.remark:
-            spelled = {one.value.strip() if spread.family is Family.NUMBER else literal(one.value.strip()) for one in sizes}
+            spelled = {
+                one.value.strip() if spread.family is Family.NUMBER else literal(one.value.strip()) for one in sizes
+            }
             checks.append(f"{self._typed(spread)} not in ({', '.join(sorted(spelled))})")
         if checks:
             found = f"Probably not real: {_some([*words, *sizes])}."

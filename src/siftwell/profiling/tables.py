@@ -57,7 +57,9 @@ def _placeholders(column: ColumnProfile) -> _Rows:
     return ((one.value, one.rows, one.rows / column.present) for one in column.placeholders)
 
 
-def _each_column(types: Mapping[str, Type], rows: Callable[[ColumnProfile], _Rows]) -> tuple[Mapping[str, Type], Callable[[Profile], _Rows]]:
+def _each_column(
+    types: Mapping[str, Type], rows: Callable[[ColumnProfile], _Rows]
+) -> tuple[Mapping[str, Type], Callable[[Profile], _Rows]]:
     return {"column": TEXT, **types}, lambda profile: ((one.name, *row) for one in profile.columns for row in rows(one))
 
 

@@ -44,7 +44,9 @@ def rule_name(column: str, ending: str) -> str:
 
 def validate_step(input: str, suggestions: Sequence[Suggestion]) -> dict[str, Any]:
     used = {one.group for one in suggestions}
-    groups = [{"name": name, "description": GROUPS[name], "fail_threshold": _RED_BELOW} for name in GROUPS if name in used]
+    groups = [
+        {"name": name, "description": GROUPS[name], "fail_threshold": _RED_BELOW} for name in GROUPS if name in used
+    ]
     rules = [{key: getattr(one, key) for key in ("name", "group", "check", "description")} for one in suggestions]
     step: dict[str, Any] = without_parameters({"type": "validate", "input": input, "groups": groups, "rules": rules})
     return step
@@ -52,7 +54,9 @@ def validate_step(input: str, suggestions: Sequence[Suggestion]) -> dict[str, An
 
 def workflow_yaml(source: Mapping[str, Any], suggestions: Sequence[Suggestion]) -> str:
     steps = {"rows": without_parameters({"type": "source", **source}), "rules": validate_step("rows", suggestions)}
-    return "# Suggested by a profile. Keep the rules that say what you expect of the data.\n" + as_yaml({"steps": steps})
+    return "# Suggested by a profile. Keep the rules that say what you expect of the data.\n" + as_yaml(
+        {"steps": steps}
+    )
 
 
 def without_parameters(value: Any) -> Any:

@@ -25,7 +25,13 @@ def render(result: Result) -> str:
     )
     steps = dict.fromkeys(score.step for score in result.groups)
     body = tag(
-        "main", _heading(result), _totals(result), views(result), (validation(result, step) for step in steps), profiles(result.profiles), _files(result)
+        "main",
+        _heading(result),
+        _totals(result),
+        views(result),
+        (validation(result, step) for step in steps),
+        profiles(result.profiles),
+        _files(result),
     )
     return "<!doctype html>" + tag("html", head, tag("body", body), lang="en")
 
@@ -70,5 +76,3 @@ def _files(result: Result) -> Html:
     notes = [tag("li", f"{note.step}: {note.text}" if note.step else note.text) for note in result.notes]
     listed = table(["", "Step", "File", "Rows", "Rejected", "Empty lines"], rows, "files")
     return tag("section", tag("h2", "Files"), listed, [tag("ul", notes)] if notes else [])
-
-

@@ -95,7 +95,11 @@ def _bars(chart: Chart, numbers: Sequence[float], width: float) -> Html:
             if (value := values[row]) is not None:
                 start, end = sorted([across(0), across(value)])
                 box = {"x": start, "y": 6 + band * row + thickness * index, "width": max(end - start, bool(value))}
-                marks.append(_mark("rect", _tip(chart, series, label, value), class_=f"s{index}", height=thickness - 1, rx=2, **box))
+                marks.append(
+                    _mark(
+                        "rect", _tip(chart, series, label, value), class_=f"s{index}", height=thickness - 1, rx=2, **box
+                    )
+                )
     return _svg(chart, width, bottom + _BOTTOM, marks)
 
 
@@ -129,13 +133,22 @@ def _points(chart: Chart, numbers: Sequence[float], width: float) -> Html:
     def height(value: float) -> float:
         return bottom - axis.share(value) * (bottom - _TOP)
 
-    marks = [_mark("text", chart.y, x=0, y=11), _mark("text", chart.x, x=left + room / 2, y=_HEIGHT - 6, text_anchor="middle")]
+    marks = [
+        _mark("text", chart.y, x=0, y=11),
+        _mark("text", chart.x, x=left + room / 2, y=_HEIGHT - 6, text_anchor="middle"),
+    ]
     for tick in axis.ticks:
-        marks.append(_mark("line", x1=left, x2=left + room, y1=height(tick), y2=height(tick), class_="" if tick else "zero"))
+        marks.append(
+            _mark("line", x1=left, x2=left + room, y1=height(tick), y2=height(tick), class_="" if tick else "zero")
+        )
         marks.append(_mark("text", _number(tick), x=left - 8, y=height(tick) + 4, text_anchor="end"))
     for share, text in ticks[::every]:
         half = len(text) * _LETTER / 2
-        marks.append(_mark("text", text, x=min(max(left + share * room, half), width - half), y=bottom + 18, text_anchor="middle"))
+        marks.append(
+            _mark(
+                "text", text, x=min(max(left + share * room, half), width - half), y=bottom + 18, text_anchor="middle"
+            )
+        )
     for index, (series, values) in enumerate(chart.series.items()):
         points = [
             (left + share * room, height(value), _tip(chart, series, label, value))

@@ -40,7 +40,8 @@ def _excerpt(excerpt: Excerpt) -> list[Html]:
         for cells in zip(*excerpt.rows, strict=True)
     ] or [False] * len(excerpt.columns)
     rows = [
-        tag("tr", (cell(text, "number" * right) for text, right in zip(row, numeric, strict=True))) for row in excerpt.rows
+        tag("tr", (cell(text, "number" * right) for text, right in zip(row, numeric, strict=True)))
+        for row in excerpt.rows
     ]
     count = counted(excerpt.count, "row")
     caption = f"The first {len(rows):,} of {count}." if len(rows) < excerpt.count else f"{count}."

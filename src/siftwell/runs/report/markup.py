@@ -16,7 +16,9 @@ class Html(str):
 def tag(name: str, *content: str | Iterable[str], **attributes: str) -> Html:
     parts = [part for item in content for part in ([item] if isinstance(item, str) else item)]
     inner = "".join(part if isinstance(part, Html) else escape(part) for part in parts)
-    settings = "".join(f' {key.strip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items() if value)
+    settings = "".join(
+        f' {key.strip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items() if value
+    )
     return Html(f"<{name}{settings}>{inner}</{name}>")
 
 

@@ -25,7 +25,11 @@ def profiles(all: Sequence[Profile]) -> Iterator[Html]:
             tag("h2", profile.title),
             tag("p", f"{counted(profile.rows, 'row')}. Candidate keys: {profile.keys_text}.", class_="muted"),
             table(headings, list(map(_overview, profile.columns, anchors)), "overview"),
-            (_details(column, anchor) for column, anchor in zip(profile.columns, anchors, strict=True) if column.present),
+            (
+                _details(column, anchor)
+                for column, anchor in zip(profile.columns, anchors, strict=True)
+                if column.present
+            ),
         )
         if profile.suggestions:
             yield _suggestions(profile)
@@ -74,7 +78,9 @@ def _figures(column: ColumnProfile) -> Html:
     def number(value: float | None) -> str | None:
         return None if value is None else f"{value:,.2f}" if 100 <= abs(value) < 1e15 else f"{value:.5g}"
 
-    lengths = f"{column.min_length:,} to {column.max_length:,}, mean {column.mean_length:.1f}" if column.formats else None
+    lengths = (
+        f"{column.min_length:,} to {column.max_length:,}, mean {column.mean_length:.1f}" if column.formats else None
+    )
     figures = {
         "Missing": f"{column.missing:,} ({share_text(column.missing, column.rows)})",
         "Distinct": f"{column.distinct:,} ({share_text(column.distinct, column.present)})",
@@ -121,7 +127,9 @@ def _histogram(column: ColumnProfile) -> Iterator[Html]:
         return tag("i", style=height, title=f"{span}: {counted(one.rows, 'row')}", class_="" if closed else "beyond")
 
     whole = column.histogram_of == "length" or column.type == "integer"
-    each_one = whole and all(one.start and one.end and one.end.isdigit() and str(int(one.end) - 1) == one.start for one in bins)
+    each_one = whole and all(
+        one.start and one.end and one.end.isdigit() and str(int(one.end) - 1) == one.start for one in bins
+    )
     few = each_one and len(bins) <= 12 and len(bins[-1].end or "") < 4
     ends = [
         bins[0].start or f"< {bins[0].end}",
@@ -135,7 +143,13 @@ def _histogram(column: ColumnProfile) -> Iterator[Html]:
 
 def _suggestions(profile: Profile) -> Html:
     rows = [
-        tag("tr", tag("td", one.group, class_="muted"), tag("td", one.name), tag("td", tag("code", one.check)), tag("td", one.description))
+        tag(
+            "tr",
+            tag("td", one.group, class_="muted"),
+            tag("td", one.name),
+            tag("td", tag("code", one.check)),
+            tag("td", one.description),
+        )
         for one in profile.suggestions
     ]
     return tag(

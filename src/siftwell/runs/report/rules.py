@@ -61,7 +61,5 @@ def _score_cells(score: Score, most_failed: int) -> list[Html]:
 def _sample(sample: FailingRows) -> Html:
     # The failed rules are the last column, and what a reader looks for first.
     rows = [tag("tr", map(cell, [row[-1], *row[:-1]])) for row in sample.rows]
-    title = tag("h3", f"The first {counted(len(rows), 'failing row')}")
+    title = tag("h3", f"The first {len(rows):,} failing rows" if len(rows) > 1 else "The first failing row")
     return tag("div", title, table(["Failed rules", *sample.columns[:-1]], rows, "sample"))
-
-

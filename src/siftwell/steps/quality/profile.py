@@ -11,17 +11,17 @@ from pydantic import Field
 from siftwell.engines import Answer
 from siftwell.errors import WorkflowError, counted
 from siftwell.profiling import model
-from siftwell.profiling.writing import workflow_yaml
 from siftwell.profiling.profiler import Profiler
 from siftwell.profiling.queries import Means
 from siftwell.profiling.tables import tables
-from siftwell.steps.findings import Findings, Note
+from siftwell.profiling.writing import workflow_yaml
 from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.types import INTEGER
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, Outbox, for_each
+from siftwell.steps.findings import Findings, Note
 from siftwell.steps.settings import Columns, File, Input
 
 
@@ -60,7 +60,9 @@ class _RulesDelivery:
         staged = outbox.stage(self.target, overwrite=self.saved.overwrite)
         staged.write_bytes(workflow_yaml(self.saved.source, rules).encode())
         outbox.send_file(self.target)
-        findings.notes.append(Note(step, f"Wrote {counted(len(rules), 'suggested rule')} to {self.target}.", len(rules)))
+        findings.notes.append(
+            Note(step, f"Wrote {counted(len(rules), 'suggested rule')} to {self.target}.", len(rules))
+        )
 
 
 class Profile(Step):

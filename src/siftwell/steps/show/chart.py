@@ -81,7 +81,10 @@ class Chart(Step):
         shown = shown.where(present(shown.columns[keys[0]])) if self.kind in ("line", "scatter") else shown
         context.observe(Query(shown, limit=_MOST_POINTS + 1), partial(self._record, context.step, names[len(keys) :]))
         # The limit ends a scan early, before the later values have been checked and have proved their type.
-        context.observe(Query(shown.totals(**{name: call("count", value) for name, value in shown.columns.items()})), lambda *_: None)
+        context.observe(
+            Query(shown.totals(**{name: call("count", value) for name, value in shown.columns.items()})),
+            lambda *_: None,
+        )
         return {MAIN_PORT: points}
 
     def _every_row(self, context: Context, relation: Relation, keys: list[str]) -> Relation:
@@ -90,7 +93,10 @@ class Chart(Step):
             context,
             "y",
             enumerate(self.y),
-            lambda _, name: (relation.name_of(name), scope.strictly(lambda: as_family(scope, relation.column(name), "number"))),
+            lambda _, name: (
+                relation.name_of(name),
+                scope.strictly(lambda: as_family(scope, relation.column(name), "number")),
+            ),
         )
         return scope.relation(named([*((name, relation.columns[name]) for name in keys), *numbers]))
 
@@ -130,4 +136,6 @@ class Chart(Step):
         y = y if self.kind == "scatter" or self.aggregate == "sum" or not self.y else f"{self.aggregate} of {y}"
         note = f"Only {' and '.join(left_out)} are shown." if left_out else None
         shown = [labels[place] for place in places]
-        found.charts.append(findings.Chart(step, self.title or self.summary(), self.kind, self.x, y, shown, numbers, note))
+        found.charts.append(
+            findings.Chart(step, self.title or self.summary(), self.kind, self.x, y, shown, numbers, note)
+        )

@@ -49,7 +49,9 @@ class Report(Step):
                 context.observe(query, lambda rows, _: answers.append(rows))
         headings = [list(context.input(reference).columns) for reference in self.inputs]
         first = context.input(self.inputs[0])
-        context.observe(Query(first.totals(rows=sql("count(*)"))), partial(self._record, context.step, headings, answers))
+        context.observe(
+            Query(first.totals(rows=sql("count(*)"))), partial(self._record, context.step, headings, answers)
+        )
         return {MAIN_PORT: first}
 
     def _record(self, step: str, headings: list[list[str]], answers: list[Rows], _: Rows, findings: Findings) -> None:

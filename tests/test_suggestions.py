@@ -5,8 +5,6 @@ import random
 
 import pyarrow as pa
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from test_profile import write
 
 import siftwell
@@ -106,25 +104,19 @@ AWKWARD = [
     "9",
 ]
 WORDS = ["null", "order", "true", "date", "value", "current_date", "interval", "not", "1.10", "*", "~"]
-texts = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=6).map("".join) | st.sampled_from(WORDS)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(
-    st.dictionaries(
-        texts.filter(str.strip), st.lists(texts.filter(str.strip), min_size=3, max_size=3), min_size=6, max_size=6
-    )
-)
-def test_any_names_and_values_run_unchanged(columns):
-    table = pa.table({name: values * 10 for name, values in columns.items()})
-    failing = failing_rows(table)
-    assert sum("known" in name for name in failing) >= 5
-    assert {
-        name for name, rows in failing.items() if rows and "known" not in name and "placeholder" not in name
-    } == set()
-    found = profile(table).profile
-    if not any(column.placeholders for column in found.columns):
-        assert not any(failing.values())
+@pytest.mark.parametrize("seed", range(2))
+def test_any_names_and_values_run_unchanged(seed):
+    pick = random.Random(seed)
+
+    def text():
+        return "".join(pick.choices([*AWKWARD, "${x}", "$${x}", "${", "}"], k=pick.randint(1, 5))) + pick.choice("z{}")
+
+    names = {*WORDS, *(text() for _ in range(40))}
+    failing = failing_rows(pa.table({name: [text() for _ in range(4)] * 10 for name in sorted(names)}))
+    assert sum("known" in name for name in failing) == len(names)
+    assert not any(failing.values())
 
 
 @pytest.mark.parametrize(

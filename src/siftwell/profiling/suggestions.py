@@ -193,7 +193,7 @@ class _Adviser:
             negative = sum(one.rows for one in strata if (one.low or 0) < 0)
             if {one.value for one in self.column.read.values} == {"0", "1"}:
                 yield self.rule("values", "known", f"{typed} in (0, 1)", "Every value is 0 or 1.")
-            elif negative <= _SLIPS * spread.rows:
+            elif negative <= 2 * _SLIPS * spread.rows:
                 found = f"Negative: {counted(negative, 'value')}." if negative else "No value is negative."
                 yield self.rule("ranges", "not_negative", f"{typed} >= 0", found)
         if spread.family is Family.DATE and not _NAMES_THE_FUTURE.search(name):

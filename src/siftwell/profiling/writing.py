@@ -31,11 +31,17 @@ def name_text(column: str) -> str:
             nodes = Formula(f"{column} is null or is_number({column}) and {column} in (1)").tree.walk()
             if sum(node.key == "column" and node.name == column for node in nodes) == 3:
                 return column
-    return '"' + column.replace('"', '""') + '"'
+    return _in_quotes(column, '"')
 
 
 def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+    return _in_quotes(text, "'")
+
+
+def _in_quotes(text: str, quote: str) -> str:
+    # An open `${` would make a parameter with the next `}` of the formula, unless a `{` comes first.
+    closing = " /*{*/" if re.search(r"\$\{[^{}]*\Z", text) else ""
+    return quote + text.replace(quote, quote * 2) + quote + closing
 
 
 def rule_name(column: str, ending: str) -> str:

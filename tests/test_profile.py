@@ -12,7 +12,6 @@ import pyarrow as pa
 import pytest
 
 import siftwell
-from siftwell.api.profiles import profile
 from siftwell.profiling import profiler
 
 
@@ -105,12 +104,12 @@ def check_table(found, table):
 
 def test_the_figures_are_those_of_plain_python(folder, engine):
     table = dirty_table(1, 3000)
-    check_table(profile(write(folder / "t.csv", table), engine=engine).profile, table)
+    check_table(siftwell.profile(write(folder / "t.csv", table), engine=engine).profile, table)
 
 
 def test_each_part_has_the_figures_of_its_own_rows(folder, engine):
     table = dirty_table(2, 601)
-    found = profile(write(folder / "t.csv", table), by="part", engine=engine).profiles
+    found = siftwell.profile(write(folder / "t.csv", table), by="part", engine=engine).profiles
     assert [one.by for one in found] == [{"part": "x"}, {"part": "y"}]
     for one in found:
         kept = [part == one.by["part"] for part in table["part"]]
@@ -122,7 +121,7 @@ def test_each_part_has_the_figures_of_its_own_rows(folder, engine):
 def test_a_wide_table(folder, engine):
     width = 1000 if engine == "duckdb" else 60
     table = {f"c{n}": [str(n + row * (n % 7)) if n % 2 else f"x{n * row}" for row in range(5)] for n in range(width)}
-    found = profile(write(folder / "t.csv", table), engine=engine).profile
+    found = siftwell.profile(write(folder / "t.csv", table), engine=engine).profile
     for name, cells in table.items():
         check_as_written(found[name], cells)
     assert found["c59"].mean == 65
@@ -142,7 +141,7 @@ def test_types_of_its_own(folder, engine):
         "nothing": pa.nulls(4),
         "text": ["", " ", "a\0", None],
     })  # fmt: skip
-    found = profile(table, engine=engine, report="report.html").profile
+    found = siftwell.profile(table, engine=engine, report="report.html").profile
     assert {one.name: (one.type, one.missing, one.distinct, one.min, one.max) for one in found.columns} == {
         "big": ("integer", 1, 3, str(-(2**63)), str(2**63 - 1)),
         "float": ("float", 0, 4, "-1.7e+308", "1.7e+308"),
@@ -183,7 +182,7 @@ PLACEHOLDERS = {
 def test_a_placeholder_is_judged_by_its_column(folder):
     rows = max(len(cells) for cells, _ in PLACEHOLDERS.values())
     table = {name: cells + [""] * (rows - len(cells)) for name, (cells, _) in PLACEHOLDERS.items()}
-    found = profile(write(folder / "t.csv", table)).profile
+    found = siftwell.profile(write(folder / "t.csv", table)).profile
     assert {one.name: [p.value for p in one.placeholders] for one in found.columns} == {
         name: expected for name, (_, expected) in PLACEHOLDERS.items()
     }
@@ -191,14 +190,14 @@ def test_a_placeholder_is_judged_by_its_column(folder):
 
 def test_a_spelling_that_comes_late_is_read(folder):
     table = {"day": ["01/02/2020"] * 400 + ["25/12/2021"], "n": ["5"] * 400 + ["1,234,567"]}
-    found = profile(write(folder / "t.csv", table)).profile
+    found = siftwell.profile(write(folder / "t.csv", table)).profile
     assert (found["day"].min, found["day"].max, found["n"].max) == ("2020-02-01", "2021-12-25", "1234567")
 
 
 def test_two_readings_ask_for_a_locale(folder):
     file = write(folder / "t.csv", {"day": ["01/02/2020", "03/04/2020"], "n": ["1.500", "2.250"]})
-    assert "locale" in profile(file).profile["day"].remark
-    german = profile(file, locale="de-DE").profile
+    assert "locale" in siftwell.profile(file).profile["day"].remark
+    german = siftwell.profile(file, locale="de-DE").profile
     assert (german["day"].min, german["n"].mean) == ("2020-02-01", 1875)
 
 
@@ -207,7 +206,7 @@ def test_frames_in_and_out():
     import polars
 
     for frame in (pandas.DataFrame({"a": [1.5, None, 2.5]}), polars.DataFrame({"a": [1.5, None, 2.5]})):
-        result = profile(frame)
+        result = siftwell.profile(frame)
         assert result.to_polars("profile").select("column", "missing", "mean").rows() == [("a", 1, 2.0)]
         assert list(result.to_pandas("profile.values")["value"]) == ["1.5", "2.5"] * 2
 
@@ -215,4 +214,4 @@ def test_frames_in_and_out():
 def test_too_many_parts_are_refused(monkeypatch):
     monkeypatch.setattr(profiler, "MAX_PROFILES", 2)
     with pytest.raises(siftwell.DataError, match="more than 2 parts"):
-        profile(pa.table({"a": [1, 2, 3], "b": [1, 2, 3]}), by="a")
+        siftwell.profile(pa.table({"a": [1, 2, 3], "b": [1, 2, 3]}), by="a")

@@ -8,7 +8,6 @@ import pytest
 from test_profile import write
 
 import siftwell
-from siftwell.api.profiles import profile
 from siftwell.profiling.habits import misspellings
 from siftwell.profiling.model import Frequency
 
@@ -17,7 +16,7 @@ ROWS = 1000
 
 def failing_rows(source, **reading):
     """The numbers of the rows that fail each rule."""
-    found = profile(source, rules="out/rules.yaml", overwrite=True, **reading).profile
+    found = siftwell.profile(source, rules="out/rules.yaml", overwrite=True, **reading).profile
     sources = {"rows": source} if isinstance(source, pa.Table) else {}
     rows = siftwell.run("out/rules.yaml", sources=sources, outputs="rules.all").to_arrow("rules.all")
     verdicts = rows.columns[len(found.columns) : -1]

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from siftwell.api.files import convert
+    from siftwell.api.profiles import profile
     from siftwell.api.workflows import check, run
     from siftwell.errors import DataError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "GateClosed", "Result", "SiftwellError", "WorkflowError", "check", "convert", "run"]
+__all__ = ["DataError", "GateClosed", "Result", "SiftwellError", "WorkflowError", "check", "convert", "profile", "run"]
 _MODULES = {
     "api.files": ["convert"],
+    "api.profiles": ["profile"],
     "api.workflows": ["check", "run"],
     "errors": ["DataError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],

@@ -69,7 +69,7 @@ def _as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
     """The source's settings as that workflow needs them: with paths from its folder, and no password."""
     defaults = step_class("source").model_fields
     saved = {name: value for name, value in reading.items() if name not in defaults or value != defaults[name].default}
-    for name in saved.keys() & {"file", "layout"}:
+    for name in saved.keys() & {"file", "layout", "key"}:
         if not os.path.isabs(path := os.path.expanduser(saved[name])):
             saved[name] = os.path.relpath(os.path.realpath(path), os.path.realpath(workflow.expanduser().parent))
     if isinstance(saved.get("password"), str):

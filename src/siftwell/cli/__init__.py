@@ -11,11 +11,12 @@ from typing import Annotated
 import typer
 
 import siftwell
-from siftwell.cli import files, workflows
+from siftwell.cli import files, profiles, workflows
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(workflows.commands)
 app.add_typer(files.commands)
+app.add_typer(profiles.commands)
 
 
 def _show_version(asked: bool) -> None:

@@ -27,4 +27,11 @@ Locale = Annotated[str | None, typer.Option(metavar="L", help="How numbers and d
 Format = Annotated[str | None, typer.Option(metavar="F", help="The format to read, if the ending misleads.")]
 Sheet = Annotated[str | None, typer.Option(metavar="S", help="The sheet to read.")]
 Layout = Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width text.")]
-Password = Annotated[str | None, typer.Option(metavar="P", envvar="SIFTWELL_PASSWORD", help="To open the file.")]
+Member = Annotated[str | None, typer.Option(metavar="NAME", help="The file, or files, of a zip file.")]
+Password = Annotated[
+    str | None,
+    typer.Option(metavar="P", help="Other users can see it here: set SIFTWELL_PASSWORD, or leave it out to be asked."),
+]
+Salt = Annotated[str | None, typer.Option(metavar="HEX", help="The agreed salt of an .enc file.")]
+Iterations = Annotated[int | None, typer.Option(metavar="N", help="The PBKDF2 rounds of an .enc file.")]
+Key = Annotated[Path | None, typer.Option(metavar="FILE", help="The private OpenPGP key to read with.")]

@@ -1,18 +1,23 @@
 """The command that profiles a file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import siftwell
 from siftwell.cli import display, options
+from siftwell.cli.files import asking_for_password
+
+if TYPE_CHECKING:
+    from siftwell.runs.result import Result
 
 commands = typer.Typer()
 
 
 @commands.command()
 def profile(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read, or a pattern in quotes.")],
     as_json: options.AsJson = False,
     report: options.Report = None,
     rules: Annotated[Path | None, typer.Option(metavar="FILE.yaml", help="Save suggested rules as a workflow.")] = None,
@@ -31,16 +36,19 @@ def profile(
     format: options.Format = None,
     sheet: options.Sheet = None,
     layout: options.Layout = None,
+    member: options.Member = None,
     password: options.Password = None,
+    salt: options.Salt = None,
+    iterations: options.Iterations = None,
+    key: options.Key = None,
     engine: options.Engine = "duckdb",
     memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Give exact figures about each column of a file, and suggest rules for it."""
-    from siftwell.api.profiles import profile as run_profile
 
-    with display.reporting(as_json):
+    def run(password: str | None) -> "Result":
         with display.progress() as watch:
-            result = run_profile(
+            return siftwell.profile(
                 file,
                 columns=column,
                 by=by,
@@ -63,6 +71,12 @@ def profile(
                 format=format,
                 sheet=sheet,
                 layout=layout,
+                member=member,
                 password=password,
+                salt=salt,
+                iterations=iterations,
+                key=key,
             )
-        display.show(result, as_json)
+
+    with display.reporting(as_json):
+        display.show(asking_for_password(run, password), as_json)

@@ -210,3 +210,12 @@ a space after each delimiter:
 spaces in quotes are kept:
   given: "\"id\",\"name\"\n\"1\",\" Smith, Ann\"\n"
   gives: "id,name\n1,\" Smith, Ann\"\n"
+other spellings of a negative number:
+  given: "a|b|c|note\n1.50|2,50|7|(1)\n2.00|3,00|8|(2)\n(1,234.75)|1.234,75-|−9|3-\n"
+  gives: "a,b,c,note\n1.50,2.50,7,(1)\n2.00,3.00,8,(2)\n-1234.75,-1234.75,-9,3-\n"
+negatives in brackets count in a sum:
+  given: "n\n10.00\n5.00\n(3.75)\n"
+  more:
+    total: {type: group, input: it, aggregates: {n: sum(n)}}
+  gives:
+    total: "n\n11.25\n"

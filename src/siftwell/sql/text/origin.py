@@ -18,7 +18,7 @@ from siftwell.sql.types import INTEGER, TEXT, Family
 
 FAMILIES: tuple[Family, ...] = ("number", "date", "time", "boolean")
 _ENOUGH_WORDS = 20  # so many different words are not strays among numbers
-_TELLING_START = r"^ *(?:\d\d?[-/.]\d\d?[-/.]|[-+]?0)"  # what a shape hides: day or month, a leading zero
+_TELLING_START = r"^ *(?:\d\d?[-/.]\d\d?[-/.]|[-+−]?0)"  # what a shape hides: day or month, a leading zero
 
 
 @dataclass

@@ -23,7 +23,9 @@ def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *
         return scope.let(_boolean(text, codes=codes))
     if type.family == "number":
         scale = None if type.kind == "float" else type.scale
-        pattern = spellings.number_pattern(comma=reading.decimal_comma, scale=scale, codes=codes)
+        pattern = spellings.number_pattern(
+            comma=reading.decimal_comma, scale=scale, codes=codes, signs=reading.odd_signs
+        )
         number = try_cast(plain_number(text, reading), type)
         if type.kind == "float":
             number = scope.let(number)
@@ -69,6 +71,9 @@ def plain_number(text: Expr, reading: Reading) -> Expr:
     """A number's text without grouping, and with a point."""
     marks = spellings.GROUP_MARKS + ("." if reading.decimal_comma else ",")
     digits = op("remove", text, f"[{marks}]")
+    if reading.odd_signs:
+        odd = f"[(){spellings.MINUS}]|-$"
+        digits = when(op("fits", digits, f".*(?:{odd}).*"), sql("('-' || {0})", op("remove", digits, odd)), digits)
     return call("replace", digits, ",", ".") if reading.decimal_comma else digits
 
 

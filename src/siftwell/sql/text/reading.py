@@ -46,6 +46,7 @@ class Reading:
     spelled: bool = False  # some values are not plainly spelled
     plain: bool = True  # ISO dates are accepted
     decimal_comma: bool = False
+    odd_signs: bool = False  # some negatives are not spelled with a leading hyphen
     formats: tuple[str, ...] = ()
     ambiguous: str | None = None  # a value that has two readings
     doubtful: bool = False  # these values could be read otherwise, if a later one says so
@@ -103,11 +104,12 @@ def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[st
             ambiguous = next((value for value in twofold if "," in value or conventions.doubt_points), None)
     if comma:
         numbers = with_comma
-    type, too_long = _number_type(numbers, "," if comma else ".")
+    signed = list(map(spellings.plainly_signed, numbers))
+    type, too_long = _number_type(signed, "," if comma else ".")
     spelled = comma or len(_matching(spellings.PLAIN_NUMBER, numbers)) < len(numbers)
-    codes = too_long or any(map(compiled(r"\+|-?0\d").match, numbers)) or _look_like_identifiers(numbers)
+    codes = too_long or any(map(compiled(r"\+|-?0\d").match, signed)) or _look_like_identifiers(numbers)
     reading = Reading(type, codes=codes, spelled=spelled, decimal_comma=comma, ambiguous=ambiguous, doubtful=doubtful)
-    return replace(reading, open_mark=open_mark), numbers
+    return replace(reading, open_mark=open_mark, odd_signs=signed != numbers), numbers
 
 
 def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:

@@ -44,14 +44,16 @@ def padded(pattern: str) -> str:
 # Numbers
 
 GROUP_MARKS = " \u00a0\u202f'\u2019"
+MINUS = "\u2212"
 EXPONENT = r"[eE][-+]?\d{1,3}"
 PLAIN_NUMBER = rf"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:{EXPONENT})?"
 
 
-def number_pattern(*, comma: bool, scale: int | None = None, codes: bool = True) -> str:
+def number_pattern(*, comma: bool, scale: int | None = None, codes: bool = True, signs: bool = True) -> str:
     """Numbers with at most `scale` decimals; with None, any number, exponents included.
 
     `codes` admits a leading zero or plus, which can be converted but prove no type.
+    `signs` admits the other ways to spell a negative: a true minus sign, (3.75) and 3.75-.
     """
     mark, group = (",", r"\.") if comma else (r"\.", ",")
     wholes = [
@@ -60,10 +62,18 @@ def number_pattern(*, comma: bool, scale: int | None = None, codes: bool = True)
         *([] if comma else [r"[1-9]\d?(?:,\d\d)+,\d{3}"]),  # lakhs and crores
     ]
     number = f"(?:{'|'.join(wholes)})"
+    amounts = [rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+"]  # without any mark, (1) is more likely a footnote
     if scale != 0:
         fraction = mark + (r"\d+" if scale is None else rf"\d{{1,{scale}}}")
         number = f"(?:{number}(?:{fraction})?|{fraction})"
-    return ("[-+]?" if codes else "-?") + number + (f"(?:{EXPONENT})?" if scale is None else "")
+        amounts.append(rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}{GROUP_MARKS}]\d{{3}})+){fraction}")
+    sign = f"[-{'+' * codes}{MINUS * signs}]?"
+    usual = sign + number + (f"(?:{EXPONENT})?" if scale is None else "")
+    return rf"{usual}|\((?:{'|'.join(amounts)})\)|(?:{'|'.join(amounts)})-" if signs else usual
+
+
+def plainly_signed(number: str) -> str:
+    return "-" + number.strip(f"(){MINUS}-") if number[0] in ("(", MINUS) or number[-1] == "-" else number
 
 
 ANY_NUMBER = f"{number_pattern(comma=False)}|{number_pattern(comma=True)}"

@@ -97,4 +97,7 @@ def _strptime(scope: Scope, text: Expr, format: str, last_year: int) -> Expr:
     # Centuries apart, the calendar is the same but for 29 February of a year ending in 00.
     moment = scope.let(moment)
     centuries = sql("floor(({0} - year({1})) / 100.0)", last_year, moment)
-    return moment if last_year == _ENGINE_LAST_YEAR else op("add_months", moment, sql("({0} * 1200)", centuries))
+    if last_year == _ENGINE_LAST_YEAR:
+        return moment
+    moved = scope.let(op("add_months", moment, sql("({0} * 1200)", centuries)))
+    return when(equal(call("day", moved), call("day", moment)), moved)

@@ -44,7 +44,12 @@ def _prepare(bench: Bench, workflow: Path, step: dict[str, Any], files: dict[str
     read = [table for table in TABLES if re.search(f'[^_]"{table}"[^:]', json.dumps(step))]
     steps: dict[str, Any] = {table: {"type": "source", "file": f"{table}.csv"} for table in read} | {"it": step}
     for port, file in files.items():
-        steps[port] = {"type": "export", "input": f"it.{port}", "file": str(bench.out("ours") / file), "overwrite": True}
+        steps[port] = {
+            "type": "export",
+            "input": f"it.{port}",
+            "file": str(bench.out("ours") / file),
+            "overwrite": True,
+        }
     workflow.write_text(json.dumps({"steps": steps}))
 
 
@@ -67,5 +72,7 @@ def _make_tables(bench: Bench, folder: Path) -> None:
         status=pl.when(lot.is_between(1, 5)).then(pl.lit("lost")).otherwise("status"),
     ).write_csv(folder / "revised.csv")
     codes = orders["discount_code"].drop_nulls().unique().sort()[1:]
-    pl.DataFrame({"code": codes, "rate": [f"0.{10 + n}" for n in range(len(codes))]}).write_csv(folder / "discounts.csv")
+    pl.DataFrame({"code": codes, "rate": [f"0.{10 + n}" for n in range(len(codes))]}).write_csv(
+        folder / "discounts.csv"
+    )
     done.touch()

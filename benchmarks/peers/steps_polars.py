@@ -48,7 +48,9 @@ def compare():
     as_new = [col(f"{name}_new").alias(name) for name in names]
     changes = [pl.when(col(name).ne_missing(col(f"{name}_new"))).then(pl.lit(name)) for name in names[1:]]
     listed = pl.concat_str(changes, separator=", ", ignore_nulls=True)
-    changed = both.filter("in_old", "in_new").select(*as_new, changed_columns=listed).filter(col("changed_columns") != "")
+    changed = (
+        both.filter("in_old", "in_new").select(*as_new, changed_columns=listed).filter(col("changed_columns") != "")
+    )
     return {
         "added": both.filter(col("in_old").is_null()).select(as_new),
         "removed": both.filter(col("in_new").is_null()).select(names),
@@ -145,7 +147,9 @@ def validate():
         "few": col("quantity").cast(pl.Int64, strict=False).is_between(1, 8),
         "status_known": col("status").is_in(["shipped", "cancelled", "returned"]),
     }
-    failed = pl.concat_str([pl.when(~rule).then(pl.lit(name)) for name, rule in rules.items()], separator=", ", ignore_nulls=True)
+    failed = pl.concat_str(
+        [pl.when(~rule).then(pl.lit(name)) for name, rule in rules.items()], separator=", ", ignore_nulls=True
+    )
     return {"failing": read("orders").with_columns(failed_rules=failed).filter(col("failed_rules") != "")}
 
 

@@ -3,16 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 
-from sqlglot import exp
-
-from siftwell.errors import WorkflowError, quoted
-from siftwell.sql.binder import Binder
-from siftwell.sql.coerce import constant
 from siftwell.sql.early_aggregation import aggregate_early
-from siftwell.sql.expr import TRUE, Expr, Ref, call, is_true, when
+from siftwell.sql.expr import TRUE, Expr, Ref, call, when
 from siftwell.sql.formula import Formula
 from siftwell.sql.functions import FUNCTIONS
 from siftwell.sql.functions.aggregates import Group
@@ -67,18 +61,13 @@ class Grouping:
 
     def bind(self, formula: Formula, names: Mapping[str, Value] | None = None) -> Callable[[Scope], Value]:
         """Measure a formula's aggregates. The result computes the rest of it, over the groups."""
-        rows = Binder(self.scope, formula, names)
-        calls = [node for node in formula.tree.walk(prune=_is_aggregate) if _is_aggregate(node)]
-        given = {id(node): self._aggregate(rows, node) for node in calls}
-        for column in formula.tree.walk(prune=_is_aggregate):
-            if isinstance(column, exp.Column) and not self._is_key(rows.value(column)):
-                hint = "Add it to `by`, or put it inside an aggregate such as first()."
-                raise WorkflowError(f"The column {quoted(column.name)} has many values in a group.", hint)
-        return lambda groups: groups.strictly(Binder(groups, formula, given=given).result)
+        from siftwell.sql.group_formulas import bind  # with the parser, which is slow to import
+
+        return bind(self, formula, names)
 
     def aggregate(self, name: str, *values: Value, included: Expr = TRUE) -> Value:
         """Measure one of the catalogue's aggregates, over the rows where `included` holds."""
-        return self._apply(name, [partial(Value.at, value, value) for value in values], included)
+        return self.apply(name, [partial(Value.at, value, value) for value in values], included)
 
     def finish(self, order: Sequence[SortKey] | None = None) -> Scope:
         """A scope over the groups, which are in the order of their keys unless another is given."""
@@ -89,28 +78,7 @@ class Grouping:
             order = key_order(groups, list(self.keys.values()))
         return Scope(groups.relation(self.keys, order), self.scope.knowledge)
 
-    def _is_key(self, value: Value) -> bool:
-        return any(self.scope.input.columns[name].expr == value.expr for name in self.keys)
-
-    def _aggregate(self, rows: Binder, node: exp.Expr) -> Value:
-        included: Expr = TRUE
-        if isinstance(node, exp.Filter):
-            included = is_true(self.scope.strictly(partial(rows.test, node.expression.this)))
-        function = node.this if isinstance(node, exp.Filter) else node
-        name, args = function.name.lower(), list(function.expressions)
-        if name == "count" and args and isinstance(args[0], exp.Distinct) and len(args[0].expressions) == 1:
-            name, args = "count_distinct", args[0].expressions
-        values = [
-            partial(constant, True) if name == "count" and isinstance(arg, exp.Star) else partial(rows.value, arg)
-            for arg in args
-        ]
-        return replace(self._apply(name, values, included), label=f"`{node.sql(copy=False)}`")
-
-    def _apply(self, name: str, values: Sequence[Callable[[], Value]], included: Expr) -> Value:
+    def apply(self, name: str, values: Sequence[Callable[[], Value]], included: Expr) -> Value:
+        """As `aggregate`, for arguments that are yet to be computed: bad values count only on the included rows."""
         with self.scope.only_where(included):
             return FUNCTIONS[name].apply(self.scope, Group(self, self._refs, included), values)
-
-
-def _is_aggregate(node: exp.Expr) -> bool:
-    call = node.this if isinstance(node, exp.Filter) else node
-    return isinstance(call, exp.Anonymous) and FUNCTIONS[call.name.lower()].aggregates

@@ -7,17 +7,15 @@ from typing import Literal
 
 from siftwell.errors import WorkflowError
 from siftwell.sql.coerce import as_family, as_text, fitted
-from siftwell.sql.expr import Expr, call, case, cast, negate, op, present, sql, when
+from siftwell.sql.expr import Expr, call, case, cast, op, present, sql
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.text.parsing import parse, plain_number
-from siftwell.sql.text.spellings import PLAIN_NUMBER, plain_pattern
+from siftwell.sql.text import views
 from siftwell.sql.types import FLOAT, TEXT, decimal, wider
 
 Match = Literal["exact", "ignore_datatype", "case_insensitive"]
 
 _NUMBER = r" *[-+]?(?:\d+(?:\.\d+)?|\.\d+) *"
-_PLAIN = "|".join([PLAIN_NUMBER, plain_pattern("datetime"), plain_pattern("time")])
 _MIDNIGHT = r"\d{4}-\d\d-\d\d[T ]00:00(?::00)?Z?"
 _MOMENT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?"
 
@@ -52,37 +50,12 @@ def matching_keys(sides: tuple[Scope, Scope], values: tuple[Value, Value], match
 
 def comparable_texts(sides: tuple[Scope, Scope], values: tuple[Value, Value]) -> list[Value]:
     """Two columns as text that is equal where the cells say the same, whichever spelling each file has."""
-    pairs = list(zip(sides, values, strict=True))
-    if values[0].origin is values[1].origin:
-        return [scope.once(as_text(scope, value)) for scope, value in pairs]
-    readings = [value.origin.likeliest if value.origin else None for value in values]
-    for (scope, value), own, other in zip(pairs, readings, reversed(readings), strict=True):
-        # 03/04/2019 would never meet the other file's 2019-04-03, so ask which day it is.
-        unsure = own and own.prevails and own.ambiguous and value.origin and value.origin.settled
-        if unsure and own and other and other.proven and other.spelled and other.type.family == own.type.family:
-            as_family(scope, value, own.type.family)
-    return [scope.once(_plain_cells(scope, value)) for scope, value in pairs]
+    views.require_one_reading(values)
+    return [scope.once(_for_matching(scope, value)) for scope, value in zip(sides, values, strict=True)]
 
 
-def _plain_cells(scope: Scope, value: Value) -> Value:
-    """A stray word keeps a column from being spelled plainly. Its other cells are still to match."""
-    text = scope.once(as_text(scope, value))
-    origin = text.origin
-    if origin is None or origin.surely_text:
-        return text
-    reading, cell = origin.likeliest, scope.let(text)
-    if not origin.settled:
-        if reading.proven:
-            return text
-        spelled = op("fits", cell, origin.pattern("number", "date", "time"))
-        if not (reading.spelled or reading.ambiguous):
-            spelled = when(spelled, negate(op("fits", cell, _PLAIN)))
-        return text.at(when(spelled, origin.alarm(cell, scope.knowledge), cell))
-    if not (reading.prevails and reading.spelled) or reading.ambiguous:
-        return text
-    parsed = parse(scope, cell, reading, origin.conventions, codes=False)
-    plain = plain_number(cell, reading) if reading.type.family == "number" else cast(parsed, TEXT)
-    return Value(when(present(parsed), plain, cell), TEXT, Role.PLAIN, label=value.label)
+def _for_matching(scope: Scope, value: Value) -> Value:
+    return views.for_matching(scope, value) if value.type == TEXT else as_text(scope, value)
 
 
 def _standard(scope: Scope, value: Value) -> Value:
@@ -91,7 +64,7 @@ def _standard(scope: Scope, value: Value) -> Value:
         exact = sql("TRY_CAST({0} AS {1})", op("float_text", scope.let(value)), decimal(18))
         text = scope.let(call("coalesce", cast(exact, TEXT), as_text(scope, value)))
     else:
-        text = scope.let(_plain_cells(scope, value))
+        text = scope.let(_for_matching(scope, value))
     branches: list[tuple[Expr, Expr]] = [
         (op("fits", text, _NUMBER), _standard_number(scope, text)),
         (op("fits", text, _MIDNIGHT), call("substr", text, 1, len("2000-01-01"))),

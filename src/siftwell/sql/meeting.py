@@ -105,7 +105,8 @@ def _widened(scope: Scope, value: Value, type: Type) -> Value:
             problem = f"{quoted(text)} in {value.label} has too many digits to share a column with floats."
             return DataError(problem, "Convert the columns to one type first.")
 
-        back = try_cast(as_text(scope, result), value.type)
+        # A decimal is met through the float's text, so that 0.1 is 0.1 on every engine.
+        back = try_cast(result if value.type == INTEGER else as_text(scope, result), value.type)
         scope.fault(sql("({0} IS DISTINCT FROM {1})", back, value), as_text(scope, value), describe)
     return result
 

@@ -1,0 +1,1 @@
+"""Postal addresses of the US, the UK and Australia."""

@@ -1,0 +1,127 @@
+"""The vocabulary of addresses, and one key for all the spellings of a word."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+Country: TypeAlias = Literal["US", "GB", "AU"]
+
+
+def _table(text: str) -> dict[str, list[str]]:
+    """Each entry is a word in full and its other spellings, the US Postal Service's first."""
+    return {full.replace("_", " "): others for full, *others in map(str.split, text.split(","))}
+
+
+# These nearly always end a street's name.
+_SURE_TYPES = _table("""
+    ALLEY ALY, AVENUE AVE AV AVN AVEN, BOULEVARD BLVD BVD BOUL BOULEVARDE, BYPASS BYP BYPA, CAUSEWAY CSWY,
+    CIRCLE CIR CIRC CRCL CI, CIRCUIT CIRCUIT CCT, CLOSE CLOSE CL, COURT CT CRT, CRESCENT CRES CRESC CR, DRIVE DR DRV,
+    DROVE, ESPLANADE ESPLANADE ESP, EXPRESSWAY EXPY EXPWY, FREEWAY FWY, HIGHWAY HWY HIWAY HGWY, LANE LN, LOOP, MEWS,
+    PARADE PARADE PDE, PARKWAY PKWY PKY PWY, PIKE, PLACE PL, ROAD RD, SQUARE SQ, STREET ST STR,
+    TERRACE TER TCE TERR, TRAIL TRL, TURNPIKE TPKE, WAY WAY WY, WYND
+""")
+# These end many, but are as common inside the names of streets and towns.
+_OTHER_TYPES = _table("""
+    APPROACH APPROACH APP, ARCADE ARC, BANK, BEND BND, BLUFF BLF, BRAE, BRANCH BR, BRIDGE BRG, BROADWAY, BROOK BRK,
+    CANYON CYN, CENTER CTR CENTRE, CHASE, CIRCUS, COMMON CMN, COMMONS CMNS, CORNER COR CNR, COVE CV, CREEK CRK,
+    CREST CRST, CROFT, CROSSING XING, DALE DL, END, ESTATE EST, ESTATES ESTS, EXTENSION EXT, FIELD FLD, FIELDS FLDS,
+    GARDEN GDN, GARDENS GDNS, GATE, GATEWAY GTWY, GLADE, GLEN GLN, GREEN GRN, GROVE GRV GR GRO, HARBOR HBR HARBOUR,
+    HEIGHTS HTS, HILL HL, HILLS HLS, HOLLOW HOLW, JUNCTION JCT, KNOLL KNL, LAKE LK, LANDING LNDG, LINK, MALL,
+    MANOR MNR, MEAD, MEADOW MDW, MEADOWS MDWS, OVAL, PARK PARK PK, PASS, PASSAGE PSGE, PATH, PLAZA PLZ, POINT PT,
+    PRECINCT, PROMENADE PROMENADE PROM, QUAY, RETREAT, RIDGE RDG, RISE, ROW, RUN, SIDE, SPUR, STATION STA, STRAND,
+    TRACE TRCE, TRACK TRAK, VALE, VALLEY VLY, VIEW VW, VILLAS, VISTA VIS, WALK, WHARF, YARD
+""")
+_DIRECTIONS = _table("""
+    NORTH N NTH, SOUTH S STH, EAST E, WEST W, NORTHEAST NE, NORTHWEST NW, SOUTHEAST SE, SOUTHWEST SW
+""")
+_UNITS = _table("""
+    APARTMENT APT APPT, BUILDING BLDG, DEPARTMENT DEPT, FLAT FLAT FLT, FLOOR FL FLR, KIOSK, LEVEL LEVEL LVL, LOT,
+    OFFICE OFC, ROOM RM, SHOP, SPACE SPC, STALL, STUDIO, SUITE STE, TRAILER TRLR, UNIT UNIT UNITS
+""")
+_OTHER_WORDS = _table("""
+    AND &, BEACH BCH, FORT FT, GREAT GT, HOUSE HSE, INDUSTRIAL IND, LIMITED LTD, LITTLE LT, LOWER LWR, MOUNT MT,
+    MOUNTAIN MTN, ROUTE RTE RT, SPRINGS SPGS, TOWNSHIP TWP, UPPER UPR, 1ST FIRST, 2ND SECOND, 3RD THIRD, 4TH FOURTH,
+    5TH FIFTH, 6TH SIXTH, 7TH SEVENTH, 8TH EIGHTH, 9TH NINTH, 10TH TENTH, 11TH ELEVENTH, 12TH TWELFTH
+""")
+_ALL = _SURE_TYPES | _OTHER_TYPES | _DIRECTIONS | _UNITS | _OTHER_WORDS
+
+SURE_TYPES = frozenset(_SURE_TYPES)
+TYPES = SURE_TYPES | frozenset(_OTHER_TYPES)
+DIRECTIONS = frozenset(_DIRECTIONS)
+UNITS = frozenset(_UNITS)
+US_SHORT = {full: others[0] for full, others in _ALL.items() if others and full not in _OTHER_WORDS}
+
+# ST stands for both, so a comparison cannot tell a saint from a street.
+_KEYS = {other: full for full, others in _ALL.items() for other in others} | {"SAINT": "STREET"}
+_SPELLINGS: dict[str, list[str]] = defaultdict(list)
+for _other, _full in _KEYS.items():
+    _SPELLINGS[_full].append(_other)
+
+_US_STATES = """
+    ALABAMA AL, ALASKA AK, ARIZONA AZ, ARKANSAS AR, CALIFORNIA CA CALIF, COLORADO CO, CONNECTICUT CT CONN,
+    DELAWARE DE, DISTRICT_OF_COLUMBIA DC, FLORIDA FL FLA, GEORGIA GA, HAWAII HI, IDAHO ID, ILLINOIS IL, INDIANA IN,
+    IOWA IA, KANSAS KS, KENTUCKY KY, LOUISIANA LA, MAINE ME, MARYLAND MD, MASSACHUSETTS MA MASS, MICHIGAN MI,
+    MINNESOTA MN, MISSISSIPPI MS, MISSOURI MO, MONTANA MT, NEBRASKA NE, NEVADA NV, NEW_HAMPSHIRE NH, NEW_JERSEY NJ,
+    NEW_MEXICO NM, NEW_YORK NY, NORTH_CAROLINA NC, NORTH_DAKOTA ND, OHIO OH, OKLAHOMA OK, OREGON OR,
+    PENNSYLVANIA PA, RHODE_ISLAND RI, SOUTH_CAROLINA SC, SOUTH_DAKOTA SD, TENNESSEE TN, TEXAS TX, UTAH UT,
+    VERMONT VT, VIRGINIA VA, WASHINGTON WA, WEST_VIRGINIA WV, WISCONSIN WI, WYOMING WY, AMERICAN_SAMOA AS, GUAM GU,
+    NORTHERN_MARIANA_ISLANDS MP, PUERTO_RICO PR, VIRGIN_ISLANDS VI, AA AA, AE AE, AP AP
+"""
+_AU_STATES = """
+    AUSTRALIAN_CAPITAL_TERRITORY ACT, NEW_SOUTH_WALES NSW, NORTHERN_TERRITORY NT, QUEENSLAND QLD,
+    SOUTH_AUSTRALIA SA, TASMANIA TAS, VICTORIA VIC, WESTERN_AUSTRALIA WA
+"""
+_GB_COUNTIES = """
+    ABERDEENSHIRE, ANGUS, AYRSHIRE, BEDFORDSHIRE BEDS, BERKSHIRE BERKS, BUCKINGHAMSHIRE BUCKS, CAMBRIDGESHIRE CAMBS,
+    CARMARTHENSHIRE, CEREDIGION, CHESHIRE, CORNWALL, COUNTY_ANTRIM, COUNTY_ARMAGH, COUNTY_DOWN, COUNTY_DURHAM,
+    COUNTY_FERMANAGH, COUNTY_LONDONDERRY, COUNTY_TYRONE, CUMBRIA, DENBIGHSHIRE, DERBYSHIRE DERBYS, DEVON, DORSET,
+    EAST_LOTHIAN, EAST_SUSSEX, EAST_YORKSHIRE, ESSEX, FIFE, FLINTSHIRE, GLOUCESTERSHIRE GLOS, GREATER_LONDON,
+    GREATER_MANCHESTER, GWENT, GWYNEDD, HAMPSHIRE HANTS, HEREFORDSHIRE, HERTFORDSHIRE HERTS, ISLE_OF_WIGHT, KENT,
+    LANARKSHIRE, LANCASHIRE LANCS, LEICESTERSHIRE LEICS, LINCOLNSHIRE LINCS, MERSEYSIDE, MIDDLESEX MIDDX,
+    MIDLOTHIAN, MONMOUTHSHIRE, NORFOLK, NORTH_YORKSHIRE, NORTHAMPTONSHIRE NORTHANTS, NORTHUMBERLAND,
+    NOTTINGHAMSHIRE NOTTS, OXFORDSHIRE OXON, PEMBROKESHIRE, PERTHSHIRE, POWYS, RENFREWSHIRE, RUTLAND, SHROPSHIRE,
+    SOMERSET, SOUTH_YORKSHIRE, STAFFORDSHIRE STAFFS, SUFFOLK, SURREY, TYNE_AND_WEAR, WARWICKSHIRE WARKS,
+    WEST_LOTHIAN, WEST_MIDLANDS, WEST_SUSSEX, WEST_YORKSHIRE, WILTSHIRE WILTS, WORCESTERSHIRE WORCS
+"""
+
+
+def _states(text: str, *, short: bool) -> dict[str, str]:
+    return {name: others[0] if short else full for full, others in _table(text).items() for name in (full, *others)}
+
+
+# Each spelling, and the standard one.
+STATES: dict[Country, dict[str, str]] = {
+    "US": _states(_US_STATES, short=True),
+    "AU": _states(_AU_STATES, short=True),
+    "GB": _states(_GB_COUNTIES, short=False),
+}
+COUNTRY_NAMES: dict[Country, frozenset[str]] = {
+    "US": frozenset(_table("US, USA, UNITED_STATES, UNITED_STATES_OF_AMERICA")),
+    "AU": frozenset(_table("AU, AUS, AUSTRALIA")),
+    "GB": frozenset(_table("UK, GB, GBR, UNITED_KINGDOM, GREAT_BRITAIN, ENGLAND, SCOTLAND, WALES, NORTHERN_IRELAND")),
+}
+
+
+@lru_cache(maxsize=2**17)
+def key(word: str) -> str:
+    """Of a word in upper case: without accents and punctuation, and in full."""
+    letters = "".join(part for part in unicodedata.normalize("NFKD", word) if part.isalnum() or part in "&-/")
+    return _KEYS.get(letters, letters.strip("-/"))
+
+
+@lru_cache(maxsize=2**17)
+def keys(text: str) -> tuple[str, ...]:
+    """Hyphens separate words, but not numbers."""
+    return tuple(filter(None, map(key, re.split(r" |(?<=[^\W\d]{2})[-/]|[-/](?=[^\W\d]{2})", text))))
+
+
+def spellings(word_key: str) -> list[str]:
+    return [word_key, *_SPELLINGS.get(word_key, ())]
+
+
+def has_digit(word: str) -> bool:
+    return not word.isalpha() and any(map(str.isdigit, word))

@@ -79,6 +79,7 @@ REFERENCES = {
         "Boots, 20-22 High Street, Sudbury, CO10 2AA",
         "Costa, 20-22 High Street, Sudbury, CO10 2AA",
         "Aston House, 30 High Street, Sudbury, CO10 2AA",
+        "1 High Street, Long Melford, Sudbury, CO10 9AA",
     ],
 }
 VERDICTS = {
@@ -129,6 +130,11 @@ VERDICTS = {
         "20-22 High Street, Sudbury, CO10 2AA": (PARTIAL, None),
         "Greggs, 20-22 High Street, Sudbury, CO10 2AA": (PARTIAL, None),
         "Aston House, High Street, Sudbury, CO10 2AA": (GOOD, 7),
+        "1 High St, Long Melford, Sudbury": (GOOD, 8),
+        "1 High St, Sudbury, CO10 9AA": (GOOD, 8),
+        "1 High St, Sudbury": TENTATIVE,
+        "1 High St, Lavenham, Sudbury": TENTATIVE,
+        "1 High St, Lavenham, Sudbury, CO10 9AB": TENTATIVE,
     },
 }
 

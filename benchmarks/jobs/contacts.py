@@ -1,7 +1,8 @@
-"""Phone numbers and e-mail addresses."""
+"""Phone numbers, e-mail addresses and postal addresses."""
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 
 from benchmarks.harness import HERE, Bench, Job
 
@@ -26,6 +27,13 @@ def jobs(bench: Bench) -> Iterator[Job]:
         ours, theirs = (cells(side, "emails.csv", "customer_id", "email_valid") for side in ("ours", "peer"))
         assert ours == theirs != []
 
+    def all_found() -> None:
+        results = cells("ours", "addresses.csv", "address_result")
+        assert results.count(["Verified correct"]) > 0.95 * len(results)
+
     phones, emails = (bench.workflow(HERE / "workflows" / f"{name}.yaml") for name in ("phones", "emails"))
     yield Job("phones", phones, 0.1, "phonenumbers", bench.peer("phones_phonenumbers"), same_phones, bench.make_data)
     yield Job("emails", emails, 1.5, "Polars", bench.peer("emails_polars"), same_emails, bench.make_data)
+    tenth = replace(bench, scale=bench.scale / 10)
+    addresses = tenth.workflow(HERE / "workflows" / "addresses.yaml")
+    yield Job("addresses", addresses, 2 + 20 * bench.scale, agree=all_found, prepare=tenth.make_data)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ import pyarrow
 from siftwell.contacts.addresses.comparing import postcode_key, words_of
 from siftwell.contacts.addresses.parsing import GB_POSTCODE, LONGEST
 from siftwell.contacts.addresses.parts import Address, Fields
+from siftwell.contacts.addresses.typos import is_typo
 from siftwell.contacts.addresses.words import COUNTRY_NAMES, DIRECTIONS, STATES, UNITS, Country, keys, spellings
 from siftwell.sql.expr import Expr, all_of, any_of, call, equal, negate, op, sql, when
 from siftwell.sql.nodes import Aggregate, Join, Node
@@ -60,10 +62,15 @@ def probes(position: int, address: Address, country: Country, *, loosely: bool) 
         while start in numbered:
             start += 1
         following = [word for word in words[start:] if word not in DIRECTIONS]
-        # The first may be a misspelt direction.
-        for word in following[: 2 if loosely else 1] or [""]:
+        misspelt_direction = loosely and following and _is_like_direction(following[0])
+        for word in following[: 2 if misspelt_direction else 1] or [""]:
             for spelling, town in product(_spellings(word), towns):
                 yield Probe(position, postcode, number, re.split("[^0-9A-Z]", spelling)[0], town)
+
+
+@lru_cache(maxsize=2**16)
+def _is_like_direction(word: str) -> bool:
+    return any(is_typo(word, direction) for direction in DIRECTIONS)
 
 
 def _spellings(word: str) -> list[str]:
@@ -129,12 +136,15 @@ class Reference:
 
 
 def _alike(first: Expr, second: Expr) -> Expr:
-    """One typing error leaves a word's first two letters, its last two, or its first and last."""
+    """Whether two words differ by a typing error, or one has run into its next word."""
 
     def same(end: str, letters: int) -> Expr:
         return equal(call(end, first, letters), call(end, second, letters))
 
-    return any_of([same("left", 2), same("right", 2), all_of([same("left", 1), same("right", 1)])])
+    # One error leaves the first two letters, the last two, or the first and last. That is quick to test.
+    possible = any_of([same("left", 2), same("right", 2), all_of([same("left", 1), same("right", 1)])])
+    run_on = [op("starts_with", first, second), op("starts_with", second, first)]
+    return when(possible, any_of([*run_on, sql("levenshtein({0}, {1}) <= 2", first, second)]), False)
 
 
 def _postcode(text: Expr, country: Country) -> Expr:

@@ -78,16 +78,16 @@ def compare(given: Address, known: Address, country: Country) -> Fit | None:
 
     ours, theirs = postcode_key(given.postcode, country), postcode_key(known.postcode, country)
     if ours != theirs or not ours:
-        same_town = bool(known.city and rest) and not (strays and lacking) and (not strays or country == "GB")
-        same_town &= country == "GB" or not lacking
-        if not same_town:
+        # The town must stand in for the postcode. In Britain, a village may be added to it or left out.
+        other_town = (strays and lacking) if country == "GB" else (strays or lacking)
+        if other_town or not known.city or not rest:
             return None
         distance += 1
-        if ours and theirs:
-            is_district = country == "GB" and ours == theirs[:-3]
-            doubtful |= not is_district and (OSA.distance(ours, theirs) > 1 or not (known.number or known.name))
-        # Without its postcode, a row must be told from its namesakes in the villages around.
-        doubtful |= country == "GB" and bool(lacking) and (not ours or not theirs or bool(strays))
+        doubtful |= bool(strays)
+        if ours and theirs and not (country == "GB" and ours == theirs[:-3]):
+            doubtful |= OSA.distance(ours, theirs) > 1 or not (known.number or known.name)
+        elif country == "GB":  # each of a town's villages has a High Street
+            doubtful |= bool(_unexplained(places, rest)[0])
 
     inside, renamed = _inside(given, words[: found.start], known)
     if not known.number and not known.box:
@@ -154,6 +154,7 @@ def _align(pattern: Sequence[tuple[str, bool]], words: tuple[str, ...], start: i
     return _Aligned(start, at, typos, omitted) if typos <= max(2, len(pattern) // 2) else None
 
 
+@lru_cache(maxsize=2**16)
 def _joins(first: str, second: str, whole: str) -> bool:
     if has_digit(first) and has_digit(second):
         return False

@@ -30,6 +30,7 @@ GB_POSTCODE = r"\b(?:[A-Z]{1,2}[0-9][0-9A-Z]?|[A-Z]0[0-9]{2}) ?[0-9O][A-Z]{2}\b"
 _GB_POSTCODE = re.compile(GB_POSTCODE + r"(?! FL)")
 _POSTCODES = {"US": re.compile(r"[0-9]{5}(?:-?[0-9]{4})?"), "AU": re.compile(r"[0-9]{4}")}
 _ZERO_STATES = {"US": {"AE", "CT", "MA", "ME", "NH", "NJ", "PR", "RI", "VI", "VT"}, "AU": {"NT"}}
+_LAST_WORDS = {name.split()[-1] for names in (*STATES.values(), *COUNTRY_NAMES.values()) for name in names}
 _ALSO_CITIES = {"NEW YORK", "WASHINGTON"}
 
 _INITIALS = re.compile(r"(?<![\w'])(?:[A-Z]\.){1,3}[A-Z]\b")
@@ -54,7 +55,7 @@ def parse(packed: str, country: Country) -> Address:
     if len(packed) > LONGEST:
         return Address(name=" ".join(packed.upper().split()))
     words = _words(lines)
-    unit, city, state, postcode = (_text(_words(field)) if field else "" for field in (unit, city, state, postcode))
+    unit, city, state, postcode = map(_text, (unit, city, state, postcode))
     state = STATES[country].get(state, state)
     postcode = _standard_postcode(postcode, state, country)
     state, postcode = _take_end(words, country, city, state, postcode)
@@ -79,8 +80,9 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _text(words: list[str]) -> str:
-    return " ".join(word for word in words if word != BREAK)
+@lru_cache(maxsize=2**16)
+def _text(field: str) -> str:
+    return " ".join(word for word in _words(field) if word != BREAK)
 
 
 def _standard_postcode(text: str, state: str, country: Country) -> str:
@@ -103,7 +105,7 @@ def _trim(words: list[str]) -> None:
 def _ending(words: list[str], names: frozenset[str] | dict[str, str]) -> int:
     """How many of the last words make the longest of these names."""
     _trim(words)
-    for count in (4, 3, 2, 1):
+    for count in (4, 3, 2, 1) if words and words[-1] in _LAST_WORDS else ():
         if count <= len(words) and " ".join(words[-count:]) in names:
             return count
     return 0
@@ -193,7 +195,9 @@ def _take_box(words: list[str], country: Country) -> str:
 
 
 def _take_units(words: list[str], country: Country) -> list[str]:
-    units = []
+    units: list[str] = []
+    if country != "AU" and "#" not in words and UNITS.isdisjoint(map(key, words)):
+        return units
     at = 0
     while at < len(words):
         word = words[at]

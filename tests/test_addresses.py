@@ -19,6 +19,7 @@ PARSED = {
         "9 Benton Pl St Louis MO": "||9|BENTON PL|||ST LOUIS|MO|",
         "9 Park St North Reading MA 1864": "||9|PARK ST|||NORTH READING|MA|01864",
         "9 Park St, Dallas, TX 7520": "||9|PARK ST|||DALLAS|TX|7520",
+        "9 Park St, Dallas, 7520": "||9|PARK ST|||DALLAS||7520",
         "5 Rose Ct": "||5|ROSE CT|||||",
         "5 Rose Ct Hartford CT": "||5|ROSE CT|||HARTFORD|CT|",
         "5 Rose Ct 06101": "||5|ROSE CT|||||06101",

@@ -25,6 +25,9 @@ from pyarrow import parquet
 
 import siftwell
 from siftwell.contacts import domains
+from siftwell.contacts.emails import standard_email
+from siftwell.engines.duckdb import DuckDBEngine
+from siftwell.sql.expr import Constant
 
 FAILED = "Failed to perform DNS lookup"
 ZONE = {
@@ -213,3 +216,9 @@ def test_with_dnsmasq(folder):
     finally:
         process.terminate()
         process.wait()
+
+
+def test_the_standard_spelling():
+    texts = [" Ann@Example.COM\t", "<MAILTO:ann@example.com>", "ann@example.com", " "]
+    with contextlib.closing(DuckDBEngine()) as engine:
+        assert [engine.evaluate(standard_email(Constant(text))) for text in texts] == ["ann@example.com"] * 3 + [None]

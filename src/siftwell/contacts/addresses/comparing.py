@@ -65,7 +65,7 @@ def compare(given: Address, known: Address, country: Country) -> Fit | None:
     rest = words[found.end :]
     places = keys(known.locality) + keys(known.city)
     strays, mistyped = _unexplained(rest, places + keys(known.name) + (keys(known.state) if country == "GB" else ()))
-    lacking = _unexplained(keys(known.city), rest)[0]
+    lacking, lacking_places = (_unexplained(theirs, rest)[0] for theirs in (keys(known.city), places))
     # A word too many in the street makes it another street: OAK HILL RD is not OAK RD.
     in_street = words[found.end : len(_head(given))] if known.number or known.street else ()
     doubtful = any(word in in_street or has_digit(word) for word in strays)
@@ -87,13 +87,13 @@ def compare(given: Address, known: Address, country: Country) -> Fit | None:
         if ours and theirs and not (country == "GB" and ours == theirs[:-3]):
             doubtful |= OSA.distance(ours, theirs) > 1 or not (known.number or known.name)
         elif country == "GB":  # each of a town's villages has a High Street
-            doubtful |= bool(_unexplained(places, rest)[0])
+            doubtful |= bool(lacking_places)
 
     inside, renamed = _inside(given, words[: found.start], known)
     if not known.number and not known.box:
         doubtful |= bool(inside) and not known.name
         doubtful |= found.start > 0
-    changes = mistyped + len(strays) + len(lacking)
+    changes = mistyped + len(strays) + len(lacking_places)
     changes += country != "GB" and bool(known.state) and given.state != known.state
     exact = not (distance or changes or (renamed and known.name))
     return Fit(doubtful, distance, inside, changes + renamed, exact, found.typos > 0)

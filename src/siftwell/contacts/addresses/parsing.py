@@ -176,7 +176,8 @@ def _take_postcode(words: list[str], country: Country, expected: str, state: str
     last = before[-1] if before else ""
     after_state = last in STATES[country] and (key(last) not in TYPES | DIRECTIONS | UNITS or len(text) > 3)
     is_other_number = not apart and not after_state and (key(last) in UNITS or last in ("#", "BOX", "BAG"))
-    fits = count == 2 or _POSTCODES[country].fullmatch(text) or (after_state and len(text) > 2)
+    after_town = apart and BREAK in before and key(last) not in SURE_TYPES and not has_digit(last)
+    fits = count == 2 or _POSTCODES[country].fullmatch(text) or ((after_state or after_town) and len(text) > 2)
     if not fits or is_other_number or expected not in ("", _standard_postcode(text, state, country)):
         return ""
     del words[-count:]

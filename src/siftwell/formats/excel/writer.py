@@ -23,7 +23,8 @@ _SURE_DIGITS = 15
 _MOST_DECIMALS = 30
 _DAY = 86_400_000_000.0
 _DAYS_TO_1970 = 25_569
-_FIRST_DAY = (dt.date(1900, 3, 1) - dt.date(1970, 1, 1)).days  # programs disagree about the days before
+_FIRST_DAY = (dt.date(1900, 1, 1) - dt.date(1970, 1, 1)).days
+_MARCH_1900 = 61  # Excel counts a 29 February before it
 _LAST_DAY = (dt.date.max - dt.date(1970, 1, 1)).days
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
 _WIDTH_ROWS = 200
@@ -136,7 +137,9 @@ def _moments(name: str, values: pa.ChunkedArray) -> _Column | None:
     days = pc.divide(pc.cast(ticks, pa.float64(), safe=False), _DAY)
     if is_time:
         return _Column(name, days, clock)
-    return _Column(name, pc.add(days, _DAYS_TO_1970), "yyyy-mm-dd" if is_date else f"yyyy-mm-dd {clock}")
+    days = pc.add(days, _DAYS_TO_1970)
+    days = pc.if_else(pc.less(days, _MARCH_1900), pc.subtract(days, 1), days)
+    return _Column(name, days, "yyyy-mm-dd" if is_date else f"yyyy-mm-dd {clock}")
 
 
 def _save_xlsx(path: Path, columns: Sequence[_Column], options: WriteOptions) -> None:

@@ -114,6 +114,7 @@ def test_a_locale_does_not_reread_numbers(folder):
         ("in.json", '{"data": []}', ["no records"]),
         ("in.json", "id,name\n1,Ann\n", ["line 1", "not valid JSON"]),
         ("in.json", '[{"a": ' + "[" * 60 + "]" * 60 + "}]", ["50 levels"]),
+        ("in.jsonl", '{}\n{"a": "' + "x" * (16 << 20) + '"}', ["line 2", "longer than the limit"]),
         ("in.json", "[" * 100_000, ["50 levels"]),
         ("in.json", json.dumps([{f"k{n}": 1} for n in range(5001)]), ["5,001 columns"]),
     ],

@@ -25,15 +25,18 @@ def customer_types():
 
 def read(path):
     types = customer_types()
+    # Polars converts dates faster from text than inside its JSON parser.
+    in_json = types | {"balance": pl.Float64, "birth_date": pl.String, "signed_up_at": pl.String}
+    dates = pl.col("birth_date").str.to_date("%F"), pl.col("signed_up_at").str.to_datetime(time_unit="us")
     match path.suffix:
         case ".csv":
             return pl.scan_csv(path, schema=types)
         case ".parquet":
             return pl.scan_parquet(path)
         case ".jsonl":
-            return pl.scan_ndjson(path, schema=types | {"balance": pl.Float64})
+            return pl.scan_ndjson(path, schema=in_json).with_columns(dates)
         case ".json":
-            return pl.read_json(path, schema=types | {"balance": pl.Float64})
+            return pl.read_json(path, schema=in_json).lazy().with_columns(dates)
         case ".xlsx" | ".xls":
             import fastexcel
 
@@ -48,7 +51,6 @@ def read(path):
         cell = pl.col("line").str.slice(int(field["START_POSITION"]) - 1, int(field["LENGTH"])).str.strip_chars(" ")
         cells[field["COLUMN"]] = cell
     cut = lines.select(**cells).select(pl.when(pl.col(name) != "").then(name) for name in cells)
-    dates = pl.col("birth_date").str.to_date("%F"), pl.col("signed_up_at").str.to_datetime("%F %T")
     return cut.with_columns(dates).cast(types)
 
 

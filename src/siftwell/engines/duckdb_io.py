@@ -11,7 +11,7 @@ from siftwell.errors import quoted
 from siftwell.sql import types
 from siftwell.sql.dialects import DUCKDB
 from siftwell.sql.planner import Query
-from siftwell.sql.tables import CsvInput, CsvOutput, JsonOutput, ParquetFile
+from siftwell.sql.tables import CsvInput, CsvOutput, Input, JsonOutput, ParquetFile
 from siftwell.sql.types import Type
 
 _BUFFER_BYTES = 8 << 20
@@ -71,30 +71,33 @@ def our_type(stored: Any) -> Type:
     return _TYPES.get(stored.id, types.TEXT)
 
 
-def cell(number: int, name: str, stored: Any) -> str:
+def cell(number: int, name: str, stored: Any, table: Input | None = None) -> str:
     """A stored column in our type for it."""
-    return f"CAST({_castable(f'#{number}', name, stored, 0)} AS {DUCKDB.type(our_type(stored))})"
+    label = f"Column {quoted(name)}" + (f" of {path_text(table.path)}" if isinstance(table, ParquetFile) else "")
+    return f"CAST({_castable(f'#{number}', label, stored, 0)} AS {DUCKDB.type(our_type(stored))})"
 
 
-def _castable(value: str, name: str, stored: Any, depth: int) -> str:
+def _castable(value: str, label: str, stored: Any, depth: int) -> str:
     """The value, with each part that a plain cast would change or refuse made ready for one."""
     if stored.id == "float":  # through its text, or 0.1 would become 0.10000000149
         return f"CAST({value} AS VARCHAR)"
     if stored.id in _NANOSECONDS:
-        problem = string(f"Column {quoted(name)} is more precise than a microsecond, which would be lost: ")
+        problem = string(f"{label} is more precise than a microsecond, which would be lost: ")
         return f"CASE WHEN epoch_ns({value}) % 1000 <> 0 THEN error({problem} || {value}) ELSE {value} END"
     item = f"item{depth}"
     if stored.id in ("list", "array"):
-        inner = _castable(item, name, stored.children[0][1], depth + 1)
+        inner = _castable(item, label, stored.children[0][1], depth + 1)
         return value if inner == item else f"list_transform({value}, lambda {item}: {inner})"
     if stored.id == "map":
-        return f"list_transform(map_entries({value}), lambda {item}: {_castable_record(item, name, stored, depth + 1)})"
-    return _castable_record(value, name, stored, depth) if stored.id == "struct" else value
+        return (
+            f"list_transform(map_entries({value}), lambda {item}: {_castable_record(item, label, stored, depth + 1)})"
+        )
+    return _castable_record(value, label, stored, depth) if stored.id == "struct" else value
 
 
-def _castable_record(value: str, name: str, stored: Any, depth: int) -> str:
+def _castable_record(value: str, label: str, stored: Any, depth: int) -> str:
     fields = [(key, f"struct_extract({value}, {string(key)})", type) for key, type in stored.children]
-    ready = {key: _castable(field, name, type, depth) for key, field, type in fields}
+    ready = {key: _castable(field, label, type, depth) for key, field, type in fields}
     if all(ready[key] == field for key, field, _ in fields):
         return value
     packed = ", ".join(f"{DUCKDB.name(key)} := {field}" for key, field in ready.items())
@@ -123,10 +126,12 @@ def copy(query: Query, select: str) -> str:
             options += ", PREFIX '[\n', NEW_LINE ',\n', SUFFIX '\n]\n'"
     elif isinstance(output, ParquetFile):
         items = ", ".join(f"v{index} AS {DUCKDB.name(name)}" for index, name in enumerate(columns))
-        select, options = f"SELECT {items} FROM ({select})", "FORMAT parquet"
-        if output.zstd_level is not None:
+        select, options = f"SELECT {items} FROM ({select})", "FORMAT parquet, WRITE_BLOOM_FILTER false"
+        if output.zstd_level is None:  # larger dictionaries cost a fifth of the time and save a twentieth of the size
+            options += ", DICTIONARY_SIZE_LIMIT 8192"
+        else:
             codec = f"zstd, COMPRESSION_LEVEL {output.zstd_level}" if output.zstd_level else "uncompressed"
-            options += f", COMPRESSION {codec}, PARQUET_VERSION V2, WRITE_BLOOM_FILTER false"
+            options += f", COMPRESSION {codec}, PARQUET_VERSION V2"
     else:
         raise TypeError(output)
     return f"COPY ({select}) TO {string(path_text(output.path))} ({options}, USE_TMP_FILE false)"

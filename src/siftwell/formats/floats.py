@@ -1,7 +1,8 @@
-"""The decimal numbers that people meant, in formats that store every number as a float."""
+"""The values that people meant, in formats that store every number as a float."""
 
 from __future__ import annotations
 
+import datetime as dt
 from decimal import Decimal
 
 import numpy as np
@@ -36,6 +37,13 @@ def number_texts(floats: pa.Array) -> pa.Array:
 def _plain(text: str) -> str:
     plain = format(Decimal(text), "f")
     return plain if len(plain) <= _LONGEST_PLAIN else text
+
+
+def duration_text(duration: dt.timedelta) -> str:
+    """As a clock whose hours go on past 24, since there is no type for it."""
+    minutes, rest = divmod(abs(duration), dt.timedelta(minutes=1))
+    seconds = f"{rest.total_seconds():09.6f}".rstrip("0").rstrip(".")
+    return f"{'-' * (duration.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds}"
 
 
 def without_noise(floats: pa.Array) -> pa.Array:

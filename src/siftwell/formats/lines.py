@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,7 +16,7 @@ from siftwell.formats.delimited.records import MAX_LINE
 from siftwell.formats.reader import ReadOptions
 
 END_OF_FILE = "\x1a"  # old programs write it after the last line
-_BLOCK = 1 << 22
+_BLOCK = 1 << 20
 
 
 def encoding_of(path: Path, options: ReadOptions) -> str:
@@ -23,22 +25,30 @@ def encoding_of(path: Path, options: ReadOptions) -> str:
 
 def read_lines(path: Path, encoding: str) -> pa.ChunkedArray:
     """Every line, without its ending."""
-    chunks: list[pa.Array] = []
-    for block in _blocks(path, encoding):
-        if "\r" in block:
-            block = block.replace("\r\n", "\n").replace("\r", "\n")
-        block = block.removesuffix("\n").rstrip(END_OF_FILE)
-        chunks.append(pc.split_pattern(pa.array([block], pa.string()), "\n").flatten())
-        if len(chunks[-1][-1].as_py()) > MAX_LINE:
-            place = Place(str(path), sum(map(len, chunks)))
-            raise DataError(f"The line is longer than the limit of {MAX_LINE:,} characters.", data=place)
-    return pa.chunked_array(chunks, pa.string())
+    with ThreadPoolExecutor(1) as beside:
+        lines = pa.chunked_array(list(beside.map(_split, _blocks(path, encoding))), pa.string())
+    lengths = pc.binary_length(lines)
+    if (longest := pc.max(lengths).as_py() or 0) > MAX_LINE:
+        place = Place(str(path), pc.index(lengths, longest).as_py() + 1)
+        raise DataError(f"The line is longer than the limit of {MAX_LINE:,} characters.", data=place)
+    return lines
 
 
-def _blocks(path: Path, encoding: str) -> Iterator[str]:
+def _blocks(path: Path, encoding: str) -> Iterator[bytes]:
+    """Of whole lines in UTF-8, up to the first that is too long."""
     with open_text(path, encoding) as file:
         while block := file.read(_BLOCK):
-            yield block + file.readline(MAX_LINE + 1)
+            yield (block + (rest := file.readline(MAX_LINE + 1))).rstrip(END_OF_FILE).encode()
+            if len(rest) > MAX_LINE:
+                return
+
+
+def _split(block: bytes) -> pa.Array:
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")) + 1
+    offsets = np.concatenate([[0], ends, [len(block)]]).astype(np.int32)
+    return pc.ascii_rtrim(pa.StringArray.from_buffers(len(ends) + 1, pa.py_buffer(offsets), pa.py_buffer(block)), "\n")
 
 
 def cut(lines: pa.Array, start: int, end: int | None, *, is_ascii: bool) -> pa.Array:

@@ -88,7 +88,8 @@ class MemoryReader(Reader):
         values = self._columns[column].values
         if not is_text(values.type):
             return Place(self.file)
-        row = pc.index(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(values, 0, 1000)), value.strip()).as_py()
+        starts = pc.utf8_slice_codeunits(values.cast(pa.large_string()), 0, 1000)
+        row = pc.index(pc.utf8_trim_whitespace(starts), value.strip()).as_py()
         return Place(self.file, self._numbers[row].as_py() if row >= 0 else None)
 
     def remarks(self) -> Remarks:
@@ -96,7 +97,7 @@ class MemoryReader(Reader):
 
 
 def is_text(type: pa.DataType) -> bool:
-    return bool(pa.types.is_string(type) or pa.types.is_large_string(type))
+    return bool(pa.types.is_string(type) or pa.types.is_string_view(type))
 
 
 def without_empty(texts: pa.Array) -> pa.Array:

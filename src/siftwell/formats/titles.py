@@ -55,7 +55,9 @@ def _follows_titles(rows: Sequence[Row], index: int) -> bool:
     set_apart = not _filled(rows[index - 1])
     comments = [row[0].startswith("#") for row in above]
     if not all(comment or len(_filled(row)) == 1 for comment, row in zip(comments, above, strict=True)):
-        return set_apart and heads_values  # lines such as `Exported,2024-01-31`
+        # Lines such as `Exported,2024-01-31`, or a row of names for groups of columns.
+        groups = not _has_values(above[-1]) and len(_filled(header)) == len(header)
+        return (set_apart or groups) and heads_values
     if set_apart or heads_values or all(comments):
         return True
     # Text under text. Lines such as `Smith, John` are the values of one column, under its heading.

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CellError
 
-from siftwell.formats.floats import number_column, number_texts, without_noise
+from siftwell.formats.floats import duration_text, number_column, number_texts, without_noise
 from siftwell.formats.memory import Column, without_empty
 from siftwell.sql.relation import Role
 
@@ -28,9 +28,7 @@ def cell_text(cell: Any) -> str:
         case CellError():
             return cell.value
         case dt.timedelta():
-            minutes, rest = divmod(abs(cell), dt.timedelta(minutes=1))
-            seconds = f"{rest.total_seconds():06.3f}".rstrip("0").rstrip(".")
-            return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds}"
+            return duration_text(cell)
         case dt.datetime() | dt.time() if cell.microsecond:
             return str(cell).rstrip("0")
     return str(cell)

@@ -9,14 +9,16 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 from msgspec import Raw
+from msgspec.structs import astuple
 
 from siftwell.errors import DataError, Place, counted, quoted
+from siftwell.formats.delimited.records import MAX_LINE
 from siftwell.formats.json.records import TOO_DEEP, Records, find_records, syntax_problem, utf8_content
-from siftwell.formats.json.values import Gathered, TooDeep, decoder, keys_of, values_under
+from siftwell.formats.json.values import Gathered, TooDeep, decoder, decoder_of, keys_of, values_under
 from siftwell.formats.memory import MemoryReader, Misfits, without_collection
 from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools, require_width
 
-_BLOCK_ROWS = 8192
+_BLOCK_ROWS = 1024  # so few that their objects stay in the processor's cache
 _FAILURES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 
 
@@ -41,14 +43,22 @@ def open_json(path: Path, options: ReadOptions, tools: Tools) -> Reader:
     return reader
 
 
+def _all_decoded(decoder: msgspec.json.Decoder[Any], texts: Sequence[bytes | Raw]) -> list[Any] | None:
+    try:
+        block = decoder.decode_lines(b"\n".join(texts))
+    except _FAILURES:
+        return None
+    return block if len(block) == len(texts) else None
+
+
 class _Table:
     """Its rows are objects, arrays or single values, as the first one is."""
 
     def __init__(self, records: Records, file: str, options: ReadOptions) -> None:
-        self._file, self._stops = file, not options.keeps_rejects
+        self._file, self._lines, self._stops = file, records.lines, not options.keeps_rejects
         self.problems: dict[int, str] = {}
         starts = (bytes(text).lstrip()[:1] for text in records.texts[:_BLOCK_ROWS])
-        self._kind = next(({b"{": dict, b"[": list}[start] for start in starts if start in b"{["), None)
+        self._kind = next(({b"{": dict, b"[": list}[start] for start in starts if start in (b"{", b"[")), None)
         self._headings = records.headings or []
         first = 0
         if self._kind is list and not self._headings and isinstance(row := self._decoded(records.texts[0], 0), list):
@@ -61,13 +71,21 @@ class _Table:
     def gather(self) -> list[tuple[str, Gathered]]:
         require_width(len(self._headings), Place(self._file))
         columns: dict[Any, Gathered] = {index: Gathered(0) for index in range(len(self._headings))}
+        usual = None
         for start in range(0, len(self._texts), _BLOCK_ROWS):
-            block = self._block(self._texts[start : start + _BLOCK_ROWS], start)
+            texts = self._texts[start : start + _BLOCK_ROWS]
+            self._require_short(texts, start)
+            if block := usual and _all_decoded(usual, texts):
+                for column, values in zip(columns.values(), zip(*map(astuple, block), strict=True), strict=True):
+                    column.add(values, as_expected=True)
+                continue
+            block = self._block(texts, start)
             if self._kind is dict:
                 columns |= {key: Gathered(start) for key in keys_of(block) if key not in columns}
                 require_width(len(columns), Place(self._file))
                 for key, column in columns.items():
                     column.add(values_under(key, block))
+                usual = decoder_of(columns)
             elif self._kind is list:
                 for column, values in zip(columns.values(), zip(*block, strict=True), strict=True):
                     column.add(values)
@@ -78,13 +96,14 @@ class _Table:
         headings = self._headings if self._kind is list else columns
         return list(zip(headings, columns.values(), strict=True))
 
+    def _require_short(self, texts: Sequence[bytes | Raw], start: int) -> None:
+        if (longest := max(map(len, texts))) > MAX_LINE:
+            line = self._lines()[self.rows][start + list(map(len, texts)).index(longest)]
+            problem = f"The record is longer than the limit of {MAX_LINE:,} characters."
+            raise DataError(problem, data=Place(self._file, line))
+
     def _block(self, texts: Sequence[bytes | Raw], start: int) -> list[Any]:
-        try:
-            block = decoder.decode_lines(b"\n".join(texts))
-        except _FAILURES:
-            block = []
-        if len(block) != len(texts):
-            block = [self._decoded(text, row) for row, text in enumerate(texts, start)]
+        block = _all_decoded(decoder, texts) or [self._decoded(text, row) for row, text in enumerate(texts, start)]
         if self._kind is None:
             return block
         if set(map(type, block)) == {self._kind} and (

@@ -53,8 +53,9 @@ def find_records(data: bytes, file: str, options: ReadOptions) -> Records:
     if first is None:
         raise DataError("The file has no records.", data=Place(file, 1))
     is_lines = file.lower().endswith((".jsonl", ".ndjson"))
-    if is_lines and first[0] == b"{" and data.count(b"\n", first.start(), len(data.rstrip())) == 0:
-        return _by_lines(data)
+    line_end = data.find(b"\n", first.start())
+    if is_lines and first[0] == b"{" and (line_end < 0 or not _FILLED.search(data, line_end)):
+        return _by_lines(data)  # its one record is no wrapper
     try:
         if first[0] == b"[":
             return _within(data, msgspec.json.decode(data, type=list[Raw]), first.start())
@@ -64,7 +65,9 @@ def find_records(data: bytes, file: str, options: ReadOptions) -> Records:
         raise DataError(TOO_DEEP, data=Place(file)) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         start = data[first.start() : first.start() + (1 << 24)].split(b"\n", 2)[:2]
-        if _is_whole(start[0]) or (is_lines and len(start[0].strip()) > 1 and any(map(_is_whole, start[1:]))):
+        if _is_whole(start[0].partition(b"\r")[0]) or (
+            is_lines and len(start[0].strip()) > 1 and any(map(_is_whole, start[1:]))
+        ):
             return _by_lines(data)
         position = re.search(r"\(byte (\d+)\)", str(error))
         line = data.count(b"\n", 0, int(position[1]) if position else len(data.rstrip())) + 1
@@ -92,7 +95,9 @@ def _is_whole(text: bytes) -> bool:
 
 
 def _by_lines(data: bytes) -> Records:
-    lines = data.splitlines()
+    lines = data.split(b"\n") if b"\n" in data else data.split(b"\r")
+    if not lines[-1]:
+        lines.pop()
     texts = list(filter(bytes.strip, lines))
     numbers = lambda: [number for number, line in enumerate(lines, 1) if line.strip()]  # noqa: E731
     return Records(texts, numbers, empty_lines=len(lines) - len(texts))

@@ -51,6 +51,7 @@ class Scope:
         self._known: dict[Expr, Ref] = {}
         self._conditions: list[Expr] = []
         self._faults: list[Fault] = []
+        self._strict = False
         self._number: Ref | None = None
 
     @property
@@ -59,6 +60,11 @@ class Scope:
         if self._pending:
             self._node, self._pending = Project(self._node, self._pending), {}
         return self._node
+
+    @property
+    def stops_on_any_fault(self) -> bool:
+        """Whether a fault recorded now would stop the run, whichever row it is on."""
+        return self._strict and all(condition == TRUE for condition in self._conditions)
 
     def relation(self, columns: Mapping[str, Value], order: Sequence[SortKey] | None = None) -> Relation:
         stored = {name: value.at(self.let(value)) for name, value in columns.items()}
@@ -138,15 +144,16 @@ class Scope:
     @contextmanager
     def catching(self) -> Iterator[list[Fault]]:
         """Take over the faults recorded inside."""
-        outer, self._faults = self._faults, []
+        outer, self._faults, self._strict = (self._faults, self._strict), [], False
         try:
             yield self._faults
         finally:
-            self._faults = outer
+            self._faults, self._strict = outer
 
     def strictly(self, compute: Callable[[], Value]) -> Value:
         """The value; the run stops at a row on which it cannot be computed."""
         with self.catching() as faults:
+            self._strict = True
             value = compute()
         stops = [(fault.condition, self.knowledge.fault(fault.shown, fault.describe)) for fault in faults]
         return value.at(self.let(case(stops, value)))

@@ -1,13 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from siftwell.sql.expr import equal, negate, sql
+from siftwell.sql.expr import Ref, call, equal, missing, sql
 from siftwell.sql.keys import as_key
-from siftwell.sql.relation import Relation, SortKey
+from siftwell.sql.nodes import Aggregate, Filter, Join, JoinKind, Measure, Node
+from siftwell.sql.relation import Relation
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, scope_of
 from siftwell.steps.settings import Columns, Input
@@ -35,10 +37,19 @@ class Distinct(Step):
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
         names = chosen(context, scope.input, "by", self.by) or scope.input.columns
-        keys = [as_key(scope, scope.input.column(name)) for name in names]
-        if self.keep == "none":
-            kept = equal(scope.window(sql("count(*)"), keys), 1)
-        else:
-            kept = equal(scope.rank(keys, [SortKey(scope.position(), descending=self.keep == "last")]), 1)
+        keys = tuple(dict.fromkeys(scope.let(as_key(scope, scope.input.column(name))) for name in names))
+        position = scope.position()
         rows = scope.relation(scope.input.columns)
-        return {MAIN_PORT: rows.where(kept), "duplicates": rows.where(negate(kept))}
+        # Only keys and positions are grouped. A window would sort whole rows by their keys.
+        winner, size = Ref(), Ref()
+        end = "max" if self.keep == "last" else "min"
+        winners: Node = Aggregate(
+            rows.node, keys, {winner: Measure(call(end, position)), size: Measure(sql("count(*)"))}
+        )
+        if self.keep == "none":
+            winners = Filter(winners, equal(size, 1))
+
+        def beside_winners(kind: JoinKind) -> Relation:
+            return replace(rows, node=Join(rows.node, winners, kind, ((position, winner),), frozenset([winner])))
+
+        return {MAIN_PORT: beside_winners("INNER"), "duplicates": beside_winners("LEFT").where(missing(winner))}

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from siftwell.api.files import source_step
 from siftwell.api.workflows import File, Watch, run_steps
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.registry import step_class
-from siftwell.steps.secrets import Secret
 
 _STEP = "profile"
 
@@ -37,17 +37,14 @@ def profile(
     part. Unless `tables` is false, `to_pandas("profile")`, `to_pandas("profile.values")` and so on give
     the step's ports. `rules` is a file to write the suggested rules to, as a workflow.
     """
-    is_file = isinstance(source, str | os.PathLike)
-    reading = {
-        name: value for name, value in {"file": source if is_file else None, **settings}.items() if value is not None
-    }
+    given = {name: value for name, value in settings.items() if value is not None}
+    reading = source_step(source, **given) if isinstance(source, str | os.PathLike) else {"type": "source", **given}
+    is_file = "file" in reading
     own = {"columns": columns, "by": by, "top": top, "as_text": reading.get("as_text")}
     if rules is not None:
         own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": _as_saved(reading, Path(rules))}
-    if isinstance(reading.get("password"), str):
-        reading["password"] = Secret.given(reading["password"])
     steps: dict[str, dict[str, Any]] = {
-        "rows": {"type": "source", **reading},
+        "rows": reading,
         _STEP: {
             "type": "profile",
             "input": "rows",
@@ -69,9 +66,14 @@ def _as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
     """The source's settings as that workflow needs them: with paths from its folder, and no password."""
     defaults = step_class("source").model_fields
     saved = {name: value for name, value in reading.items() if name not in defaults or value != defaults[name].default}
-    for name in saved.keys() & {"file", "layout", "key"}:
-        if not os.path.isabs(path := os.path.expanduser(saved[name])):
-            saved[name] = os.path.relpath(os.path.realpath(path), os.path.realpath(workflow.expanduser().parent))
-    if isinstance(saved.get("password"), str):
+
+    def from_there(file: File) -> str:
+        path = Path(file).expanduser()
+        return str(path) if path.is_absolute() else os.path.relpath(path.resolve(), workflow.expanduser().parent.resolve())
+
+    saved |= {name: from_there(saved[name]) for name in saved.keys() & {"file", "layout"}}
+    if "key" in saved:
+        saved["key"] = {"file": from_there(saved["key"]["file"])}
+    if "password" in saved:
         saved["password"] = {"env": "SIFTWELL_PASSWORD"}
     return saved

@@ -69,7 +69,9 @@ def _as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
 
     def from_there(file: File) -> str:
         path = Path(file).expanduser()
-        return str(path) if path.is_absolute() else os.path.relpath(path.resolve(), workflow.expanduser().parent.resolve())
+        return (
+            str(path) if path.is_absolute() else os.path.relpath(path.resolve(), workflow.expanduser().parent.resolve())
+        )
 
     saved |= {name: from_there(saved[name]) for name in saved.keys() & {"file", "layout"}}
     if "key" in saved:

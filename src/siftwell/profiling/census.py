@@ -85,7 +85,6 @@ class Census:
     formats: list[Format] = field(default_factory=list)
     format_count: int = 0
     suspects: list[tuple[Frequency, int, float | None]] = field(default_factory=list)  # with family and size
-    ranks: dict[int, list[tuple[int, float]]] = field(default_factory=dict)  # by family: (values up to here, size)
 
     def rows(self, family: Family | None = None) -> int:
         return sum(stratum.rows for stratum in self.strata if family in (None, stratum.family))
@@ -131,12 +130,11 @@ def count(
         _formats(means, shapes, top),
         grouped(means.scope(values), picked(values, "rows"), values=_COUNT, firsts=firsts),
         Relation(values.where(own["suspect"]).node, picked(values, "value", "rows", "family", "size")),
-        _ranks(means, sized),
     ]
     sizes = _sizes(means.scope(sized))
     file = ParquetFile(means.knowledge.remember((name, "sizes"), means.scratch_file))
     written, *answers = means.ask(name, Query(sizes, file), *map(Query, questions), *riders)
-    strata, traits, lengths, formats, repeats, suspects, ranks = map(by_slot, questions, answers)
+    strata, traits, lengths, formats, repeats, suspects = map(by_slot, questions, answers)
 
     censuses = {}
     for slot in strata:
@@ -152,8 +150,6 @@ def count(
         census.suspects = [
             (Frequency(value, times), family, size) for value, times, family, size in sorted(suspects[slot])
         ]
-        for family, reached, size in sorted(ranks[slot]):
-            census.ranks.setdefault(family, []).append((reached, size))
     return Count(censuses, Relation.stored(file, sizes.columns, written.count), answers[len(questions) :])
 
 
@@ -270,25 +266,6 @@ def _formats(means: Means, shapes: Relation, top: int) -> Relation:
     rank = scope.rank(slot.values(), [SortKey(own["rows"].ref, descending=True), SortKey(own["format"].ref)])
     figures = {"rank": Value(rank, INTEGER), "count": Value(scope.window(_COUNT, slot.values()), INTEGER)}
     return scope.relation({**slot, **figures, **own}).where(sql("({0} <= {1})", rank, top))
-
-
-def _ranks(means: Means, sized: Relation) -> Relation:
-    """The values next to each quartile. Windows spill to disk, which the engines' own quantiles do not."""
-    scope, own, keys = means.scope(sized), sized.columns, picked(sized, "family")
-    reached, whole = (
-        scope.window(
-            call("sum", own["rows"]),
-            keys.values(),
-            [SortKey(own["size"].ref)],
-            f"ROWS BETWEEN UNBOUNDED PRECEDING AND {end}",
-        )
-        for end in ("CURRENT ROW", "UNBOUNDED FOLLOWING")
-    )
-    near = any_of(
-        sql("(({1} - 1) * {3} BETWEEN 4 * ({0} - {2} - 1) AND 4 * {0})", reached, whole, own["rows"], quarter)
-        for quarter in (1, 2, 3)
-    )
-    return Relation(scope.node, {**keys, "reached": Value(reached, INTEGER), "size": own["size"]}).where(near)
 
 
 def _sizes(scope: Scope) -> Relation:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +12,12 @@ from typing import Any, Protocol, TypeAlias
 from siftwell.engines import Answer
 from siftwell.sql.expr import Expr, Ref, call, cast
 from siftwell.sql.knowledge import Knowledge, Rows
-from siftwell.sql.nodes import Aggregate, Measure
+from siftwell.sql.nodes import Aggregate, Join, Measure
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ArrowInput
-from siftwell.sql.types import INTEGER, Type
+from siftwell.sql.types import FLOAT, INTEGER, Type
 
 # What one set of figures is about: a column's number and, in a breakdown, the key of a part.
 Slot: TypeAlias = tuple[Any, ...]
@@ -72,11 +73,27 @@ def by_slot(relation: Relation, answer: Answer) -> dict[Slot, Rows]:
 
 
 def table_of(columns: Mapping[str, Value | Type], rows: Iterable[Sequence[Any]]) -> Relation:
-    """Rows of text, integers and floats as a relation."""
+    """Rows of text, integers and floats as a relation. By way of JSON, since pyarrow.array() imports pandas."""
     import pyarrow
+    import pyarrow.json
 
     types = {"text": pyarrow.string(), "integer": pyarrow.int64(), "float": pyarrow.float64()}
-    cells = list(zip(*rows, strict=True)) or [()] * len(columns)
     kinds = [(like if isinstance(like, Type) else like.type).kind for like in columns.values()]
-    arrays = {f"v{index}": pyarrow.array(cells[index], types[kind]) for index, kind in enumerate(kinds)}
-    return Relation.stored(ArrowInput(pyarrow.table(arrays)), columns, len(cells[0]))
+    schema = pyarrow.schema([(str(index), types[kind]) for index, kind in enumerate(kinds)])
+    lines = [json.dumps(dict(enumerate(row))) for row in rows]
+    text = "\n".join([*lines, "{}"]).encode()  # a reader wants at least one line
+    table = pyarrow.json.read_json(
+        pyarrow.BufferReader(text),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+        pyarrow.json.ParseOptions(explicit_schema=schema),
+    )
+    return Relation.stored(ArrowInput(table.slice(0, len(lines))), columns, len(lines))
+
+
+def with_settings(means: Means, sizes: Relation, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Scope:
+    """The sizes of some slots beside further floats. Each of `rows` is a slot, a family and those floats."""
+    keys = picked(sizes, "family")
+    settings = table_of({**keys, **dict.fromkeys(names, FLOAT)}, rows)
+    pairs = tuple((keys[key].ref, settings.columns[key].ref) for key in keys)
+    node = Join(sizes.node, settings.node, "INNER", pairs, frozenset(value.ref for value in settings.columns.values()))
+    return means.scope(Relation(node, {**settings.columns, **sizes.columns}))

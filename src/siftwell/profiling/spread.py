@@ -1,4 +1,4 @@
-"""Deviation, histogram and outliers. They need the mean and the quartiles, and so a look at the sizes set aside."""
+"""Quartiles, deviation, histogram and outliers, from the sizes that the census has set aside."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from siftwell.profiling.census import SCALE, Census, Family
 from siftwell.profiling.model import Bin, Frequency
-from siftwell.profiling.queries import Means, Slot, by_slot, grouped, least, picked, table_of, total
+from siftwell.profiling.quartiles import quartiles
+from siftwell.profiling.queries import Means, Slot, by_slot, grouped, least, picked, total, with_settings
 from siftwell.profiling.scales import Scale, scale, size_text
 from siftwell.sql.expr import call, case, cast, sql, when
-from siftwell.sql.nodes import Join
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.types import FLOAT, INTEGER
@@ -32,7 +32,7 @@ class Spread:
     low: float
     high: float
     mean: float
-    quartiles: list[float]
+    quartiles: list[float] = field(default_factory=list)
     deviation: float | None = None
     histogram: list[Bin] = field(default_factory=list)
     outlier_rows: int = 0
@@ -41,18 +41,10 @@ class Spread:
     @classmethod
     def of(cls, census: Census, family: Family, kind: str) -> Spread:
         strata = [stratum for stratum in census.strata if stratum.family == family]
-        rows, ranks = census.rows(family), census.ranks[family]
-
-        def quartile(quarter: int) -> float:
-            position, rest = divmod((rows - 1) * quarter, 4)
-            below, above = (
-                next(size for reached, size in ranks if reached > at) for at in (position, position + bool(rest))
-            )
-            return below if below == above else below * (1 - rest / 4) + above * (rest / 4)
-
+        rows = census.rows(family)
         low, high = min(one.low or 0.0 for one in strata), max(one.high or 0.0 for one in strata)
         mean = math.fsum(one.scaled_sum or 0 for one in strata) / rows / SCALE
-        return cls(family, kind, rows, low, high, min(max(mean, low), high), [quartile(n) for n in (1, 2, 3)])
+        return cls(family, kind, rows, low, high, min(max(mean, low), high))
 
     @property
     def fences(self) -> tuple[float, float]:
@@ -81,20 +73,17 @@ def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spr
     """Fill in the rest of each spread."""
     if not spreads:
         return
-    keys = picked(sizes, "family")
+    ranges = {slot: (one.family.value, one.rows, one.low, one.high) for slot, one in spreads.items()}
+    for slot, found in quartiles(means, name, sizes, ranges).items():
+        spreads[slot].quartiles = found
     scales = {slot: spread.scale for slot, spread in spreads.items()}
-    settings = table_of(
-        {**keys, **dict.fromkeys(_SETTINGS, FLOAT)},
-        (
-            (*slot, one.family.value, one.mean, one.unit, *one.fences, edges[0], edges[-1], grid)
-            for (slot, one), (edges, grid) in zip(spreads.items(), scales.values(), strict=True)
-        ),
+    settings = (
+        (*slot, one.family.value, one.mean, one.unit, *one.fences, edges[0], edges[-1], grid)
+        for (slot, one), (edges, grid) in zip(spreads.items(), scales.values(), strict=True)
     )
-    pairs = tuple((keys[key].ref, settings.columns[key].ref) for key in keys)
-    node = Join(sizes.node, settings.node, "INNER", pairs, frozenset(value.ref for value in settings.columns.values()))
+    scope = with_settings(means, sizes, _SETTINGS, settings)
     size, rows = sizes.columns["size"], sizes.columns["rows"]
-    mean, unit, low_fence, high_fence, start, end, grid = (settings.columns[key] for key in _SETTINGS)
-    scope = means.scope(Relation(node, sizes.columns))
+    mean, unit, low_fence, high_fence, start, end, grid = (scope.input.columns[key] for key in _SETTINGS)
     side = scope.let(case([(sql("({0} < {1})", size, low_fence), -1), (sql("({0} > {1})", size, high_fence), 1)], 0))
     offset = sql("floor(({0} / 2 - {1} / 2) / {2} * 2 + {3})", call("least", size, end), start, grid, _EDGE_NOISE)
     cell = Value(when(sql("({0} < {1})", size, start), -1, cast(offset, INTEGER)), INTEGER)

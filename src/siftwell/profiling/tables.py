@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from siftwell.profiling.model import KINDS, ColumnProfile, Profile
@@ -83,10 +83,11 @@ _TABLES = {
 }
 
 
-def tables(profiles: Sequence[Profile], by: Sequence[str]) -> dict[str, Relation]:
+def tables(profiles: Sequence[Profile], by: Sequence[str], ports: Iterable[str]) -> dict[str, Relation]:
     """Each starts with the `by` columns. One of those that has the name of a figure is renamed."""
     relations = {}
-    for port, (types, rows) in _TABLES.items():
+    for port in ports:
+        types, rows = _TABLES[port]
         keys = dict.fromkeys(unique_names([*types, *by])[len(types) :], Value(NULL, TEXT, Role.PLAIN))
         figures = {name: Value(NULL, type, Role.DECLARED) for name, type in types.items()}
         relations[port] = table_of(keys | figures, ((*one.by.values(), *row) for one in profiles for row in rows(one)))

@@ -120,4 +120,4 @@ class Profile(Step):
         if self.save_rules:
             with context.at("save_rules"):
                 context.deliver(_RulesDelivery(context.path(self.save_rules.file), self.save_rules, profiles[0]))
-        return tables(profiles, by)
+        return tables(profiles, by, context.connected_ports())

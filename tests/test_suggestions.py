@@ -136,3 +136,10 @@ def test_any_names_and_values_run_unchanged(seed):
 )
 def test_rare_is_not_wrong(rare, common, wrong):
     assert bool(misspellings([Frequency(common, 1000), Frequency(rare, 3)])) == wrong
+
+
+def test_codes_typed_by_hand_are_told_from_rare_codes():
+    common = [Frequency(code, 500) for code in ("nsw", "vic", "qld")]
+    slips = [Frequency(code, 2) for code in ("nws", "vix", "qkd")]
+    assert misspellings([*common, Frequency("act", 7), *slips]) == slips
+    assert misspellings([*common, slips[0]]) == []

@@ -44,10 +44,10 @@ def profile(
     if rules is not None:
         own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": _as_saved(reading, Path(rules))}
     steps: dict[str, dict[str, Any]] = {
-        "rows": reading,
+        "data": reading,
         _STEP: {
             "type": "profile",
-            "input": "rows",
+            "input": "data",
             **{name: value for name, value in own.items() if value is not None},
         },
     }
@@ -55,7 +55,7 @@ def profile(
         engine=engine,
         report=Path(report) if report else None,
         memory_limit=memory_limit,
-        tables={} if is_file else {"rows": source},
+        tables={} if is_file else {"data": source},
         outputs=[_STEP, *(f"{_STEP}.{port}" for port in step_class("profile").ports)] if tables else (),
         watch=watch,
     )

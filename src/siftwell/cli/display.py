@@ -26,11 +26,11 @@ _MOST_PROFILES = 5
 _COLOURS = {"green": "green", "amber": "yellow", "red": "red"}
 
 
-def _say(text: str, *, err: bool = False) -> None:
-    typer.echo(_harmless(text), err=err)
+def say(text: str, *, err: bool = False) -> None:
+    typer.echo(harmless(text), err=err)
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """Names and values come from files, and must not be able to steer the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
@@ -64,7 +64,7 @@ def _fail(error: SiftwellError, as_json: bool, status: int) -> NoReturn:
         with suppress(OSError):  # the message and the status still tell of the failure
             typer.echo(json.dumps({"status": "failed", "errors": [one.to_dict() for one in error.problems]}, indent=2))
     for problem in error.problems:
-        _say(str(problem), err=True)
+        say(str(problem), err=True)
     raise typer.Exit(status)
 
 
@@ -105,22 +105,22 @@ def show(result: Result, as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps(result.to_dict(), indent=2, default=str))
         return
-    _say(f"{result.name}: {result.status} in {result.seconds:.1f} s")
+    say(f"{result.name}: {result.status} in {result.seconds:.1f} s")
     for read in result.sources:
         empty = f", {counted(read.empty_lines, 'empty line')} dropped" if read.empty_lines else ""
-        _say(f"  Read {counted(read.rows, 'row')} from {read.file} ({read.rejected:,} rejected{empty})")
+        say(f"  Read {counted(read.rows, 'row')} from {read.file} ({read.rejected:,} rejected{empty})")
     for written in result.outputs:
-        _say(f"  Wrote {counted(written.rows, 'row')} to {written.file}")
+        say(f"  Wrote {counted(written.rows, 'row')} to {written.file}")
     if result.report:
-        _say(f"  Wrote the report to {result.report}")
+        say(f"  Wrote the report to {result.report}")
     for note in result.notes:
-        _say(f"  {note.step}: {note.text}" if note.step else f"  {note.text}")
+        say(f"  {note.step}: {note.text}" if note.step else f"  {note.text}")
     for step in dict.fromkeys(score.step for score in result.rules):
         _scores(step, [score for score in [*result.rules, *result.groups] if score.step == step])
     for profile in result.profiles[:_MOST_PROFILES]:
         _profile(profile)
     if len(result.profiles) > _MOST_PROFILES:
-        _say(f"  And {len(result.profiles) - _MOST_PROFILES:,} more profiles. --json gives them all.")
+        say(f"  And {len(result.profiles) - _MOST_PROFILES:,} more profiles. --json gives them all.")
 
 
 def _scores(step: str, scores: Sequence[Score]) -> None:
@@ -130,7 +130,7 @@ def _scores(step: str, scores: Sequence[Score]) -> None:
     for score in scores:
         counts = [f"{count:,}" for count in (score.passed, score.failed, score.skipped)]
         rows.append([score.rule or f"group {score.group}", *counts, percent(score), score.status])
-    rows = [[_harmless(cell) for cell in row] for row in rows]
+    rows = [[harmless(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     typer.echo()
     for (name, *figures, status), is_rule in zip(rows, [False, *(score.rule for score in scores)], strict=True):
@@ -142,7 +142,7 @@ def _profile(profile: Profile) -> None:
     from siftwell.profiling.model import share_text
 
     def short(text: str | None, length: int) -> str:
-        text = _harmless(text or "")
+        text = harmless(text or "")
         return text if len(text) <= length else text[: length - 1] + "…"
 
     rows = [["column", "type", "filled", "distinct", "min", "max", "commonest format"]]
@@ -153,7 +153,7 @@ def _profile(profile: Profile) -> None:
         rows.append([short(column.name, 28), column.type, *counts, *ends, "".join(usual)])
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     typer.echo()
-    typer.secho("  " + _harmless(f"{profile.title}: {counted(profile.rows, 'row')}"), bold=True)
+    typer.secho("  " + harmless(f"{profile.title}: {counted(profile.rows, 'row')}"), bold=True)
     for number, row in enumerate(rows):
         cells = (cell.rjust(widths[at]) if at in (2, 3) else cell.ljust(widths[at]) for at, cell in enumerate(row))
         typer.secho("  ".join(["", *cells]).rstrip(), dim=not number)
@@ -162,8 +162,8 @@ def _profile(profile: Profile) -> None:
         typer.echo()
         typer.secho("  Worth a look", bold=True)
     for name, warnings in lines:
-        typer.echo(f"  {typer.style(name.ljust(widths[0]), fg='yellow')}  {_harmless(warnings)}")
+        typer.echo(f"  {typer.style(name.ljust(widths[0]), fg='yellow')}  {harmless(warnings)}")
     typer.echo()
-    _say(f"  Candidate keys: {short(profile.keys_text, 200)}")
+    say(f"  Candidate keys: {short(profile.keys_text, 200)}")
     if profile.suggestions:
-        _say(f"  Suggested rules: {len(profile.suggestions):,}")
+        say(f"  Suggested rules: {len(profile.suggestions):,}")

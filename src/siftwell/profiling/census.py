@@ -217,11 +217,12 @@ def _classified(scope: Scope) -> Relation:
     # Adding zero makes one value of 0 and -0.
     size = scope.let(when(sql("(abs({0}) <= {1})", spelled, sys.float_info.max), sql("({0} + {1})", spelled, 0.0)))
     impossible = all_of([sql("({0} >= {1})", looks, Family.NUMBER.value), missing(size)])  # such as 30 February
+    beyond_suspicion = sql("({0} >= '1' AND {0} < '9' AND {1} <> {2})", value, looks, Family.DATE.value)
     added = {
         "format": Value(masks.mask(value), TEXT),
         "family": Value(when(impossible, Family.TEXT.value, looks), INTEGER),
         "size": Value(size, FLOAT),
-        "suspect": Value(fits(SUSPECT), BOOLEAN),
+        "suspect": Value(when(beyond_suspicion, False, fits(SUSPECT)), BOOLEAN),
     }
     return scope.relation({**scope.input.columns, **added})
 

@@ -10,36 +10,52 @@ from itertools import groupby
 from siftwell.profiling.model import Format, Frequency
 
 _RARER = 10  # a misspelling is at least so many times rarer than what was meant
+_RARE = 0.005
 _USUAL = 0.02  # the share from which a kind of format is one of the column's own
 _FIXED = 0.95  # the share from which a run of digits or letters has one right length
 _MOST_KINDS = 4
 
 
 def misspellings(values: Sequence[Frequency]) -> list[Frequency]:
-    """Rare values that are another spelling of a common one. Being rare is not enough."""
-    return [
-        rare
-        for rare in values
-        if any(common.rows >= _RARER * rare.rows and _alike(rare.value, common.value) for common in values)
-    ]
+    """Rare values that are another spelling of a common one, or of another nature. Being rare is not enough."""
+    rows = sum(one.rows for one in values)
+
+    def resembles(rare: Frequency, *, in_codes: bool) -> bool:
+        commoner = (one for one in values if one.rows >= _RARER * rare.rows)
+        return any(_alike(rare.value, one.value, in_codes=in_codes) for one in commoner)
+
+    wrong = {one for one in values if resembles(one, in_codes=False)}
+    rare = [one for one in values if one.rows <= _RARE * rows]
+    # One code that is a letter away from another is a code. If most rare ones are, they are typed by hand.
+    slips = [one for one in rare if len(one.value) > 2 and resembles(one, in_codes=True)]
+    if len(slips) >= 3 and len(slips) * 2 >= len(rare):
+        wrong.update(slips, (one for one in rare if one.rows <= _RARE * rows / 2))
+    numbered = [one for one in values if re.search(r"\d{3}", one.value)]
+    if sum(one.rows for one in numbered) <= _RARE * rows and not any(
+        re.search(r"\d", one.value) for one in values if one not in rare
+    ):
+        wrong.update(numbered)
+    return [one for one in values if one in wrong]
 
 
-def _alike(rare: str, common: str) -> bool:
-    if re.findall(r"\d+|[+<>]", rare) != re.findall(r"\d+|[+<>]", common):
-        return False  # SAVE5 and SAVE15, A and A+
+def _alike(rare: str, common: str, *, in_codes: bool) -> bool:
+    """`in_codes` also counts a changed letter in a short word."""
+    if _telling_marks(rare) != _telling_marks(common):
+        return False  # SAVE5 and SAVE15, A and A-
     first, second = (re.sub(r"[\W_]", "", text.casefold()) for text in (rare, common))
-    if first == second:
-        return len(first) > 1 or (not rare.strip().endswith("-") and not common.endswith("-"))
     initials = ("".join(word[0] for word in text.casefold().split()) for text in (rare, common))
-    if {first, second} & {letters for letters in initials if len(letters) > 1}:
+    if first == second or {first, second} & {letters for letters in initials if len(letters) > 1}:
         return True
-    if len(second) == 1:
-        return len(first) > 2 and first.startswith(second)  # Female among F and M
-    if len(first) == 1:
-        return len(second) > 2 and second.startswith(first)
-    return _one_slip_apart(
-        first, second, short_words=max(map(len, re.findall(r"\w+", common) or [""])) < 5 or len(common.split()[-1]) < 3
-    )
+    shorter, longer = sorted([first, second], key=len)
+    if len(shorter) < 2:
+        return len(shorter) == 1 and len(longer) > 2 and longer.startswith(shorter)  # Female among F and M
+    words = re.findall(r"\w+", common)
+    short_words = max(map(len, words)) < 5 or len(words[-1]) < 3
+    return _one_slip_apart(first, second, short_words=short_words and not in_codes)
+
+
+def _telling_marks(text: str) -> list[str]:
+    return re.findall(r"\d+|[+<>#$€£%]|-$|^-", text.strip())
 
 
 def _one_slip_apart(first: str, second: str, *, short_words: bool) -> bool:

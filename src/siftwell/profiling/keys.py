@@ -40,12 +40,19 @@ def find_keys(means: Means, rows: Relation, part: Value | None, profiles: Mappin
 
 
 def _complete(profile: Profile) -> list[ColumnProfile]:
-    return [column for column in profile.columns if not column.missing and column.type not in _NO_KEYS]
+    """Amounts and measurements may happen to differ, but identify nothing."""
+    return [
+        column
+        for column in profile.columns
+        if not column.missing
+        and column.type not in _NO_KEYS
+        and not (column.type == "decimal" and any("." in one.format for one in column.formats))
+    ]
 
 
 def _possible_pairs(profile: Profile) -> Iterator[tuple[str, str]]:
     """From the left, where keys usually are. A value cannot occur more often than its partner has values."""
-    columns = [column for column in _complete(profile) if column.type != "decimal"]
+    columns = _complete(profile)
     for index, second in enumerate(columns):
         for first in columns[:index]:
             if first.most_common[0].rows <= second.distinct and second.most_common[0].rows <= first.distinct:

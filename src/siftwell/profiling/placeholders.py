@@ -21,12 +21,14 @@ _NUMBERS = r"-(?:1|9+)(?:\.0+)?|99+(?:\.0+)?"
 _DAYS = (
     "0001-01-01|1753-01-01|1800-01-01|1899-12-3[01]|190[014]-01-01|1970-01-01|2[09]99-12-31|9999-(?:01-01|09-09|12-31)"
 )
+# Of these, only dates start with a digit from 1 to 8. The census relies on that.
 SUSPECT = rf"(?i:{_WORDS})|{_FILLERS}|{_NUMBERS}|(?:{_DAYS})(?:[T ](?:00:00|23:59)[0-9:.]*Z?)?"
 
 MAY_BE_MEANT = ("none", "unknown", "missing", "unspecified")  # where common, these are answers like any other
 _ALSO_NAMES = ("na", "nan", "nat", "nil", "unk", "tba", "tbc", "tbd", "null")
 _SPIKE = 10  # times the usual frequency
 _LEAST_SPIKE = 5
+_MANY = 60  # different values: more than a list of choices has
 
 
 def likely(written: Census, read: Census, spread: Spread | None) -> list[Frequency]:
@@ -57,11 +59,16 @@ def _is_stand_in(one: Frequency, census: Census) -> bool:
     if word.lower() not in _ALSO_NAMES or word in ("NULL", "null", "NaN", "NaT"):
         return True
     format = "".join("A" if letter.isupper() else "a" for letter in word)
-    if word.istitle():
-        alike = sum(other.rows for other in census.formats if other.format.startswith("Aa"))
-    else:
-        alike = sum(other.rows for other in census.formats if other.format == format)
-    return (alike - one.rows) * 2 < census.rows() - one.rows or (word.lower() != "na" and _is_spike(one, census))
+    others = census.rows() - one.rows
+    if word.upper() == word and (sum(rows for own, rows in _formats(census) if own == format) - one.rows) * 2 > others:
+        return False
+    names = word not in ("NA", "na") and (census.distinct > _MANY or census.distinct * 2 > census.rows())
+    alike = sum(rows for own, rows in _formats(census) if own.startswith(format[:2]))
+    return not names or (alike - one.rows) * 2 < others or _is_spike(one, census)
+
+
+def _formats(census: Census) -> list[tuple[str, int]]:
+    return [(one.format, one.rows) for one in census.formats]
 
 
 def _stands_apart(one: Frequency, size: float, census: Census, spread: Spread) -> bool:
@@ -73,7 +80,10 @@ def _stands_apart(one: Frequency, size: float, census: Census, spread: Spread) -
     low, high = min(other.low or 0 for other in others), max(other.high or 0 for other in others)
     gap = max(low - size, size - high)
     if dated:
-        return gap > max(YEAR, (high - low) / 4) or _is_spike(one, census)
+        # Where only the year is known, every 1 January is common.
+        suspects = {suspect.value for suspect, _, _ in census.suspects}
+        next_commonest = next((other.rows for other in census.values if other.value not in suspects), 0)
+        return gap > max(YEAR, (high - low) / 4) or (_is_spike(one, census) and one.rows > 2 * next_commonest)
     if size < 0:
         # Where nothing else is negative, -1 is more than the next number down only if it is common or alone.
         common = one.rows >= _LEAST_SPIKE and one.rows * census.distinct > 2 * census.rows() and census.distinct > 3

@@ -29,9 +29,10 @@ EVIDENCE = 60  # the values, formats and outliers of each column that suggestion
 _ENOUGH = 20  # values from which to tell a habit
 _STRAYS = 0.05  # the most that may break a habit of format or value
 _SLIPS = 0.001  # the most that may be missing or negative, which are often meant
-_MOSTLY = 0.7
+_MOSTLY = 0.8
 _LEAP = 10  # an absurd value is so many times as far from the median as the next one
 _LONGEST_VALUE = 60
+_COMPACT_DATE = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _NAMES_A_KEY = re.compile(r"(^|[\W_])(?i:id|key|uuid|guid|ref)$|[a-z](Id|ID)$")
 _NAMES_A_CODE = re.compile(r"(?i)zip|post.?code|postal|phone|fax|ssn|soc.?sec|isbn|\bean|barcode")
 _NAMES_A_SIGNED = re.compile(r"(?i)balance|change|delta|diff|profit|net|margin|temp|lat|lon|lng|offset|growth|^[xyz]$")
@@ -99,10 +100,14 @@ class _Adviser:
         yield from self._uniqueness()
         if figures.type == "text":
             yield from self._text()
+        elif compact := self._compact_dates():
+            yield compact
         elif not figures.remark:
             yield from self._type()
-            coded = figures.type == "integer" and _NAMES_A_CODE.search(figures.name)
-            yield from self._pattern() if coded else self._range(spread) if spread else ()
+            if self.column.family is Family.NUMBER and _NAMES_A_CODE.search(figures.name):
+                yield from self._pattern()
+            elif spread and not _NAMES_A_KEY.search(figures.name):
+                yield from self._range(spread)
         yield from self._placeholders()
 
     def _uniqueness(self) -> Iterator[Suggestion]:
@@ -121,8 +126,20 @@ class _Adviser:
             if slips or (
                 not repeats and ((named and self.leftmost) or (figures.present >= _ENOUGH and (named or key_like)))
             ):
-                found = f"{counted(repeats, 'row')} repeat an earlier value." if repeats else "No value repeats."
+                found = (
+                    f"An earlier value is repeated in {counted(repeats, 'row')}." if repeats else "No value repeats."
+                )
                 yield self.rule("uniqueness", "unique", f"is_unique({self.name})", found)
+
+    def _compact_dates(self) -> Suggestion | None:
+        """Integers such as 20240131."""
+        figures, values = self.figures, self.column.written.values
+        if figures.type == "integer" and self.meant >= _ENOUGH and len(values) > 1:
+            dates = sum(bool(_COMPACT_DATE.fullmatch(one.value)) for one in values)
+            if dates >= _MOSTLY * len(values) and re.match(r"(1[89]|20)\d{6}", figures.median or ""):
+                check = f"is_date({self.name}, '%Y%m%d')"
+                return self.rule("types", "is_date", check, "The values look like dates such as 20240131.")
+        return None
 
     def _type(self) -> Iterator[Suggestion]:
         column, kinds = self.column, self.figures.types
@@ -198,11 +215,11 @@ class _Adviser:
                 yield self.rule("ranges", "not_negative", f"{typed} >= 0", found)
         if spread.family is Family.DATE and not _NAMES_THE_FUTURE.search(name):
             past = max((one.high or 0 for one in strata), default=0) <= seconds(self.now)
-            if (_NAMES_THE_PAST.search(name) and spread.fences[1] <= seconds(self.now)) or (
+            if (_NAMES_THE_PAST.search(name) and spread.quartiles[2] <= seconds(self.now)) or (
                 past and spread.rows >= _ENOUGH
             ):
                 limit = "today()" if spread.kind == "date" else "now()"
-                found = "No value lies in the future." if past else "Nearly all values lie in the past."
+                found = "No value lies in the future." if past else "The name and most values speak of the past."
                 yield self.rule("ranges", "not_in_future", f"{typed} <= {limit}", found)
         for side, sign, ending in ((-1, ">=", "not_too_low"), (1, "<=", "not_too_high")):
             if absurd := self._absurd(spread, side):

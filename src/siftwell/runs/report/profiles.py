@@ -62,7 +62,14 @@ def _details(column: ColumnProfile, anchor: str) -> Html:
             *_ranked("Furthest outliers", outliers, column),
             *_ranked("Likely placeholders", column.placeholders[:5], column),
         ],
-        [*_ranked("Most common", column.most_common, column), *_ranked("Least common", rarest, column)],
+        [
+            *_ranked(
+                "Most common" if column.distinct < column.present else "First values (none repeats)",
+                column.most_common,
+                column,
+            ),
+            *_ranked("Least common", rarest, column),
+        ],
         [*_ranked(f"Formats ({column.format_count:,})", formats, column)],
     ]
     return tag(

@@ -65,7 +65,7 @@ def judged(text, width, delimiter):
             cells, taken = None, 1
         if cells and len(cells) == width:
             rows.append([cell or None for cell in cells])
-        elif cells is None or len(cells) > 1 or lines[at].strip(" \t\r\n"):
+        elif cells is None or len(cells) > 1 or lines[at].strip(" \t\r\n\0"):
             misfits.append([at + 1, "".join(lines[at : at + taken]).rstrip("\r\n")])
         at += taken
     return rows, misfits
@@ -157,6 +157,11 @@ def test_rows_that_gain_a_field_part_of_the_way_down(folder):
 def test_an_accent_late_in_a_large_file(folder):
     text = "a,b\n" + f"1,{'x' * 1000}\n" * 5000 + "2,Zürich\n"
     assert load(folder, text.encode("cp1252"))[-1] == [2, "Zürich"]
+
+
+def test_a_stray_byte_does_not_garble_utf8(folder):
+    with pytest.raises(siftwell.DataError, match="line 3: The text is not valid utf-8"):
+        load(folder, "a,b\n1,Zürich\n".encode() + "2,Genève\n".encode("cp1252"))
 
 
 TABLE = [

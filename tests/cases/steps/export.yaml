@@ -65,3 +65,12 @@ a character that the character set lacks:
   given: "a,b\n1,x\n2,Łódź\n"
   step: {file: out.csv, encoding: latin-1}
   error: ["Line 3", "'Ł'"]
+a password where none is possible:
+  given: "a\n1\n"
+  files: {password.txt: "sesame\n"}
+  step: {file: out.csv.gz, password: {file: password.txt}}
+  error: no format that can have a password
+a password that is not there:
+  given: "a\n1\n"
+  step: {file: out.csv.aes, password: {env: NO_SUCH_VARIABLE}}
+  error: "'NO_SUCH_VARIABLE' is empty or not set"

@@ -219,3 +219,27 @@ negatives in brackets count in a sum:
     total: {type: group, input: it, aggregates: {n: sum(n)}}
   gives:
     total: "n\n11.25\n"
+a title with as many fields as the table:
+  given: "Customers, March\n\nid,name\n1,Ann\n2,Bob\n"
+  gives: "id,name\n1,Ann\n2,Bob\n"
+comments with as many fields as the table:
+  given: "# made by hand\n# on Monday, at noon\na,b\n1,2\n"
+  gives: "a,b\n1,2\n"
+a line that may be a title or the header:
+  given: "Customers, March\nid,name\n1,Ann\n2,Bob\n"
+  error: ["in.csv, line 1", "`skip_rows: 1` for a title"]
+a header that alone has spaces:
+  given: "id, name\n1,Ann\n2,Bob\n"
+  gives: "id, name\n1,Ann\n2,Bob\n"
+a rare delimiter:
+  given: "a~b\n1~x\n2~y\n"
+  gives: "a,b\n1,x\n2,y\n"
+a rare delimiter only in values:
+  given: "power\nx^2\ny^3\n"
+  gives: "power\nx^2\ny^3\n"
+two byte order marks, and the end mark of DOS:
+  given: "\ufeff\ufeffa,b\r\n1,2\r\n3,4\r\n\x1a"
+  gives: "a,b\n1,2\n3,4\n"
+a line of spaces in one column is a missing value:
+  given: "a\n1\n2\n  \n3\n"
+  gives: "a\n1\n2\n\"\"\n3\n"

@@ -17,10 +17,11 @@ from typing import BinaryIO, TextIO
 from charset_normalizer import from_bytes
 
 from siftwell.errors import DataError, Place
-from siftwell.formats.delimited.records import Dialect
+from siftwell.formats.delimited.records import BLANKS, Dialect
 
 _BLOCK = 1 << 18
 _MOST_MESS = 0.2  # the library's own threshold
+_UTF8_SIGNS = re.compile(rb"\xc3[\xa1-\xbf]|\xe2\x80[\x93-\x9d]")  # small letters with accents; dashes and quotes
 _ENCODING_HINT = "Set `encoding`, such as cp1252, cp1250, cp1251, shift_jis or utf-16-le."
 
 
@@ -39,6 +40,8 @@ def detect_encoding(path: Path, blocks: int | None, name: str = "") -> str:
         raise DataError(
             "This is not text in UTF-8, UTF-16 or Windows-1252.", _ENCODING_HINT, data=Place(name or str(path))
         )
+    if match.encoding == "cp1252" and _UTF8_SIGNS.search(block):
+        return "utf-8"  # with a stray byte, which will be named; the other reading would garble every accent
     return codecs.lookup(match.encoding).name
 
 
@@ -78,7 +81,7 @@ def _strip_back(file: BinaryIO, end: int, characters: bytes) -> int:
 
 def last_line(path: Path, end: int, dialect: Dialect) -> tuple[int, bytes, int]:
     """Of the last line before `end` with anything in it: its start, its bytes, and the empty lines after it."""
-    nothing = b" \t\r\n" + (dialect.delimiter.encode() if dialect.delimiter.isascii() else b"")
+    nothing = BLANKS.encode() + (dialect.delimiter.encode() if dialect.delimiter.isascii() else b"")
     with path.open("rb") as file:
         filled = _strip_back(file, end, nothing)
         file.seek(start := max(0, filled - _BLOCK))
@@ -106,6 +109,16 @@ def has_empty_line(path: Path) -> bool:
             if block.rfind(needle) >= 0:  # twice as fast as find
                 return True
             block = block[-2:] + file.read(_BLOCK)
+    return False
+
+
+def has_blank_line(path: Path) -> bool:
+    """As `has_empty_line`, for lines that may hold spaces. It is slower."""
+    with path.open("rb") as file:
+        for block in iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b""):
+            ending = b"\n" if b"\n" in block else b"\r"
+            if re.search(ending + rb"[ \t\0\x1a]*[\r\n]", ending + block):
+                return True
     return False
 
 

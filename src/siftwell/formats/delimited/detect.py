@@ -7,16 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from siftwell.errors import DataError, Place
 from siftwell.formats.delimited.records import NO_DELIMITER, Dialect, Record, records
 from siftwell.formats.reader import ReadOptions
 from siftwell.formats.titles import table_start
-from siftwell.sql.text.spellings import ANY_NUMBER
+from siftwell.sql.text.spellings import ANY_NUMBER, compiled
 
 _DELIMITERS = ",;\t|"
+_RARE_DELIMITERS = "~^\x01"
 _RECORDS = 60
 
 
@@ -48,8 +49,13 @@ def detect(lines: Sequence[str], options: ReadOptions, file: str) -> Start:
     dialects = [replace(given, delimiter=one) for one in delimiter or _DELIMITERS if one != quote]
     trials = [_try(lines, skipped, _refined(lines[skipped:], dialect, options), options) for dialect in dialects]
     tables = [trial for trial in trials if trial.width > 1 or delimiter]
+    if not tables:  # a rare delimiter counts only if it splits every row alike, from the first on
+        rare = (replace(given, delimiter=one) for one in _RARE_DELIMITERS if one in lines[skipped])
+        tried = (_try(lines, skipped, dialect, options) for dialect in rare)
+        tables = [trial for trial in tried if trial.width > 1 and trial.agreement == 1]
     if tables:
-        return max(tables, key=lambda trial: trial.merit).start
+        start = max(tables, key=lambda trial: trial.merit).start
+        return _below_prose(lines, start, file) if options.skip_rows is None and options.header else start
     return _one_column(lines, trials[0].start, file)
 
 
@@ -104,6 +110,29 @@ def _leniently(record: Record, dialect: Dialect) -> list[str]:
         return next(dialect.reader([record.text], strict=False), [])
     except csv.Error:
         return [record.text]
+
+
+def _below_prose(lines: Sequence[str], start: Start, file: str) -> Start:
+    """A title such as `Sales, March` can have just as many fields as the table under it."""
+    found = _first_records(lines[start.skipped :], start.dialect, start.skipped + 1)
+    filled = [record for record in found if not record.is_empty_line]
+    prose = list(takewhile(lambda record: all(cell.startswith(" ") for cell in record.cells[1:]), filled))
+    if start.dialect.delimiter != "," or not 0 < len(prose) < len(filled) or len(filled[0].cells) < 2:
+        return start
+    header, *rows = (record.cells for record in filled[len(prose) :])
+    numbers = compiled(ANY_NUMBER + r"|\d+[-/.].+")
+    columns = zip(*(row for row in rows if len(row) == len(header)), strict=True)
+    heads_values = any(all(map(numbers.fullmatch, filter(None, column))) and any(column) for column in columns)
+    if not heads_values or not all(header) or any(map(numbers.fullmatch, header)):
+        return start
+    above = filled[len(prose)].line - 1
+    if above > prose[-1].line or all(record.text.startswith("#") for record in prose):
+        return Start(start.dialect, above)
+    raise DataError(
+        "It is not clear whether this line is a title, or the header.",
+        f"Set `skip_rows: {above}` for a title, or `skip_rows: {start.skipped}` for the header.",
+        data=Place(file, prose[-1].line),
+    )
 
 
 def _one_column(lines: Sequence[str], start: Start, file: str) -> Start:

@@ -80,7 +80,7 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
         dialect,
         skipped,
         title=next(filter(None, (line.strip(dialect.delimiter + " \r\n") for line in lines[:skipped])), ""),
-        headings=headings,
+        headings=[heading.lstrip("\ufeff") for heading in headings],  # a file that was saved twice has two marks
         header_is_regular=len(headings) == len(first.cells),
         first_data_line=first.line + (len(first.text.encode().splitlines()) if options.header else 0),
         sample=Sample(cells, complete, doubt_points=dialect.delimiter == ";"),

@@ -133,7 +133,7 @@ def _whole_row(dialect: Dialect, width: int) -> str | None:
     delimiter, quote, escape = (f"\\x{ord(mark):02x}" for mark in marks)
     cell = f"[^{delimiter}{quote}{escape}]*"
     if width == 1:  # a blank line is judged by what follows it
-        cell = rf"[ \t]*[^ \t{delimiter}{quote}{escape}]{cell}"
+        cell = rf"[ \t]*[^ \t\x00\x1a{delimiter}{quote}{escape}]{cell}"
     if dialect.quote:
         cell += f"|{quote}(?:[^{quote}{escape if dialect.escape else ''}]|{quote}{quote})*{quote}"
     repeats = [min(_MOST_REPEATS, width - done) for done in range(1, width, _MOST_REPEATS)]

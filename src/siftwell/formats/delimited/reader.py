@@ -140,7 +140,7 @@ class DelimitedReader(Reader):
     @cached_property
     def _direct(self) -> CsvText:
         table, dialect = self._body, self._head.dialect
-        has_gap = len(self.headings) == 1 and body.has_empty_line(table.path)  # a missing value
+        has_gap = len(self.headings) == 1 and body.has_blank_line(table.path)  # a missing value
         if has_gap or body.has_space_around_quotes(table.path, dialect):  # the engine would silently drop either
             self.keep_lines()
             raise PlanAgain

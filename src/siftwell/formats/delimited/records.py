@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TextIO
 from siftwell.errors import DataError, Place, counted
 
 MAX_LINE = 16 << 20  # characters
+BLANKS = " \t\r\n\0\x1a"  # with the padding and the end mark that old programs leave
 NO_DELIMITER = "\x1f"  # for a file of one column, whose values may hold any of the usual ones
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -42,7 +43,7 @@ class Record(NamedTuple):
 
     @property
     def is_empty_line(self) -> bool:
-        return len(self.cells) <= 1 and not self.text.strip(" \t\r\n")
+        return len(self.cells) <= 1 and not self.text.strip(BLANKS)
 
 
 def physical_lines(file: TextIO, name: str, first_line: int = 1) -> Iterator[str]:

@@ -226,7 +226,9 @@ class _Planner:
                 return f"SELECT {items} FROM {self.table(node.input, node)}"
             case Aggregate():
                 keys = set(node.keys)
-                select = f"SELECT {self._items(keys, self._measures(node))} FROM {self.table(node.input, node)}"
+                select = (
+                    f"SELECT {self._items(keys & wanted, self._measures(node))} FROM {self.table(node.input, node)}"
+                )
                 return f"{select} GROUP BY {self._items(keys)}" if keys else select
             case Zip():
                 return self._zip(node, wanted)

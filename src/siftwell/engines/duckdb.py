@@ -6,7 +6,7 @@ import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -148,7 +148,8 @@ class DuckDBEngine:
             cells = [f"nullif(#{index + 1}, '')" for index in range(len(scan.columns))]
         else:
             stored = self._db.sql(f"FROM {reader}")
-            cells = list(map(duckdb_io.cell, itertools.count(1), stored.columns, stored.types))
+            cell = partial(duckdb_io.cell, table=scan.table)
+            cells = list(map(cell, itertools.count(1), stored.columns, stored.types))
             if isinstance(scan.table, ParquetFile) and "file_row_number" not in map(str.lower, stored.columns):
                 position = "file_row_number + 1"  # which, unlike counting, leaves the scan parallel
         items = {**dict(zip(scan.columns, cells, strict=True)), scan.position: position}

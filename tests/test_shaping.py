@@ -200,3 +200,14 @@ def test_many_rows_keep_their_order_on_every_way_out_of_one_scan(folder, monkeyp
     }
     texts = run_steps(folder, steps, expected)[1]
     assert [port for port in texts if texts[port].splitlines()[1:] != list(map(",".join, expected[port]))] == []
+
+
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_a_key_that_both_tables_repeat_is_refused_before_it_multiplies_their_rows(
+    folder, monkeypatch, many_rows, threads
+):
+    monkeypatch.setenv("SIFTWELL_THREADS", threads)
+    source = {"type": "source", "file": str(many_rows[0])}
+    steps = {"old": source, "new": source, "it": {"type": "compare", "left": "old", "right": "new", "keys": "k"}}
+    with pytest.raises(siftwell.DataError, match="The key 'k0' is on several rows"):
+        run_steps(folder, steps, ["it.summary"])

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from typing import NamedTuple
 
 from siftwell.sql.dialects import Dialect
 from siftwell.sql.expr import Expr, Ref, call, cast, joined, sql
@@ -55,30 +56,40 @@ def plan(
     keeps_stored_order: bool,
 ) -> Plan:
     """`scan` gives the engine's own SELECT for the needed columns of a stored table."""
-    nodes = ancestry(query.relation.node for query in queries)
+    readers = Counter(query.relation.node for query in queries)
+    readers.update(input for node in ancestry(readers) for input in node.inputs)
+    endings = [_ending(query, readers, keeps_stored_order) for query in queries]
+    nodes = ancestry(ending.node for ending in endings)
     planner = _Planner(dialect, scan, _hubs(nodes), keeps_stored_order)
     nodes = planner.inputs_first(nodes)
-    outputs = []
-    for query in queries:
-        relation = query.relation
-        ordered = keeps_stored_order and relation.arrives_in_order
-        order = () if ordered else clauses(relation.order)
-        values = [cast(value, value.type) for value in relation.columns.values()]
-        planner.need(relation.node, _refs([*values, *order]), query)
-        outputs.append((query, values, order))
+    for query, ending in zip(queries, endings, strict=True):
+        planner.need(ending.node, ending.needed | _refs(ending.order), query)
     for node in reversed(nodes):
         planner.prune(node)
     for node in nodes:
         planner.spell(node)
+    return Plan(planner.shared, [planner.finish(*pair) for pair in zip(queries, endings, strict=True)])
 
-    selects = []
-    for query, values, order in outputs:
-        items = ", ".join(f"{dialect.spell(value)} AS v{index}" for index, value in enumerate(values))
-        select = f"SELECT {items} FROM {planner.table(query.relation.node, query)}"
-        if order:
-            select += f" {planner.order_by(order)}"
-        selects.append(select if query.limit is None else f"{select} LIMIT {query.limit}")
-    return Plan(planner.shared, selects)
+
+class _Ending(NamedTuple):
+    """How a query ends: the `needed` columns of a node are sorted, and `late` computes more from them."""
+
+    node: Node
+    order: tuple[Expr, ...]
+    needed: set[Ref]
+    late: dict[Ref, Expr]
+
+
+def _ending(query: Query, readers: Counter[Node], keeps_stored_order: bool) -> _Ending:
+    """What leads up to a sort runs on one thread if it numbers rows. What only dresses the result comes after it."""
+    relation, node = query.relation, query.relation.node
+    order = () if keeps_stored_order and relation.arrives_in_order else clauses(relation.order)
+    wanted = _refs(relation.columns.values())
+    movable = keeps_stored_order and order and query.limit is None and readers[node] == 1
+    if movable and isinstance(node, Project) and not _refs(order) & node.definitions.keys():
+        late, needed = used(node.definitions, wanted)
+        return _Ending(node.input, order, needed, late)
+    return _Ending(node, order, wanted, {})
 
 
 def _hubs(nodes: Sequence[Node]) -> dict[Node, Node]:
@@ -178,8 +189,16 @@ class _Planner:
         else:
             self.tables[node] = f"({select})"
 
-    def order_by(self, order: Iterable[Expr]) -> str:
-        return "ORDER BY " + ", ".join(map(self.dialect.spell, order))
+    def finish(self, query: Query, ending: _Ending) -> str:
+        values = query.relation.columns.values()
+        items = ", ".join(f"{self.dialect.spell(cast(one, one.type))} AS v{index}" for index, one in enumerate(values))
+        rows = self.table(ending.node, query) + self._order_by(ending.order)
+        if ending.late:
+            rows = f"({self._layers(ending.late, _refs(values), f'(SELECT {self._items(ending.needed)} FROM {rows})')})"
+        return f"SELECT {items} FROM {rows}" + ("" if query.limit is None else f" LIMIT {query.limit}")
+
+    def _order_by(self, order: Sequence[Expr]) -> str:
+        return " ORDER BY " + ", ".join(map(self.dialect.spell, order)) if order else ""
 
     def _streams(self, node: Numbered | Zip) -> bool:
         return self.keeps_stored_order and node.arrives_in_order
@@ -215,12 +234,8 @@ class _Planner:
                 number = joined("", order, "row_number() OVER ({})")
                 return self._layers(used({node.number: number}, wanted)[0], wanted, self.table(node.input, node))
             case Limit():
-                rows = f"SELECT {self._items(wanted)} FROM {self.table(node.input, node)}"
-                return (
-                    f"{rows} {self.order_by(node.order)} LIMIT {node.count}"
-                    if node.order
-                    else f"{rows} LIMIT {node.count}"
-                )
+                rows = self.table(node.input, node) + self._order_by(node.order)
+                return f"SELECT {self._items(wanted)} FROM {rows} LIMIT {node.count}"
             case Expand():
                 items = f"{self._items(wanted - node.columns.keys())}, {self.dialect.expansion(self._expanded(node))}"
                 return f"SELECT {items} FROM {self.table(node.input, node)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Self
@@ -61,7 +62,7 @@ def comparable(scopes: tuple[Scope, Scope], values: tuple[Value, Value]) -> list
     return comparable_texts(scopes, values)
 
 
-def differs(scope: Scope, cells: list[Value], values: list[Value], tolerance: Tolerance | None) -> Expr:
+def differs(scope: Scope, cells: Sequence[Value], values: Sequence[Value], tolerance: Tolerance | None) -> Expr:
     """`cells` are what `comparable` made of the `values`. Two missing values are the same."""
     values = [
         replace(value, label=f"{side} {value.label}") for side, value in zip(("left", "right"), values, strict=True)

@@ -7,22 +7,21 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from siftwell.errors import DataError, WorkflowError, counted, quoted
+from siftwell.errors import WorkflowError, counted, quoted
 from siftwell.sql.coerce import as_text, constant
-from siftwell.sql.expr import Expr, Ref, all_of, call, cast, missing, negate, present, sql, when
+from siftwell.sql.expr import Expr, all_of, call, cast, missing, negate, present, when
 from siftwell.sql.keys import Match
 from siftwell.sql.knowledge import Rows
-from siftwell.sql.nodes import Aggregate, Join, Measure
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, named
 from siftwell.sql.scope import Scope
-from siftwell.sql.sides import Side, key_pairs
 from siftwell.sql.stacking import expanded
-from siftwell.sql.types import BOOLEAN, INTEGER, TEXT
+from siftwell.sql.types import BOOLEAN, TEXT
 from siftwell.steps.base import Step
 from siftwell.steps.combine._differences import Tolerance, comparable, differs
 from siftwell.steps.combine._headings import aligned
-from siftwell.steps.combine._keys import Keys, described, match_keys, shown
+from siftwell.steps.combine._keys import Keys, described, match_keys
+from siftwell.steps.combine._pairing import Paired, Table, paired
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.findings import Findings, Note
 from siftwell.steps.settings import Column, Columns, Input, short_for
@@ -73,58 +72,47 @@ class Compare(Step):
         return f"Compare {self.left} with {self.right} by {described(self.keys)}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        scopes = scope_of(context, self.left), scope_of(context, self.right)
-        keys = match_keys(context, scopes, self.keys, self.match)
-        pairs, lone = self._paired_columns(context, scopes[0].input, scopes[1].input)
-        tolerances = dict(
-            for_each(context, "tolerances", self.tolerances.items(), partial(_tolerance, scopes[1], pairs))
-        )
-        cells = {
-            new: comparable(scopes, (scopes[0].input.column(old), scopes[1].input.column(new)))
-            for new, old in pairs.items()
-        }
-        # A side carries the cells to compare as further keys, after the real ones.
-        paired_by = [self._unique(context, *side) for side in zip((self.left, self.right), scopes, keys, strict=True)]
-        left, right = (
-            Side(
-                scope,
-                [*by, *(pair[index] for pair in cells.values())],
-                {name: scope.input.column(name) for name in scope.input.columns},
-            )
-            for index, (scope, by) in enumerate(zip(scopes, paired_by, strict=True))
-        )
-        width = len(paired_by[0])
-        on = key_pairs(left.keys[:width], right.keys[:width])
-        node = Join(left.node, right.node, "FULL", on, right.refs, missing_keys_match=True)
+        old, new = context.input(self.left), context.input(self.right)
+        names, lone = self._paired_columns(context, old, new)
+        node, left, right, cells = self._paired_rows(context, names)
+        tolerances = dict(for_each(context, "tolerances", self.tolerances.items(), partial(_tolerance, new, names)))
         scope = Scope(Relation(node, right.columns, tuple(right.order)), context.knowledge)
+        before = {name: left.columns[old_name] for name, old_name in names.items()}
         both = scope.let(all_of([present(left.marker), present(right.marker)]))
         changes: dict[str, Expr] = {}
-        for (new, old), *texts in zip(pairs.items(), left.keys[width:], right.keys[width:], strict=True):
-            with context.at(*(("tolerances", new) if new in tolerances else ())):
-                different = differs(scope, texts, [left.columns[old], right.columns[new]], tolerances.get(new))
-            changes[new] = scope.let(all_of([both, different]))
+        for name, pair in zip(names, cells, strict=True):
+            with context.at(*(("tolerances", name) if name in tolerances else ())):
+                different = differs(scope, pair, (before[name], right.columns[name]), tolerances.get(name))
+            changes[name] = scope.let(all_of([both, different]))
         changed = scope.let(call("greatest", False, False, *changes.values()))
-        tests = [missing(left.marker), missing(right.marker), changed, all_of([both, negate(changed)])]
-        kinds = dict(zip(_ROW_PORTS, tests, strict=True))
+        added, removed, unchanged = missing(left.marker), missing(right.marker), all_of([both, negate(changed)])
 
-        listed = call("concat_ws", ", ", *(when(test, name) for name, test in changes.items()), None)
-        explained = scope.relation(named([*right.columns.items(), ("changed_columns", _text(listed))]))
-        rows = replace(explained, columns=right.columns)
-        counts = rows.totals(
-            **{str(n): call("count", when(test, 1)) for n, test in enumerate([*tests, *changes.values()])}
-        )
-        row_counts = replace(counts, columns=dict(list(counts.columns.items())[: len(tests)]))
-        context.observe(Query(row_counts), partial(_note, context.step, lone))
-        key_names = [scopes[1].input.name_of(key.right) for key in self.keys]
-        before = {new: left.columns[old] for new, old in pairs.items()}
+        rows = scope.relation(right.columns)
+        context.observe(Query(_counts(rows, [added, removed, changed, unchanged])), partial(_note, context.step, lone))
+        counts = _counts(rows, [added, removed, changed, unchanged, *changes.values()])
+        listed = _text(call("concat_ws", ", ", *(when(test, name) for name, test in changes.items()), None))
+        explained = named([*right.columns.items(), ("changed_columns", listed)])
+        keys = [new.name_of(key.right) for key in self.keys]
         return {
-            "added": rows.where(kinds["added"]),
-            "removed": Relation(rows.node, left.columns, tuple(left.order)).where(kinds["removed"]),
-            "changed": explained.where(changed),
-            "unchanged": rows.where(kinds["unchanged"]),
-            "cells": _cells(Scope(rows.where(changed), context.knowledge), key_names, before, changes),
+            "added": rows.where(added),
+            "removed": Relation(rows.node, left.columns, tuple(left.order)).where(removed),
+            "changed": Scope(rows.where(changed), context.knowledge).relation(explained),
+            "unchanged": rows.where(unchanged),
+            "cells": _cells(Scope(rows.where(changed), context.knowledge), keys, before, changes),
             "summary": _summary(Scope(counts, context.knowledge), list(changes), lone),
         }
+
+    def _paired_rows(self, context: Context, names: Mapping[str, str]) -> Paired:
+        """The rows side by side, carrying the cells of these columns as they are to be compared."""
+        scopes = left, right = scope_of(context, self.left), scope_of(context, self.right)
+        keys = match_keys(context, scopes, self.keys, self.match)
+        cells = [comparable(scopes, (left.input.column(old), right.input.column(new))) for new, old in names.items()]
+        return paired(
+            context,
+            Table(self.left, left, keys[0], [pair[0] for pair in cells]),
+            Table(self.right, right, keys[1], [pair[1] for pair in cells]),
+            in_order=self.repeated_keys == "in_order",
+        )
 
     def _paired_columns(
         self, context: Context, left: Relation, right: Relation
@@ -148,32 +136,13 @@ class Compare(Step):
         lone = [("column added", name) for name in new if name not in pairs]
         return pairs, lone + [("column removed", name) for name in old if name not in matched]
 
-    def _unique(self, context: Context, table: str, scope: Scope, keys: Sequence[Value]) -> list[Value]:
-        """What pairs each row with one other at most."""
-        if self.repeated_keys == "in_order":
-            return [*keys, Value(scope.rank(keys, scope.input.order), INTEGER)]
 
-        def describe(key: str) -> DataError:
-            problem = f"The key {quoted(key)} is on several rows of {quoted(table)}."
-            return DataError(problem, "Add to `keys` what tells them apart, or set `repeated_keys: in_order`.")
-
-        count = Ref()
-        refs = [key.at(scope.let(key)) for key in keys]
-        groups = Aggregate(scope.node, tuple(dict.fromkeys(key.ref for key in refs)), {count: Measure(sql("count(*)"))})
-        repeated = Scope(Relation(groups, {}).where(sql("({0} > 1)", count)), context.knowledge)
-        least = Ref()
-        key = shown(repeated, [Value(key.ref, key.type) for key in refs])
-        first = Relation(Aggregate(repeated.node, (), {least: Measure(call("min", key))}), {})
-        with context.at("keys"):
-            stop = when(present(least), context.knowledge.fault(least, describe), 0)
-        context.observe(
-            Query(Scope(first, context.knowledge).relation({"stop": Value(stop, INTEGER)})), lambda *_: None
-        )
-        return list(keys)
+def _counts(rows: Relation, tests: Sequence[Expr]) -> Relation:
+    return rows.totals(**{str(index): call("count", when(test, 1)) for index, test in enumerate(tests)})
 
 
-def _tolerance(right: Scope, pairs: Mapping[str, str], name: str, tolerance: Tolerance) -> tuple[str, Tolerance]:
-    if (found := right.input.name_of(name)) not in pairs:
+def _tolerance(right: Relation, pairs: Mapping[str, str], name: str, tolerance: Tolerance) -> tuple[str, Tolerance]:
+    if (found := right.name_of(name)) not in pairs:
         raise WorkflowError(f"The column {quoted(found)} is not compared, so it has no tolerance.")
     return found, tolerance
 

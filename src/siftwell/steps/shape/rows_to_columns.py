@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from siftwell.errors import DataError, WorkflowError
 from siftwell.sql.coerce import as_text
 from siftwell.sql.compare import text_among
-from siftwell.sql.expr import Ref, call, equal, sql, when
+from siftwell.sql.expr import Expr, Ref, call, equal, present, sql, when
 from siftwell.sql.grouping import Grouping
 from siftwell.sql.keys import as_key
 from siftwell.sql.nodes import Aggregate, Measure
@@ -87,27 +87,26 @@ class RowsToColumns(Step):
                 raise WorkflowError(f"There can be at most {MAX_NEW_COLUMNS:,} new columns.")
 
         keys = {str(index): as_key(scope, scope.input.column(column)) for index, column in enumerate(by)}
+        wanted = scope.let(when(text_among(name, list(headings)), name)) if self.columns else name
         repeats = context.knowledge.remember("repeats", _Repeats)
         if repeats.seen:
             turn = scope.rank([*keys.values(), name], [SortKey(position)])
-            keys["turn"] = Value(when(text_among(name, list(headings)), turn, 1) if self.columns else turn, INTEGER)
+            keys["turn"] = Value(when(present(wanted), turn, 1), INTEGER)
         grouping = Grouping(scope.relation(keys), list(keys), context.knowledge)
-        tests = [grouping.scope.let(equal(name, heading)) for heading in headings]
         with context.at("values_from"):
-            cells = [self._cell(grouping, values, test) for test in tests]
-        counts = [] if self.aggregate or repeats.seen else [grouping.count(test) for test in tests]
-        size = grouping.measure(sql("count(*)"))
-        groups = grouping.finish([SortKey(grouping.measure(call("min", position)))])
+            cells = [self._cell(grouping, values, grouping.scope.let(equal(name, heading))) for heading in headings]
+        first = grouping.measure(call("min", position))
+        exists: Expr = present(first)  # without keys there is a group even if there are no rows
+        if not (self.aggregate or repeats.seen):
+            repeated = grouping.measure(sql("(count({0}) > count(DISTINCT {0}))", wanted))
+            exists = when(repeated, context.knowledge.alarm("", lambda *_: setattr(repeats, "seen", True)), exists)
+        groups = grouping.finish([SortKey(first)])
 
         kept = [(column, groups.input.columns[str(index)]) for index, column in enumerate(by)]
         new = [(self.prefix + heading, cell) for heading, cell in zip(headings.values(), cells, strict=True)]
         if not (kept or new):
             raise DataError("There are no rows to make columns of, and no other columns.")
-        rows = groups.relation(named([*kept, *new])).where(sql("({0} > 0)", size))
-        if counts:
-            alarm = context.knowledge.alarm("", lambda value, ask: setattr(repeats, "seen", True))
-            rows = rows.where(when(sql("({0} > 1)", call("greatest", 0, *counts)), alarm, True))
-        return {MAIN_PORT: rows}
+        return {MAIN_PORT: groups.relation(named([*kept, *new])).where(exists)}
 
     def _cell(self, grouping: Grouping, values: Value, belongs: Ref) -> Value:
         if self.aggregate:

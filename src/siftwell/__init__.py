@@ -4,18 +4,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from siftwell.api.datasets import Dataset
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
+    from siftwell.api.spaces import Environment, Space, View
+    from siftwell.api.tags import Tags
     from siftwell.api.workflows import check, run
+    from siftwell.datasets.changes import SchemaChanged
     from siftwell.errors import DataError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "GateClosed", "Result", "SiftwellError", "WorkflowError", "check", "convert", "profile", "run"]
+__all__ = [
+    "DataError",
+    "Dataset",
+    "Environment",
+    "GateClosed",
+    "Result",
+    "SchemaChanged",
+    "SiftwellError",
+    "Space",
+    "Tags",
+    "View",
+    "WorkflowError",
+    "check",
+    "convert",
+    "profile",
+    "run",
+]
 _MODULES = {
+    "api.datasets": ["Dataset"],
     "api.files": ["convert"],
     "api.profiles": ["profile"],
+    "api.spaces": ["Environment", "Space", "View"],
+    "api.tags": ["Tags"],
     "api.workflows": ["check", "run"],
+    "datasets.changes": ["SchemaChanged"],
     "errors": ["DataError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import os
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -14,6 +15,7 @@ from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
+from siftwell.workflow.validation import Model, validated
 
 File: TypeAlias = str | PathLike[str]
 Watch: TypeAlias = Callable[[Callable[[], float | None]], None]
@@ -44,7 +46,7 @@ def run(
     """
     document, key = _document(path)
     workflow = Workflow.of(document, parameters or {})
-    wanted = [outputs] if isinstance(outputs, str) else outputs
+    wanted = [outputs] if isinstance(outputs, str) else outputs or ()
     options = runs.Options(
         engine,
         Path(report) if report else None,
@@ -93,6 +95,21 @@ def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options
         for problem in error.problems:
             if problem.place and problem.place.file == "workflow":  # there is no such file to point at
                 problem.place = None
+        raise
+
+
+def checked_settings(kind: type[Model], settings: Mapping[str, Any]) -> Model:
+    """Settings that a caller gave, with a workflow's messages for those that are wrong."""
+    try:
+        return validated(
+            kind,
+            {name: os.fspath(value) if isinstance(value, PathLike) else value for name, value in settings.items()},
+            Document.of({}),
+            (),
+        )
+    except SiftwellError as error:
+        for problem in error.problems:
+            problem.place = None
         raise
 
 

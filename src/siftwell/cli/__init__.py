@@ -12,11 +12,18 @@ import typer
 
 import siftwell
 from siftwell.cli import files, profiles, workflows
+from siftwell.cli.groups import add_group
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(workflows.commands)
 app.add_typer(files.commands)
 app.add_typer(profiles.commands)
+add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")
+add_group(app, "view", "spaces:views", "Save steps over datasets, and share their rows.")
+add_group(app, "workflow", "spaces:workflows", "Keep workflows in a space.")
+add_group(app, "tag", "tags:commands", "Say what kind of data columns hold.")
+add_group(app, "space", "spaces:spaces", "Spaces hold datasets, views and workflows.")
+add_group(app, "environment", "spaces:environments", "Environments hold spaces and tags.")
 
 
 def _show_version(asked: bool) -> None:
@@ -37,7 +44,18 @@ def _options(
     """
 
 
+class _WithoutPandas:
+    """Where pandas is installed, pyarrow imports it only to ask whether a list is a Series, which takes 0.3 s."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main() -> None:
+    # These run no script and no plug-in. Spark does need pandas.
+    if sys.argv[1:2] in (["convert"], ["profile"], ["dataset"]) and not any("spark" in word for word in sys.argv):
+        sys.meta_path.insert(0, _WithoutPandas())
     gc.disable()  # a command is short and makes little garbage; collecting would cost a tenth of a small run
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as after Ctrl-C
     for stream in (sys.stdout, sys.stderr):

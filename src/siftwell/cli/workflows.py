@@ -2,14 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import siftwell
 from siftwell.cli import display
-from siftwell.cli.options import AsJson, InSpace, MemoryLimit
+from siftwell.cli.options import AsJson, Engine, InSpace, MemoryLimit
 from siftwell.errors import WorkflowError, quoted, raise_all
+
+if TYPE_CHECKING:
+    from siftwell.steps.context import Stored
 
 commands = typer.Typer()
 
@@ -17,6 +20,7 @@ Flow = Annotated[Path, typer.Argument(metavar="FLOW.yaml", help="The workflow fi
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Can be repeated.")
 ]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
 
 
 def _parameters(assignments: list[str] | None) -> dict[str, str]:
@@ -30,19 +34,20 @@ def run(
     flow: Flow,
     assignments: Assignments = None,
     as_json: AsJson = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
-    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")] = "duckdb",
+    report: Report = None,
+    engine: Engine = "duckdb",
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
 ) -> None:
     """Run a workflow. Nothing is published unless every output could be computed."""
     with display.reporting(as_json):
-        with display.progress() as watch:
-            parameters = _parameters(assignments)
-            result = siftwell.run(
-                flow, parameters, report=report, engine=engine, memory_limit=memory_limit, watch=watch, space=space
-            )
-        display.show(result, as_json)
+        run_and_show(flow, assignments, as_json, report=report, engine=engine, memory_limit=memory_limit, space=space)
+
+
+def run_and_show(flow: "Path | Stored", assignments: list[str] | None, as_json: bool, **options: Any) -> None:
+    with display.progress() as watch:
+        result = siftwell.run(flow, _parameters(assignments), watch=watch, **options)
+    display.show(result, as_json)
 
 
 @commands.command()

@@ -278,6 +278,8 @@ class Job:
         for other in self.deliveries:
             if delivery.claim and other.delivery.claim == delivery.claim:
                 raise WorkflowError(f"The step {quoted(other.step)} writes the same {delivery.claim[0]}.")
+            if _one_inside_other(delivery.claim, other.delivery.claim):
+                raise WorkflowError(f"This step and {quoted(other.step)} need one name as both a file and a folder.")
         self.deliveries.append(Pending(self.step, self.knowledge.place, delivery, self.step in self._on_gate))
 
 
@@ -295,6 +297,11 @@ def _opened(document: Path | Stored, parameters: Mapping[str, object], step: str
         if problem.place:
             problem.place = replace(problem.place, step=f"{step}/{problem.place.step}")
     return workflow
+
+
+def _one_inside_other(*claims: tuple[str, str] | None) -> bool:
+    paths = [Path(claim[1]) for claim in claims if claim and claim[0] == "file"]
+    return any(outer in inner.parents for outer in paths for inner in paths)
 
 
 def _scans(queries: Sequence[Query]) -> set[Node]:

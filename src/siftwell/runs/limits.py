@@ -12,11 +12,12 @@ _LEAST = 200 * 10**6
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def memory_bytes(limit: str | None) -> int | None:
+def memory_bytes(limit: str | int | None) -> int | None:
     """The given limit, or SIFTWELL_MEMORY_LIMIT, or a container's. None leaves it to the engine."""
     limit = limit or os.environ.get("SIFTWELL_MEMORY_LIMIT")
     if not limit:
         return _container_limit()
+    limit = f"{limit / 10**6:.0f}MB" if isinstance(limit, int | float) else str(limit)
     size = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) *([mgt]i?b)", limit.strip().lower())
     if not size or float(size[1]) * _UNITS[size[2]] < _LEAST:
         raise WorkflowError(f"{quoted(limit)} is not a memory limit of 200MB or more.", "Write it like 2GB.")

@@ -20,7 +20,7 @@ from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.sweeper import Sweeper
-from siftwell.runs.workspace import Workspace, check_target
+from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
@@ -46,6 +46,7 @@ class Options:
     watch: Callable[[Callable[[], float | None]], None] | None = None  # is given a way to ask for progress
     space: str | None = None
     workflow_key: str | None = None  # if it is not the path of the workflow's file
+    row_limit: int | None = None  # of the `outputs`
 
 
 def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
@@ -80,17 +81,14 @@ def run(workflow: Workflow, options: Options) -> Result:
         raise unknown("engine", options.engine, ENGINES)
     started = time.perf_counter()
     memory = memory_bytes(options.memory_limit)
-    try:
-        with (
-            closing(Sweeper()) as sweeper,
-            closing(Workspace()) as workspace,
-            closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
-        ):
-            tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
-            result = _Run(_job(workflow, options, local, tools), options, workspace, local).finish(started)
-    except OSError as error:
-        place = Place(os.fsdecode(error.filename)) if error.filename else None
-        raise SiftwellError(f"{error.strerror or error}.", data=place) from None
+    with (
+        file_errors(),
+        closing(Sweeper()) as sweeper,
+        closing(Workspace()) as workspace,
+        closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
+    ):
+        tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
+        result = _Run(_job(workflow, options, local, tools), options, workspace, local).finish(started)
     if result.closed_gates:
         raise GateClosed(result)
     return result
@@ -99,6 +97,8 @@ def run(workflow: Workflow, options: Options) -> Result:
 def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools) -> Job:
     require_sources(workflow, options.tables)
     now = options.now or dt.datetime.now(dt.UTC)
+    if not isinstance(now, dt.datetime):
+        raise WorkflowError("`now` must be a datetime.")
     now = now.astimezone(dt.UTC).replace(tzinfo=None) if now.tzinfo else now
     return Job(
         workflow,
@@ -135,6 +135,8 @@ class _Run:
                 return self._only_recovered()
             self._start_engine()
             return self._compute_and_publish(started)
+        except QueryFailed as failure:
+            raise DataError(failure.message, failure.hint, place=failure.place, data=failure.data) from None
         except SiftwellError as error:
             self._job.conceal(error)
             raise
@@ -228,7 +230,7 @@ class _Run:
         queries: dict[_Asker, Sequence[Query]] = {
             one: [one.query] for one in job.observations if one not in job.answered
         }
-        queries.update({query: [query] for query in job.returns.values()})
+        queries.update({query: [replace(query, limit=self._options.row_limit)] for query in job.returns.values()})
         for pending in job.deliveries:
             with _at(pending.place):
                 queries[pending] = pending.delivery.queries(self._workspace)

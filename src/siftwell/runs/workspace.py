@@ -18,8 +18,8 @@ import pkgutil
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -102,11 +102,15 @@ class Workspace:
             outcomes = [transactions.enter_context(_transaction(self.folder, *change, False)) for change in changes]
             # A transaction by itself needs no record: cut short, it leaves things as they were.
             self._mark(changes if len(changes) + len(self._files) > 1 else [])
-            _complete(self._journal)
+            published = _complete(self._journal)
         self._journal.execute("DELETE FROM changes")
         for sent, results in zip(self._changes.values(), outcomes, strict=True):
             for (_, done), result in zip(sent, results, strict=True):
                 done(result)
+        if lost := [target for target in self._files if Path(os.path.realpath(target)) not in published]:
+            raise DataError(
+                "Something else wrote the file at the same moment, and that was kept.", data=Place(str(lost[0]))
+            )
 
     def _mark(self, changes: list[tuple[str, str]]) -> None:
         marks = []
@@ -127,10 +131,20 @@ class Workspace:
         _clear(self.folder, self._journal)
 
 
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """A full disk and the like, as an error of ours."""
+    try:
+        yield
+    except OSError as error:
+        place = Place(os.fsdecode(error.filename)) if error.filename else None
+        raise SiftwellError(f"{error.strerror or error}.", data=place) from None
+
+
 def abandon(folder: Path) -> None:
     """Remove what a killed run left. A publication that had begun stays, for the next run to finish."""
     for copy in folder.glob("scratch*"):
-        shutil.rmtree(copy, ignore_errors=True) if copy.is_dir() else copy.unlink()
+        _remove(copy)
     if (folder / _JOURNAL).exists():
         _clear(folder, sqlite3.connect(folder / _JOURNAL, isolation_level=None))  # waits for the dying run's lock
     else:
@@ -214,6 +228,7 @@ def _files(journal: sqlite3.Connection) -> list[tuple[Path, Path, str | None]]:
 def _complete(journal: sqlite3.Connection) -> list[Path]:
     """Rename the marked files. One whose staged file is gone went out before."""
     marked = [file for file in _files(journal) if file[2] is not None]
+    published = [target for _, target, _ in marked]
     for staged, target, replaces in marked:
         try:
             if not staged.exists():
@@ -223,12 +238,13 @@ def _complete(journal: sqlite3.Connection) -> list[Path]:
                 staged.replace(target)
             else:  # someone has written a newer one since
                 staged.unlink()
+                published.remove(target)
         except OSError as error:
             raise _unwritable(target, error, "The next run will finish publishing.") from None
     for folder in {target.parent for _, target, _ in marked}:
         with suppress(OSError):  # not every system can flush a folder
             _flush(folder)
-    return [target for _, target, _ in marked]
+    return published
 
 
 def _clear(folder: Path, journal: sqlite3.Connection) -> None:
@@ -238,9 +254,17 @@ def _clear(folder: Path, journal: sqlite3.Connection) -> None:
         if replaces is None:
             staged.unlink(missing_ok=True)
         unfinished |= staged.exists()
+    for part in [] if unfinished else folder.iterdir():  # the journal goes last, or nobody would come for the rest
+        if not part.name.startswith(_JOURNAL):
+            _remove(part)
     journal.close()
     if not unfinished:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
 
 def _identity(path: Path) -> str:

@@ -13,7 +13,9 @@ from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
 from siftwell.formats.reader import Tools
 from siftwell.formats.writer import Writing
+from siftwell.sql.expr import sql
 from siftwell.sql.knowledge import Knowledge, Rows
+from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
@@ -183,6 +185,11 @@ class Context(Protocol):
 
 def scope_of(context: Context, reference: str) -> Scope:
     return Scope(context.input(reference), context.knowledge)
+
+
+def tell(context: Context, record: Callable[[Findings], None]) -> None:
+    """Add to the findings something that is known without any rows."""
+    context.observe(Query(Relation(Series(1), {}).totals(one=sql("count(*)"))), lambda rows, findings: record(findings))
 
 
 def for_each(context: Context, setting: str, items: Iterable[tuple[Key, T]], build: Callable[[Key, T], R]) -> list[R]:

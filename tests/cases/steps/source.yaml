@@ -243,3 +243,58 @@ two byte order marks, and the end mark of DOS:
 a line of spaces in one column is a missing value:
   given: "a\n1\n2\n  \n3\n"
   gives: "a\n1\n2\n\"\"\n3\n"
+lineage of a file:
+  given: "a\nx\ny\n"
+  step: {lineage: [file, line]}
+  gives: "a,source_file,source_line\nx,in.csv,2\ny,in.csv,3\n"
+a file has no batch:
+  given: "a\nx\n"
+  step: {lineage: batch}
+  error: Only the rows of a dataset have a 'batch'
+a dataset's batches, with their lineage:
+  datasets: {d: ["a,b\nx,1\ny,2\n", "Title\n\nB,A\n3,\"z\nz\"\n\n4,w\n"]}
+  step: {dataset: d, lineage: [line, batch, loaded_at]}
+  gives: |
+    a,b,source_line,source_batch,source_loaded_at
+    x,1,2,1,2024-06-15 12:30:00
+    y,2,3,1,2024-06-15 12:30:00
+    "z
+    z",3,4,2,2024-06-15 12:30:00
+    w,4,7,2,2024-06-15 12:30:00
+the last batches:
+  datasets: {d: ["a\n1\n", "a\n2\n", "a\n3\n"]}
+  step: {dataset: d, batches: {last: 2}}
+  gives: "a\n2\n3\n"
+a dataset's numbers stay as written, and sort as numbers:
+  datasets: {d: ["v\n10.5\n1.10\n", "v\n1.1\n9\n", "v\n2.1255\n"]}
+  step: {dataset: d}
+  more:
+    sorted: {type: sort, input: it, by: v}
+    total: {type: group, input: it, aggregates: {sum: sum(v)}}
+  gives: {it: "v\n10.5\n1.10\n1.1\n9\n2.1255\n", sorted: "v\n1.10\n1.1\n2.1255\n9\n10.5\n", total: "sum\n23.8255\n"}
+a dataset's ambiguous dates ask for the locale:
+  datasets: {d: "d\n03/04/2019\n"}
+  step: {dataset: d, types: {d: date}}
+  error: ["'03/04/2019' in column 'd' leaves open", locale]
+and take it:
+  datasets: {d: "d\n03/04/2019\n"}
+  step: {dataset: d, types: {d: date}, locale: en-GB}
+  gives: "d\n2019-04-03\n"
+a stray word among a dataset's numbers stops a sort:
+  datasets: {d: "n\n10\n9\nn/a\n"}
+  step: {dataset: d}
+  more: {sorted: {type: sort, input: it, by: n}}
+  ports: [sorted]
+  error: "'n/a' in column 'n' is not a number"
+a file's setting on a dataset:
+  datasets: {d: "a\n1\n"}
+  step: {dataset: d, delimiter: ";"}
+  error: "`delimiter` does not apply to a source that reads a dataset"
+an unknown dataset:
+  datasets: {orders: "a\n1\n"}
+  step: {dataset: order}
+  error: Did you mean 'orders'?
+deleting must be allowed:
+  datasets: {d: "a\n1\n"}
+  step: {dataset: d, delete_batches: true}
+  error: does not let runs delete its batches

@@ -2,86 +2,108 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from siftwell.datasets.empty import no_rows
-from siftwell.errors import WorkflowError
-from siftwell.formats.reader import Reader
+from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.coerce import as_type
-from siftwell.sql.relation import Relation
+from siftwell.sql.expr import NULL
+from siftwell.sql.relation import Relation, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text.spellings import Conventions
-from siftwell.sql.types import INTEGER, TEXT, parse_type
-from siftwell.steps.base import MAIN_PORT, Settings, Step
-from siftwell.steps.context import Context, for_each
-from siftwell.steps.io._loading import Loading
-from siftwell.steps.io._parsing import DateFormat, Parsing, accepted_by
-from siftwell.steps.settings import Column, File
+from siftwell.sql.types import INTEGER, MISSING, TEXT, parse_type
+from siftwell.steps.base import MAIN_PORT, Step
+from siftwell.steps.context import Context, Stored, for_each
+from siftwell.steps.io._loading import LINEAGE_COLUMNS, Loading
+from siftwell.steps.io._reading import Declared, Reading
+from siftwell.steps.io._selection import Batches, Selection
+from siftwell.steps.settings import Name, one_or_more
 
-TypeName = Annotated[str, accepted_by(parse_type)]
+Trace = Literal["file", "sheet", "line", "batch", "loaded_at"]
+
 _REJECTED = {"line": INTEGER, "text": TEXT, "reason": TEXT}
+_SPELLING = {"locale", "decimal_mark", "date_format"}
+_APPLICABLE = {
+    "file": {*Reading.model_fields, "lineage"},
+    "dataset": {"dataset", "batches", "delete_batches", "processed_by", "lineage", "types", "as_text", *_SPELLING},
+    "view": {"view", "types", "as_text"},
+}
 
 
-class Declared(Settings):
-    """The type of one column."""
+class Source(Step, Reading):
+    """Reads a table from a file, a dataset or a view.
 
-    type: TypeName
-    """text, integer, decimal, decimal(p,s), float, boolean, date, datetime or time."""
-    format: DateFormat | None = None
-    """For a date or datetime: the one strftime format that its values have."""
+    Whatever is not set about a file is detected. A line that does not fit the table or its declared
+    types stops the run, unless the `rejected` port is connected.
 
-
-def _declared(value: Any) -> Any:
-    return value if isinstance(value, dict | Declared) else {"type": value}
-
-
-class Source(Step, Parsing):
-    """Loads a table from delimited text or Parquet.
-
-    Whatever is not set is detected. A line that does not fit the table or its declared types stops
-    the run, unless the `rejected` port is connected.
+    Of a [dataset](../datasets.md), it reads the batches that exist when the run begins, oldest first.
     """
 
     ports: ClassVar = {
         MAIN_PORT: "The rows, in the order of the file.",
-        "rejected": "The lines that do not fit, with the columns `line`, `text` and `reason`.",
+        "rejected": "A file's lines that do not fit, with the columns `line`, `text` and `reason`.",
     }
     input_settings: ClassVar = ()
 
-    file: File | None = None
-    """The file, relative to the workflow. Leave it out only if Python always gives this step a table."""
-    types: dict[Column, Annotated[Declared, BeforeValidator(_declared, json_schema_input_type=Declared | str)]] = Field(
-        default_factory=dict
-    )
-    """The types of some columns, each checked on every row."""
-    as_text: bool = False
-    """Keep the cells of all other columns as text, exactly as written."""
+    dataset: Name | None = None
+    """A dataset of the run's space, in place of `file`."""
+    view: Name | None = None
+    """A view that the run's space owns or was given, in place of `file`."""
+    batches: Selection | None = None
+    """Of a dataset: `all` (if not set), `latest`, `unprocessed`, or settings such as `{last: 3}`."""
+    delete_batches: bool = False
+    """Delete the batches that were read, once the run has succeeded. The dataset must allow it."""
+    processed_by: Name | None = None
+    """The name under which `unprocessed` keeps track. If not set, it is the path of the workflow's file."""
+    lineage: Annotated[list[Trace], one_or_more(Trace)] = Field(default_factory=list)
+    """Adds columns such as `source_line`, which say where each row came from. Only a dataset has the last two."""
 
     def summary(self) -> str:
-        return f"Read {self.file or 'a table from Python'}"
+        kept = f"the dataset {self.dataset}" if self.dataset else self.view and f"the view {self.view}"
+        return f"Read {self.file or kept or 'a table from Python'}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        if isinstance(context.given_table, Relation):
-            return self._standing_in(context, context.given_table)
-        reader = context.knowledge.remember("reader", lambda: self._open(context))
-        loading = Loading(context, reader, self.null_markers, self.conventions())
+        given = context.given_table
+        self._refuse_strays(context)
+        if isinstance(given, Relation):
+            return self._typed(context, self._untraced(context, given))
+        if not isinstance(given, Stored) and (given is not None or not (self.dataset or self.view)):
+            return self._from_file(context)
 
-        def declare(name: str, declared: Declared) -> None:
-            type = parse_type(declared.type)
-            if declared.format and type.family != "date":
-                raise WorkflowError("Only a date or a datetime has a `format`.")
-            loading.declare(name, type, declared.format)
+        from siftwell.steps.io import _kept  # a run from files to files does not pay for the catalog
 
-        for_each(context, "types", self.types.items(), declare)
-        if self.as_text:
-            for name in loading.undeclared():
-                loading.declare(name, TEXT)
+        if self.dataset:
+            choice = _kept.Choice(self.dataset, self.batches or Batches(), self.delete_batches, self.processed_by)
+            return self._typed(context, _kept.dataset_rows(context, choice, self.lineage, self.conventions()))
+        view = given if isinstance(given, Stored) else str(self.view)
+        return self._typed(context, _kept.view_rows(context, view))
+
+    def _refuse_strays(self, context: Context) -> None:
+        kind = "dataset" if self.dataset else "view" if self.view else "file"
+        for name in sorted(self.model_fields_set - _APPLICABLE[kind]):
+            if getattr(self, name) not in (None, False, []):
+                with context.at(name):
+                    raise WorkflowError(f"`{name}` does not apply to a source that reads a {kind}.")
+        if kind == "file" and (untraceable := [trace for trace in self.lineage if trace not in LINEAGE_COLUMNS]):
+            with context.at("lineage"):
+                raise WorkflowError(f"Only the rows of a dataset have a {quoted(untraceable[0])}.")
+
+    def _from_file(self, context: Context) -> Mapping[str, Relation]:
+        lineage = [trace for trace in self.lineage if trace in LINEAGE_COLUMNS]
+        loading = Loading(context, self.reader(context), self.null_markers, self.conventions(), lineage)
+        self.declare(context, loading)
         rows, rejected = loading.finish()
-        return {MAIN_PORT: rows, "rejected": rejected}
+        return {MAIN_PORT: self._untraced(context, rows), "rejected": rejected}
 
-    def _standing_in(self, context: Context, rows: Relation) -> Mapping[str, Relation]:
+    def _untraced(self, context: Context, rows: Relation) -> Relation:
+        """Rows that a caller gave in place of the source's own may lack some of its lineage."""
+        lacking = [name for trace in self.lineage if (name := f"source_{trace}") not in rows.columns]
+        nothing = dict.fromkeys(lacking, Value(NULL, MISSING))
+        return Scope(rows, context.knowledge).relation({**rows.columns, **nothing}) if lacking else rows
+
+    def _typed(self, context: Context, rows: Relation) -> Mapping[str, Relation]:
         """Rows that come from no file. None is rejected: one that does not fit `types` stops the run."""
         scope = Scope(rows, context.knowledge)
         columns = dict(rows.columns)
@@ -95,13 +117,3 @@ class Source(Step, Parsing):
 
         for_each(context, "types", self.types.items(), declare)
         return {MAIN_PORT: scope.relation(columns), "rejected": no_rows(context.knowledge, _REJECTED)}
-
-    def _open(self, context: Context) -> Reader:
-        if context.given_table is not None:
-            from siftwell.formats.typed import open_frame
-
-            return open_frame(context.step, context.given_table, context.tools)
-        if self.file is None:
-            raise WorkflowError("The setting `file` is missing.")
-        with context.at("file"):
-            return self.open(context, context.path(self.file))

@@ -1,0 +1,196 @@
+"""Commands for environments and spaces, and for the views and workflows that they hold."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import siftwell
+from siftwell.cli import display, listing
+from siftwell.cli.datasets import Out, Overwrite, Rows
+from siftwell.cli.groups import group
+from siftwell.cli.options import AsJson, Engine, InSpace, MemoryLimit
+from siftwell.cli.workflows import Assignments, Flow, Report, run_and_show
+from siftwell.errors import quoted
+
+environments, spaces, views, workflows = group(), group(), group(), group()
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+SpacePath = Annotated[str, typer.Argument(metavar="[ENV/]SPACE")]
+Text = Annotated[str, typer.Option(metavar="TEXT")]
+Version = Annotated[int | None, typer.Option(metavar="N", help="If not the latest.")]
+
+
+@environments.command("list")
+def list_environments(as_json: AsJson = False) -> None:
+    """List the environments."""
+    with display.reporting(as_json):
+        listing.show(
+            [{"name": name, "description": text} for name, text in siftwell.Environment.all().items()], as_json
+        )
+
+
+@environments.command("create")
+def create_environment(name: Name, description: Text = "") -> None:
+    """Create an environment, with a space named `default`."""
+    with display.reporting(as_json=False):
+        siftwell.Environment(name).create(description)
+
+
+@environments.command("delete")
+def delete_environment(name: Name) -> None:
+    """Delete an environment whose spaces are empty."""
+    with display.reporting(as_json=False):
+        siftwell.Environment(name).delete()
+
+
+@spaces.command("list")
+def list_spaces(as_json: AsJson = False) -> None:
+    """List the spaces of all environments."""
+    with display.reporting(as_json):
+        listing.show([{"space": one.path, "description": one.description} for one in siftwell.Space.all()], as_json)
+
+
+@spaces.command("create")
+def create_space(path: SpacePath, description: Text = "") -> None:
+    """Create a space."""
+    with display.reporting(as_json=False):
+        siftwell.Space(path).create(description)
+
+
+@spaces.command("delete")
+def delete_space(path: SpacePath) -> None:
+    """Delete an empty space."""
+    with display.reporting(as_json=False):
+        siftwell.Space(path).delete()
+
+
+@views.command("list")
+def list_views(space: InSpace = None, as_json: AsJson = False) -> None:
+    """List the views that a space owns or was given."""
+    with display.reporting(as_json):
+        listing.show(list(map(asdict, siftwell.Space(space).views())), as_json, leave_out=["document"])
+
+
+@views.command("save")
+def save_view(
+    name: Name,
+    flow: Flow,
+    output: Annotated[str | None, typer.Option(metavar="STEP[.PORT]", help="If not the last step.")] = None,
+    summary: Text = "",
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the view if it exists.")] = False,
+    space: InSpace = None,
+) -> None:
+    """Save a workflow that only reads datasets and views, as a view."""
+    with display.reporting(as_json=False):
+        siftwell.View(name, space).save(flow, output=output, summary=summary, replace=replace)
+        display.say(f"Saved the view {quoted(name)}.")
+
+
+@views.command("show")
+def show_view(name: Name, space: InSpace = None) -> None:
+    """Print a view's steps."""
+    with display.reporting(as_json=False):
+        info = siftwell.View(name, space).info()
+        _print_document(info.document or f"Its steps can be seen only in the space {info.space}.")
+
+
+@views.command("read")
+def read_view(
+    name: Name,
+    out: Out = None,
+    rows: Rows = 10,
+    overwrite: Overwrite = False,
+    space: InSpace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the first rows of a view, or write them all to a file."""
+    with display.reporting(as_json):
+        if out is None:
+            listing.rows_of(siftwell.View(name, space).read(limit=rows, as_text=not as_json), as_json)
+            return
+        with display.progress() as watch:
+            result = siftwell.View(name, space).write(out, overwrite=overwrite, watch=watch)
+        display.show(result, as_json)
+
+
+@views.command("share")
+def share_view(
+    name: Name,
+    into: Annotated[str, typer.Argument(metavar="SPACE")],
+    alias: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Its name there.")] = None,
+    space: InSpace = None,
+) -> None:
+    """Let another space read a view, but not its steps or datasets."""
+    with display.reporting(as_json=False):
+        siftwell.View(name, space).share(into, name=alias)
+
+
+@views.command("unshare")
+def unshare_view(name: Name, other: Annotated[str, typer.Argument(metavar="SPACE")], space: InSpace = None) -> None:
+    """Take a view out of another space."""
+    with display.reporting(as_json=False):
+        siftwell.View(name, space).unshare(other)
+
+
+@views.command("delete")
+def delete_view(name: Name, space: InSpace = None) -> None:
+    """Delete a view. One that another space owns is only taken out of this one."""
+    with display.reporting(as_json=False):
+        siftwell.View(name, space).delete()
+
+
+@workflows.command("list")
+def list_workflows(space: InSpace = None, as_json: AsJson = False) -> None:
+    """List the workflows of a space."""
+    with display.reporting(as_json):
+        listing.show(list(map(asdict, siftwell.Space(space).workflows())), as_json, leave_out=["document"])
+
+
+@workflows.command("save")
+def save_workflow(
+    flow: Flow,
+    name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="If not the file's name.")] = None,
+    space: InSpace = None,
+) -> None:
+    """Keep a workflow file in a space, as the next version of its name."""
+    with display.reporting(as_json=False):
+        saved = siftwell.Space(space).save_workflow(Path(flow), name)
+        display.say(f"This is version {saved.version} of the workflow {quoted(saved.name)}.")
+
+
+@workflows.command("show")
+def show_workflow(name: Name, version: Version = None, space: InSpace = None) -> None:
+    """Print a workflow."""
+    with display.reporting(as_json=False):
+        _print_document(siftwell.Space(space).workflow(name, version).text)
+
+
+@workflows.command("run")
+def run_workflow(
+    name: Name,
+    version: Version = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+    report: Report = None,
+    engine: Engine = "duckdb",
+    memory_limit: MemoryLimit = None,
+    space: InSpace = None,
+) -> None:
+    """Run a workflow of a space. Its paths are relative to the current folder."""
+    with display.reporting(as_json):
+        flow = siftwell.Space(space).workflow(name, version)
+        run_and_show(flow, assignments, as_json, report=report, engine=engine, memory_limit=memory_limit)
+
+
+@workflows.command("delete")
+def delete_workflow(name: Name, space: InSpace = None) -> None:
+    """Delete a workflow, with all its versions."""
+    with display.reporting(as_json=False):
+        siftwell.Space(space).delete_workflow(name)
+
+
+def _print_document(text: str) -> None:
+    """YAML has no control characters, so it can be printed as it is."""
+    typer.echo(text.removesuffix("\n"))

@@ -1,0 +1,67 @@
+"""What the steps that read a file have in common."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from siftwell.errors import WorkflowError
+from siftwell.formats.reader import Reader
+from siftwell.sql.types import TEXT, parse_type
+from siftwell.steps.base import Settings
+from siftwell.steps.context import Context, for_each
+from siftwell.steps.io._loading import Loading
+from siftwell.steps.io._parsing import DateFormat, Parsing, accepted_by
+from siftwell.steps.settings import Column, File
+
+TypeName = Annotated[str, accepted_by(parse_type)]
+
+
+class Declared(Settings):
+    """The type of one column."""
+
+    type: TypeName
+    """text, integer, decimal, decimal(p,s), float, boolean, date, datetime or time."""
+    format: DateFormat | None = None
+    """For a date or datetime: the one strftime format that its values have."""
+
+
+def _declared(value: Any) -> Any:
+    return value if isinstance(value, dict | Declared) else {"type": value}
+
+
+class Reading(Parsing):
+    file: File | None = None
+    """The file, relative to the workflow, or a pattern such as `sales/*.csv`. Python can give a table instead."""
+    types: dict[Column, Annotated[Declared, BeforeValidator(_declared, json_schema_input_type=Declared | str)]] = Field(
+        default_factory=dict
+    )
+    """The types of some columns, each checked on every row."""
+    as_text: bool = False
+    """Keep the cells of all other columns as text, exactly as written."""
+
+    def reader(self, context: Context) -> Reader:
+        return context.knowledge.remember("reader", lambda: self._open(context))
+
+    def declare(self, context: Context, loading: Loading) -> None:
+        def declare(name: str, declared: Declared) -> None:
+            type = parse_type(declared.type)
+            if declared.format and type.family != "date":
+                raise WorkflowError("Only a date or a datetime has a `format`.")
+            loading.declare(name, type, declared.format)
+
+        for_each(context, "types", self.types.items(), declare)
+        if self.as_text:
+            for name in loading.undeclared():
+                loading.declare(name, TEXT)
+
+    def _open(self, context: Context) -> Reader:
+        if context.given_table is not None:
+            from siftwell.formats.typed import open_frame
+
+            return open_frame(context.step, context.given_table, context.tools)
+        if self.file is None:
+            raise WorkflowError("The setting `file` is missing.")
+        with context.at("file"):
+            return self.open(context, context.path(self.file))

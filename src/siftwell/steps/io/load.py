@@ -1,0 +1,156 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import ValidationError
+
+from siftwell.catalog import names
+from siftwell.datasets.schema import matched
+from siftwell.datasets.storage import content_hash
+from siftwell.errors import DataError, Place, WorkflowError, quoted
+from siftwell.formats.patterns import matching
+from siftwell.formats.reader import Reader, column_names
+from siftwell.sql.expr import sql
+from siftwell.sql.knowledge import Check, Rows
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Value
+from siftwell.steps.context import Context, tell
+from siftwell.steps.findings import Note
+from siftwell.steps.io._loading import Lineage, Loading
+from siftwell.steps.io._reading import Reading
+from siftwell.steps.io._storing import Provenance, Storing, Target
+from siftwell.steps.settings import Name
+
+
+class Load(Storing, Reading):
+    """Loads a file into a dataset, as a batch. This is what `siftwell dataset load` runs.
+
+    Unlike a `source` with a `snapshot`, it notices a file that the [dataset](../datasets.md) has already,
+    keeps each row's file and line, and reads with the settings that are saved for the dataset's source.
+    """
+
+    ports: ClassVar = {"rejected": "The lines that do not fit, with the columns `line`, `text` and `reason`."}
+    input_settings: ClassVar = ()
+
+    source: Name | None = None
+    """Which source of the dataset the file is from, if not the default. A new one saves the settings given here."""
+    again: bool = False
+    """Add the file even if the dataset has it already."""
+    line_numbers: bool = True
+    """Keep each row's line. That is slow only for several text files, or one with empty lines or breaks in cells."""
+
+    def summary(self) -> str:
+        return f"Load {self.file or 'a table from Python'} into the dataset {self.dataset}"
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        target = self.target(context, self.source and names.valid("source", self.source))
+        reading = self._with_saved(context, target)
+        path = context.path(self.file) if self.file and context.given_table is None else None
+        with context.at("file"):
+            files = context.knowledge.remember("files", lambda: _Files(matching(path) if path else []))
+        reader = reading.reader(context)
+        headings = column_names(reader.headings)
+        # A saved type is for the files that have its column.
+        present = matched(reading.types, headings)
+        types = {name: type for name, type in reading.types.items() if name in present or name in self.types}
+        loading = _Tracing(context, reader, reading.null_markers, reading.conventions())
+        reading.model_copy(update={"types": types}).declare(context, loading)
+        lineage = loading.lineage(lines=self.line_numbers)
+        rows, rejected = loading.finish()
+        if self.line_numbers and "line" not in lineage:
+            counting = Query(rows.totals(rows=sql("count(*)")))
+            context.knowledge.checks[files] = Check(counting, lambda count: files.find_first_line(reader, count))
+
+        def facts() -> dict[str, Any]:
+            file = names.storable(os.path.abspath(path)) if path else None
+            return {"content_hash": files.hash(), "source": self.source, "file": file, "sheet": reader.sheet}
+
+        said = dict(zip(headings, reader.annotations, strict=False))
+        settings = saved_settings(self, context.path(""))
+        provenance = Provenance(
+            facts, files.start_hashing, settings, lineage, lambda: files.first_line, present.values(), said, self.again
+        )
+        self.store(context, rows, target, provenance)
+        return {"rejected": rejected}
+
+    def _with_saved(self, context: Context, target: Target) -> Reading:
+        """The source's settings, except where this step has its own."""
+        given = {name: getattr(self, name) for name in self.model_fields_set if name in Reading.model_fields}
+        if target.source is None:
+            return Reading.model_construct(**given)
+        try:
+            saved = Reading.model_validate(target.source.settings)
+        except ValidationError as error:
+            setting = error.errors()[0]["loc"][0]
+            raise WorkflowError(f"The source {quoted(target.source.name)} has a wrong `{setting}`.") from None
+        if used := sorted(saved.model_fields_set - given.keys()):
+            note = Note(
+                context.step, f"Read with the saved {', '.join(used)} of the source {quoted(target.source.name)}."
+            )
+            tell(context, lambda findings: findings.notes.append(note))
+        replaced = matched(saved.types, self.types)
+        types = {name: type for name, type in saved.types.items() if name not in replaced} | self.types
+        return saved.model_copy(update=given | {"types": types})
+
+
+def saved_settings(reading: Reading, folder: Path) -> dict[str, Any]:
+    """What a source keeps: no password, no relative path, and no type that the schema can keep itself."""
+    given = reading.model_dump(mode="json", include=set(Reading.model_fields) - {"file"}, exclude_unset=True)
+    given["types"] = {name: type for name, type in given.get("types", {}).items() if type.get("format")} or None
+    settings = {name: value for name, value in given.items() if value is not None}
+    for holder, key in [
+        (settings, "layout"),
+        (settings.get("password", {}), "file"),
+        (settings.get("key", {}), "file"),
+    ]:
+        if holder.get(key):
+            holder[key] = os.path.abspath(folder / os.path.expanduser(holder[key]))
+    return settings
+
+
+class _Tracing(Loading):
+    def lineage(self, *, lines: bool) -> dict[str, Value]:
+        """What differs from row to row, and costs nothing to know. It is apart from the file's own columns."""
+        scanned = self._scanned
+        known: dict[Lineage, object] = {"file": scanned.file, "sheet": scanned.sheet, "line": lines and scanned.lines}
+        return {kind: self._traced(kind) for kind, there in known.items() if there}
+
+
+class _Files:
+    """What is found out about the files while the engine reads them."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self._paths = paths
+        self._states = list(map(_state, paths))
+        self._hashing: Future[str] | None = None
+        self.first_line: int | None = None
+
+    def start_hashing(self) -> None:
+        if self._paths and not self._hashing:
+            pool = ThreadPoolExecutor(1)
+            self._hashing = pool.submit(content_hash, *self._paths)
+            pool.shutdown(wait=False)
+
+    def hash(self) -> str | None:
+        found = self._hashing.result() if self._hashing else None
+        for path, state in zip(self._paths, self._states, strict=True):
+            if _state(path) != state:
+                raise DataError(
+                    "The file changed while it was read.", "Load it once it is complete.", data=Place(str(path))
+                )
+        return found
+
+    def find_first_line(self, reader: Reader, count: Rows) -> bool:
+        """If the rows are not on one line each, they have to be read again and numbered."""
+        self.first_line = reader.first_line(count[0][0])
+        if self.first_line is None:
+            reader.keep_lines()
+        return self.first_line is not None
+
+
+def _state(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None

@@ -1,0 +1,102 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from pydantic import Field
+
+from siftwell.catalog import database, spaces
+from siftwell.datasets import schema, store
+from siftwell.errors import WorkflowError, quoted
+from siftwell.sql.coerce import as_type
+from siftwell.sql.expr import NULL, cast, present, when
+from siftwell.sql.relation import Relation, Role, Value, find_name, loosely
+from siftwell.sql.scope import Scope
+from siftwell.sql.types import ANY_DECIMAL, FLOAT, INTEGER, MISSING, TEXT
+from siftwell.steps.base import MAIN_PORT, Step
+from siftwell.steps.context import Context, for_each, scope_of, tell
+from siftwell.steps.findings import Note
+from siftwell.steps.settings import Column, Columns, Input, Name
+
+_AS_LOADED = (Role.LOADED, Role.PLAIN)
+
+
+class MapToTarget(Step):
+    """Gives a table the columns of a dataset: their names, their order and their types.
+
+    A column of the target that nothing is mapped to is empty. The run names those, and the input's
+    columns that are left behind. A value that does not fit its target's type stops the run.
+    """
+
+    input: Input
+    """The rows."""
+    dataset: Name
+    """The dataset whose columns are the target."""
+    map: dict[Name, Column | None] = Field(default_factory=dict)
+    """For a column of the target, the input's column that fills it, or `null` to leave it empty."""
+    auto: bool = True
+    """Map the others by name, whatever their case, spaces and punctuation: `First name` to `first_name`."""
+    leave_out: Columns = Field(default_factory=list)
+    """Columns of the target that the result is not to have."""
+
+    def summary(self) -> str:
+        return f"Map to the columns of {self.dataset}"
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        scope = scope_of(context, self.input)
+        target = dict(context.knowledge.remember("target", lambda: self._target(context)))
+        left_out = for_each(context, "leave_out", enumerate(self.leave_out), lambda _, name: find_name(name, target))
+
+        def pair(name: str, given: str | None) -> tuple[str, str | None]:
+            return find_name(name, target), None if given is None else scope.input.name_of(given)
+
+        chosen = dict(for_each(context, "map", self.map.items(), pair))
+        if len(chosen) < len(self.map):
+            raise WorkflowError("`map` names a column of the target twice.")
+        wanted = {name: column for name, column in target.items() if name not in left_out}
+        if not wanted:
+            raise WorkflowError("The target has no columns to map to.")
+        if self.auto:
+            free = [name for name in scope.input.columns if name not in chosen.values()]
+            chosen |= schema.matched([name for name in wanted if name not in chosen], free, _letters)
+
+        def fill(name: str, column: schema.Column) -> Value:
+            if (given := chosen.get(name)) is None:
+                type = {MISSING: TEXT, ANY_DECIMAL: INTEGER}.get(column.type, column.type)
+                return Value(cast(NULL, type), type)
+            return scope.strictly(partial(_fitted, scope, scope.input.column(given), column))
+
+        values = for_each(context, "map", wanted.items(), fill)
+        _note(context, "Nothing is mapped to", [name for name in wanted if name not in chosen])
+        used = {chosen.get(name) for name in wanted}
+        _note(context, "Left behind", [name for name in scope.input.columns if name not in used])
+        return {MAIN_PORT: scope.relation(dict(zip(wanted, values, strict=True)))}
+
+    def _target(self, context: Context) -> Mapping[str, schema.Column]:
+        with context.at("dataset"), database.reading() as db:
+            dataset = store.get(db, spaces.get(db, context.space), self.dataset)
+        return {column.name: column for column in dataset.schema.columns if not column.batch_time}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", loosely(name))
+
+
+def _fitted(scope: Scope, value: Value, column: schema.Column) -> Value:
+    type = column.type
+    if type in (MISSING, value.type) and type != TEXT:
+        return value
+    if type.family in ("list", "record"):
+        raise WorkflowError(f"The target's column {quoted(column.name)} holds another {type.kind} than {value.label}.")
+    converted = as_type(scope, value, type)
+    if value.type == TEXT and type in (ANY_DECIMAL, FLOAT) and not column.declared and value.role in _AS_LOADED:
+        return replace(value, expr=when(present(converted), value))  # such a column keeps 1.1 and 1.10 apart
+    return converted
+
+
+def _note(context: Context, what: str, names: list[str]) -> None:
+    if names:
+        note = Note(context.step, f"{what}: {', '.join(map(quoted, names))}.", len(names))
+        tell(context, lambda findings: findings.notes.append(note))

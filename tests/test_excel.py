@@ -50,6 +50,8 @@ COLUMNS = {
     "times": ([(0.75, "hh:mm"), (0, "hh:mm")], ["18:00:00", "00:00:00"]),
     "dates": ([(44197, "dd/mm/yyyy")], ["2021-01-01"]),
     "midnight": ([(44197, "d-mmm h:mm"), (44197.5, "d-mmm h:mm")], ["2021-01-01 00:00:00", "2021-01-01 12:00:00"]),
+    "before 1900": ([(-364, "yyyy-mm-dd"), (1, "yyyy-mm-dd")], ["1898-12-31", "1900-01-01"]),
+    "time below zero": ([(-0.25, "h:mm"), (0, "h:mm"), (-5, "0.00")], ["-06:00:00", "00:00:00", "-5"]),
     "durations": ([(1.5, "[h]:mm"), (0.25, "[h]:mm")], ["36:00:00", "06:00:00"]),
     "mixed": ([1, "n/a", 2.5, True, (44197, "yyyy-mm-dd")], ["1", "n/a", "2.5", "true", "2021-01-01"]),
     "errors": ([1, "#DIV/0!", "#REF!"], ["1", '"#DIV/0!"', '"#REF!"']),
@@ -139,6 +141,10 @@ def test_the_first_visible_sheet_with_data_is_read(book):
     assert (as_csv(book, sheet="feb"), as_csv(book, sheet="Lists")) == ("b\n2\n", "h\n0\n")
     assert_refused(book, "Did you mean 'Feb'?", sheet="Febr")
     assert_refused(book, "'Empty' is empty", sheet="Empty")
+
+
+def test_a_cover_page_is_not_taken_for_the_table(book):
+    assert_refused(save(book, {"About": [["Staff"], ["Made today"]], "Data": TABLE}), "`sheet` to 'About' or 'Data'")
 
 
 def test_errors_and_rejected_rows_give_the_row_of_the_sheet(book, engine):

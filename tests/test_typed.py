@@ -52,7 +52,7 @@ def test_a_file_and_a_frame_give_the_same_json(folder, values, written):
     ],
 )
 def test_what_would_be_rounded_is_refused(folder, values, message):
-    assert_refused(saved(folder, values), "'v'", message)
+    assert_refused(saved(folder, values), "in.parquet", "'v'", message)
 
 
 def test_a_cut_off_file_is_refused(folder):

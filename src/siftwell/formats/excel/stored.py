@@ -1,14 +1,17 @@
-"""What the parser does not tell of a workbook: its size, numbers shown as codes, formulas without a value."""
+"""What the parser does not tell of a workbook: its size, codes, dates below zero, formulas without a value."""
 
 from __future__ import annotations
 
+import datetime as dt
 import io
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from siftwell.errors import DataError, Place
@@ -21,6 +24,7 @@ _BLOCK = 1 << 20
 # Postcodes and the like: 00000, 00000-0000, 000-00-0000
 _CODE_FORMAT = re.compile(r"00[-0 ]*(?<=0)")
 _XLS_CODE_FORMAT = re.compile(rb"\x1e\x04.\x00...\x00(?:\x0000|\x010\x000\x00)", re.DOTALL)
+_BUILT_IN_FORMATS = dict.fromkeys(map(str, [14, 15, 16, 17, 22]), "d") | dict.fromkeys(map(str, range(18, 22)), "h")
 _NO_VALUE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _CELL = rb'<c r="([A-Z]{1,3})(\d{1,7})"'
 
@@ -30,6 +34,7 @@ class Oddities:
     """Rows and columns count from 0."""
 
     codes: dict[tuple[int, int], str] = field(default_factory=dict)  # the format of cells that show leading zeros
+    below_zero: dict[tuple[int, int], dt.date | dt.timedelta] = field(default_factory=dict)  # parsed as times of day
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
 
 
@@ -54,54 +59,97 @@ def _code_format(format: str) -> str | None:
     return plain if _CODE_FORMAT.fullmatch(plain) else None
 
 
-def xls_oddities(path: Path, sheet: str) -> Oddities:
-    data = path.read_bytes()
-    if not _XLS_CODE_FORMAT.search(data):  # the second parser is slow
-        return Oddities()
+def _letters(format: str) -> set[str]:
+    """Those that make it the format of a date or time."""
+    return set(re.sub(r'"[^"]*"|\[[^]]*]|\\.', "", format).lower()) & set("ydhs")
+
+
+def _below_zero(days: float, format: str, *, from_1904: bool) -> dt.date | dt.timedelta:
+    """Excel shows no such dates, but other programs write them."""
+    span = dt.timedelta(milliseconds=round(days * 86_400_000))
+    if not _letters(format) & set("yd"):
+        return span
+    moment = (dt.datetime(1904, 1, 1) if from_1904 else dt.datetime(1899, 12, 30)) + span
+    return moment.date() if moment.time() == dt.time() else moment
+
+
+def xls_oddities(path: Path, sheet: str, rows: list[list[Any]]) -> Oddities:
+    """The second parser is slow, so it is asked only if there is a sign of any."""
+    data, found = path.read_bytes(), Oddities()
+    if not _XLS_CODE_FORMAT.search(data) and dt.time() not in chain.from_iterable(rows):
+        return found
     import xlrd
 
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
-    formats = {key: _code_format(format.format_str or "") for key, format in book.format_map.items()}
-    styles = [formats.get(style.format_key) for style in book.xf_list]
-    rows = enumerate(book.sheet_by_name(sheet).get_rows())
-    cells = ((row, column, styles[cell.xf_index]) for row, cells in rows for column, cell in enumerate(cells))
-    return Oddities({(row, column): format for row, column, format in cells if format})
+    formats = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    codes = list(map(_code_format, formats))
+    for row, cells in enumerate(book.sheet_by_name(sheet).get_rows()):
+        for column, cell in enumerate(cells):
+            if code := codes[cell.xf_index]:
+                found.codes[row, column] = code
+            elif cell.ctype == xlrd.XL_CELL_DATE and cell.value < 0:
+                found.below_zero[row, column] = _below_zero(cell.value, formats[cell.xf_index], from_1904=book.datemode)
+    return found
 
 
 def xlsx_oddities(path: Path, sheet: str) -> Oddities:
     found = Oddities()
     with zipfile.ZipFile(path) as archive:
-        parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
-
-        def elements(part: str, tags: str) -> list[ElementTree.Element]:
-            return ElementTree.fromstring(archive.read(parts[part])).findall(tags) if part in parts else []
-
-        formats = {
-            format.get("numFmtId"): _code_format(format.get("formatCode", ""))
-            for format in elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
-        }
-        styles = enumerate(elements("xl/styles.xml", "{*}cellXfs/{*}xf"))
-        codes = {b"%d" % index: code for index, style in styles if (code := formats.get(style.get("numFmtId")))}
+        package = _Package(archive)
+        formats, from_1904 = package.formats(), package.counts_from_1904()
+        codes = {style: code for style, format in formats.items() if (code := _code_format(format))}
+        moments = [style for style, format in formats.items() if _letters(format)]
         coded = re.compile(_CELL + rb'[^>]* s="(%b)"' % b"|".join(codes))
-        sheets = elements("xl/workbook.xml", "{*}sheets/{*}sheet")
-        ids = [id for one in sheets if one.get("name") == sheet for key, id in one.items() if key.endswith("}id")]
-        links = elements("xl/_rels/workbook.xml.rels", "{*}Relationship")
-        targets = [posixpath.join("/xl", link.get("Target", "")).lower() for link in links if link.get("Id") in ids]
-        for part in filter(None, (parts.get(target.lstrip("/")) for target in targets)):
-            for block in _whole_cells(archive, part):
-                if codes:
-                    found.codes.update((_position(cell), codes[cell[3]]) for cell in coded.finditer(block))
-                if b"</f>" in block:
-                    found.uncalculated += _without_value(block)
+        negative = re.compile(_CELL + rb'[^>]* s="(%b)"[^>]*>(?:<f[^<]*(?:</f>)?)?<v>(-[^<]+)' % b"|".join(moments))
+        for block in package.blocks(sheet):
+            if codes:
+                found.codes.update((_position(cell), codes[cell[3]]) for cell in coded.finditer(block))
+            if b"</f>" in block:
+                found.uncalculated += _without_value(block)
+            for start in _starts_of_negative_cells(block) if moments else ():
+                if cell := negative.match(block, start):
+                    value = _below_zero(float(cell[4]), formats[cell[3]], from_1904=from_1904)
+                    found.below_zero[_position(cell)] = value
     return found
 
 
-def _whole_cells(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
-    rest = b""
-    with archive.open(part) as file:
-        while block := file.read(_BLOCK):
-            whole, end, rest = (rest[-_BLOCK:] + block).rpartition(b"</c>")
-            yield whole + end
+class _Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._parts = {"/" + name.replace("\\", "/").lower(): name for name in archive.namelist()}
+
+    def _elements(self, part: str, tags: str) -> list[ElementTree.Element]:
+        name = self._parts.get(f"/xl/{part}")
+        return ElementTree.fromstring(self._archive.read(name)).findall(tags) if name else []
+
+    def formats(self) -> dict[bytes, str]:
+        """The number format of each style."""
+        own = self._elements("styles.xml", "{*}numFmts/{*}numFmt")
+        formats = _BUILT_IN_FORMATS | {format.get("numFmtId", ""): format.get("formatCode", "") for format in own}
+        styles = enumerate(self._elements("styles.xml", "{*}cellXfs/{*}xf"))
+        return {b"%d" % index: formats.get(style.get("numFmtId", ""), "") for index, style in styles}
+
+    def counts_from_1904(self) -> bool:
+        return any(said.get("date1904") in ("1", "true") for said in self._elements("workbook.xml", "{*}workbookPr"))
+
+    def blocks(self, sheet: str) -> Iterator[bytes]:
+        """The sheet's XML, cut between cells."""
+        sheets = self._elements("workbook.xml", "{*}sheets/{*}sheet")
+        ids = [id for one in sheets if one.get("name") == sheet for key, id in one.items() if key.endswith("}id")]
+        links = self._elements("_rels/workbook.xml.rels", "{*}Relationship")
+        targets = [posixpath.join("/xl", link.get("Target", "")).lower() for link in links if link.get("Id") in ids]
+        for name in filter(None, map(self._parts.get, targets)):
+            rest = b""
+            with self._archive.open(name) as file:
+                while block := file.read(_BLOCK):
+                    whole, end, rest = (rest[-_BLOCK:] + block).rpartition(b"</c>")
+                    yield whole + end
+
+
+def _starts_of_negative_cells(block: bytes) -> Iterator[int]:
+    position = len(block)
+    while (position := block.rfind(b"<v>-", 0, position)) >= 0:
+        yield block.rfind(b"<c ", 0, position)
 
 
 def _without_value(block: bytes) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,8 @@ class Sheet:
     name: str
     rows: list[list[Any]]
     top: int
-    notes: list[str] = field(default_factory=list)
-    uncalculated: list[int] = field(default_factory=list)  # the numbers of rows with a formula but no value
+    notes: list[str]
+    uncalculated: list[int]  # the numbers of rows with a formula but no value
 
 
 def read_sheet(path: Path, wanted: str | None) -> Sheet:
@@ -43,12 +43,14 @@ def read_sheet(path: Path, wanted: str | None) -> Sheet:
         book = CalamineWorkbook.from_filelike(file)  # from a path, it would go by the ending
         names = _candidates(book, wanted)
         for index, name in enumerate(names):
-            oddities = beside.submit(stored.xlsx_oddities if is_zip else stored.xls_oddities, path, name)
+            searching = beside.submit(stored.xlsx_oddities, path, name) if is_zip else None
             if (cells := _cells(book, name)).start:
-                sheet = _sheet(cells, oddities.result(), place)
-                if others := [quoted(other) for other in names[index + 1 :] if _has_data(book, other)]:
-                    sheet.notes.append(f"Read the sheet {quoted(name)}. Set `sheet` to read {' or '.join(others)}.")
-                return sheet
+                notes = _about_others(book, cells, names[index + 1 :], place)
+                require_width(cells.width, place)
+                rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
+                oddities = searching.result() if searching else stored.xls_oddities(path, name, rows)
+                _correct(rows, *cells.start, oddities)
+                return Sheet(name, rows, cells.start[0] + 1, notes, [row + 1 for row, _ in oddities.uncalculated])
     raise DataError(f"The sheet {quoted(names[0])} is empty." if wanted else "The workbook has no data.", data=place)
 
 
@@ -81,25 +83,34 @@ def _cells(book: CalamineWorkbook, name: str) -> CalamineSheet:
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _has_data(book: CalamineWorkbook, name: str) -> bool:
-    """A sheet that cannot be read has something in it, and does not stand in the way of another."""
+def _extent(book: CalamineWorkbook, name: str) -> int:
+    """The sheet's shorter side. One that cannot be read has something in it, but stands in no other's way."""
     try:
-        return _cells(book, name).start is not None
+        cells = _cells(book, name)
     except Exception:
-        return True
+        return 1
+    return min(cells.height, cells.width)
 
 
-def _sheet(cells: CalamineSheet, oddities: stored.Oddities, place: Place) -> Sheet:
-    require_width(cells.width, place)
-    top, left = cells.start or (0, 0)
-    rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
+def _about_others(book: CalamineWorkbook, first: CalamineSheet, others: list[str], place: Place) -> list[str]:
+    """A single row or column in front of a table may well be a cover page."""
+    extents = {quoted(name): extent for name in others if (extent := _extent(book, name))}
+    if min(first.height, first.width) == 1 < max(extents.values(), default=0):
+        hint = f"Set `sheet` to {' or '.join([quoted(first.name), *extents])}."
+        raise DataError("It is not clear which sheet holds the table.", hint, data=place)
+    return [f"Read the sheet {quoted(first.name)}. Set `sheet` to read {' or '.join(extents)}."] if extents else []
+
+
+def _correct(rows: list[list[Any]], top: int, left: int, oddities: stored.Oddities) -> None:
+    width = len(rows[0])
     for (row, column), format in oddities.codes.items():
-        inside = 0 <= row - top < len(rows) and 0 <= column - left < cells.width
+        inside = 0 <= row - top < len(rows) and 0 <= column - left < width
         if inside and type(number := rows[row - top][column - left]) in (int, float):
             rows[row - top][column - left] = stored.as_code(number, format) or number
+    for (row, column), value in oddities.below_zero.items():
+        rows[row - top][column - left] = value
     for row, column in oddities.uncalculated:  # marked, so that such a row is not taken for a blank one
         if row >= top:
-            rows += ([None] * cells.width for _ in range(len(rows), row - top + 1))
-            if rows[row - top][nearest := min(max(0, column - left), cells.width - 1)] is None:
+            rows += ([None] * width for _ in range(len(rows), row - top + 1))
+            if rows[row - top][nearest := min(max(0, column - left), width - 1)] is None:
                 rows[row - top][nearest] = "="
-    return Sheet(cells.name, rows, top + 1, uncalculated=[row + 1 for row, _ in oddities.uncalculated])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import datetime as dt
+import sys
 from decimal import Decimal, Inexact, localcontext
+from functools import partial
 
 from siftwell.errors import DataError, WorkflowError, quoted
-from siftwell.sql.coerce import as_family, as_text, as_type, checked, constant, to_one_type, widened
-from siftwell.sql.expr import Constant, Expr, all_of, cast, equal, op, present, sql, when
+from siftwell.sql.coerce import as_family, as_text, as_type, checked, constant, to_one_type, too_large, widened
+from siftwell.sql.expr import Constant, Expr, all_of, cast, equal, negate, op, present, sql, when
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
@@ -33,7 +35,21 @@ def _exactly(scope: Scope, operation: str, left: Value, right: Value) -> Value:
     left, right = to_one_type(scope, [left, right])
     type = decimal(left.type.scale) if left.type.kind == "decimal" else left.type
     operands = [scope.let(cast(value, type)) for value in (left, right)]
+    if type == FLOAT:
+        return _unless_overflowed(scope, op(operation, *operands), left, right)
     return checked(scope, op(operation, *operands), type, left, right)
+
+
+def is_finite(number: Expr) -> Expr:
+    return sql("(abs({0}) <= {1})", number, sys.float_info.max)
+
+
+def _unless_overflowed(scope: Scope, result: Expr, *inputs: Value) -> Value:
+    """Floats overflow into infinity without a word. An input that is not finite is merely passed on."""
+    ref = scope.let(result)
+    overflowed = all_of([negate(is_finite(ref)), *(is_finite(widened(value, FLOAT)) for value in inputs)])
+    scope.fault(overflowed, as_text(scope, inputs[0]), partial(too_large, FLOAT, inputs))
+    return Value(ref, FLOAT)
 
 
 def add(scope: Scope, left: Value, right: Value) -> Value:
@@ -74,7 +90,10 @@ def divide(scope: Scope, left: Value, right: Value) -> Value:
     if left.type != FLOAT and (factor := _exact_reciprocal(right)) is not None:
         return multiply(scope, left, constant(factor))
     _refuse_zero(scope, left, right)
-    return Value(sql("({0} / nullif({1}, 0))", widened(left, FLOAT), widened(right, FLOAT)), FLOAT)
+    quotient = sql("({0} / nullif({1}, 0))", widened(left, FLOAT), widened(right, FLOAT))
+    if FLOAT in (left.type, right.type):
+        return _unless_overflowed(scope, quotient, left, right)
+    return Value(quotient, FLOAT)
 
 
 def _exact_reciprocal(divisor: Value) -> Decimal | None:
@@ -112,10 +131,10 @@ def shift(scope: Scope, date: Value, amount: Value, unit: str) -> Value:
     steps = scope.let(op("multiply", cast(amount, INTEGER), size))
     moved = scope.let(op(operation, scope.let(cast(date, DATETIME)), steps))
     type = DATETIME if unit in ("second", "minute", "hour") else date.type
-    return checked(scope, when(_in_calendar(moved), cast(moved, type)), type, date, amount)
+    return checked(scope, when(in_calendar(moved), cast(moved, type)), type, date, amount)
 
 
-def _in_calendar(moment: Expr) -> Expr:
+def in_calendar(moment: Expr) -> Expr:
     return sql("({0} BETWEEN {1} AND {2})", moment, dt.datetime.min, dt.datetime.max)
 
 

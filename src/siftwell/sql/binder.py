@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from sqlglot import exp
@@ -17,10 +17,13 @@ from siftwell.sql.compare import equals, in_one_order, is_among
 from siftwell.sql.expr import Constant, Expr, all_of, any_of, call, equal, joined, missing, negate, op, sql
 from siftwell.sql.formula import Formula, fill, too_deep
 from siftwell.sql.functions import FUNCTIONS
+from siftwell.sql.functions.lists import list_of_values
 from siftwell.sql.functions.logic import first_that_holds
+from siftwell.sql.functions.records import field, record_of_values
 from siftwell.sql.relation import Value, loosely
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import BOOLEAN, TEXT, parse_type
+from siftwell.sql.window_clause import bind_window
 
 _ORDERINGS = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _ARITHMETIC = {
@@ -31,10 +34,29 @@ _ARITHMETIC = {
     exp.Mod: arithmetic.remainder,
 }
 _CALLS_WITHOUT_BRACKETS: dict[type[exp.Expr], str] = {exp.CurrentDate: "today", exp.CurrentTimestamp: "now"}
+_INSTEAD: dict[type[exp.Expr], str] = {
+    exp.AtTimeZone: "Use to_local() or to_utc().",
+    exp.BitwiseAnd: "Join conditions with `and`, and texts with ||.",
+    exp.BitwiseOr: "Join conditions with `or`, and texts with ||.",
+    exp.BitwiseXor: "Use power().",
+    exp.Filter: "FILTER goes after an aggregate, in a `group` step or before OVER.",
+    exp.IgnoreNulls: "Use fill_down() or fill_up().",
+    exp.IntDiv: "Use truncate(a / b).",
+    exp.Interval: "An interval is added to or taken from a date.",
+    exp.JSONExtract: "Use json_value().",
+    exp.JSONExtractScalar: "Use json_value().",
+    exp.Kwarg: "Give the arguments in their order, without names.",
+    exp.Order: "Rows are taken in their order, so put a `sort` step first.",
+    exp.SimilarTo: "Use matches().",
+}
 
 
 class Binder:
-    """`names` stand beside the columns, and `given` holds parts of the tree that already have a value."""
+    """`names` stand beside the columns, and `given` holds parts of the tree that already have a value.
+
+    `within` tells this use of a shared formula from the others. It becomes part of each label, and what the run
+    learns about a computed value is kept under its label.
+    """
 
     def __init__(
         self,
@@ -42,11 +64,13 @@ class Binder:
         formula: Formula,
         names: Mapping[str, Value] | None = None,
         given: Mapping[int, Value] | None = None,
+        within: str = "",
     ) -> None:
         self.scope = scope
         self.formula = formula
         self.names = names or {}
         self.given = given or {}
+        self.within = within
 
     def result(self) -> Value:
         try:
@@ -62,13 +86,16 @@ class Binder:
             return self.given[id(node)]
         bind = _FORMS.get(type(node))
         if bind is None:
-            raise WorkflowError(f"{quoted(node.sql())} is not something that a formula can say.")
+            raise WorkflowError(
+                f"{quoted(node.sql())} is not something that a formula can say.", _INSTEAD.get(type(node))
+            )
         result = bind(self, node)
         if not isinstance(result, Value):
             result = Value(negate(result) if node.args.get("negate") else result, BOOLEAN)
-        if isinstance(node, exp.Column | exp.Paren) or isinstance(result.expr, Constant):
+        is_column = isinstance(node, exp.Column) and not node.table
+        if is_column or isinstance(node, exp.Paren) or isinstance(result.expr, Constant):
             return result
-        return replace(result, label=f"`{node.sql(copy=False)}`")
+        return replace(result, label=f"`{node.sql(copy=False)}`{self.within}")
 
     def test(self, node: exp.Expr) -> Value:
         return as_family(self.scope, self.value(node), "boolean")
@@ -77,15 +104,41 @@ class Binder:
         return as_text(self.scope, self.value(node))
 
     def _column(self, node: exp.Column) -> Value:
-        if node.table or not isinstance(node.this, exp.Identifier):
-            raise WorkflowError(f"{quoted(node.sql())} is not a column.", "Put a name with a dot in double quotes.")
-        name = fill(node.name, self.formula.parameters)
-        if not node.this.quoted and loosely(name) in self.names:
+        if not isinstance(node.this, exp.Identifier):
+            raise WorkflowError(f"{quoted(node.sql())} is not a column.")
+        first, *fields = node.parts
+        dotted = ".".join(part.name for part in node.parts)
+        if fields and loosely(first.name) not in {*self.names, *map(loosely, self.scope.input.columns)}:
+            raise WorkflowError(f"{quoted(dotted)} is not a column.", "Put a name with a dot in double quotes.")
+        return reduce(self._field, fields, self._named(first))
+
+    def _field(self, record: Value, name: exp.Expr) -> Value:
+        if not isinstance(name, exp.Identifier):
+            raise WorkflowError("After a dot goes the name of a record's field.", "Call a function like upper(name).")
+        return replace(
+            field(self.scope, record, fill(name.name, self.formula.parameters)), label=f"{record.label}.{name.name}"
+        )
+
+    def _item(self, node: exp.Bracket) -> Value:
+        if len(node.expressions) != 1 or isinstance(node.expressions[0], exp.Slice):
+            raise WorkflowError("One position or name goes in square brackets.", "For part of a text, use substring().")
+        whole = self.value(node.this)
+        function = FUNCTIONS["field" if whole.type.family == "record" else "list_item"]
+        return function.apply(self.scope, self.scope, [lambda: whole, partial(self.value, node.expressions[0])])
+
+    def _record(self, node: exp.Struct) -> Value:
+        if not all(isinstance(part, exp.PropertyEQ) for part in node.expressions):
+            raise WorkflowError("Write a record like {name: a, size: b}.")
+        return record_of_values(self.scope, [(part.name, self.value(part.expression)) for part in node.expressions])
+
+    def _named(self, node: exp.Expr) -> Value:
+        name, is_quoted = fill(node.name, self.formula.parameters), node.args.get("quoted")
+        if loosely(name) in self.names and (self.within or not is_quoted):
             return self.names[loosely(name)]
         try:
             return self.scope.input.column(name)
         except WorkflowError as error:
-            if node.this.quoted:
+            if is_quoted:
                 error.hint = f"{error.hint} Text goes in single quotes."
             raise
 
@@ -127,7 +180,7 @@ class Binder:
 
     def _in(self, node: exp.In) -> Expr:
         if not node.expressions:
-            raise WorkflowError("IN needs a list of values in brackets.")
+            raise WorkflowError("IN needs a list of values in brackets.", "To look in a list, use list_contains().")
         return is_among(self.scope, self.value(node.this), [self.value(item) for item in node.expressions])
 
     def _is(self, node: exp.Is) -> Expr:
@@ -173,9 +226,29 @@ class Binder:
         function = FUNCTIONS[_CALLS_WITHOUT_BRACKETS.get(type(node)) or node.name.lower()]
         if function.aggregates:
             raise WorkflowError(
-                f"{function.name}() sums up many rows, so it belongs in a `group` step, outside any other aggregate."
+                f"{function.name}() sums up many rows, so it belongs in a `group` step, outside any other aggregate.",
+                "To keep the rows, add over () or over (partition by ...).",
             )
+        if function.windows:
+            return bind_window(self, node)
         return function.apply(self.scope, self.scope, [partial(self.value, arg) for arg in node.expressions])
+
+    def _regexp(self, node: exp.RegexpLike) -> Value:
+        args = [partial(self.value, side) for side in (node.this, node.expression)]
+        return FUNCTIONS["matches"].apply(self.scope, self.scope, args)
+
+    def _own_call(self, node: exp.UserDefinedFunction) -> Value:
+        function = self.formula.functions[node.name]
+        values = {name: constant(default) for name, default in function.defaults.items()}
+        for name, arg in zip(function.parameters, node.expressions, strict=False):
+            values[name] = self.scope.once(self.value(arg))
+        names = {loosely(name): value for name, value in values.items()}
+        body = Binder(self.scope, function.body, names, within=f" in `{node.sql(copy=False)}`{self.within}")
+        try:
+            return self.scope.once(body.value(function.body.tree))
+        except WorkflowError as error:
+            error.message = f"In {function.name}() ({function.place}): {error.message}"
+            raise
 
 
 def connect(scope: Scope, operands: Sequence[Callable[[], Expr]], *, every: bool) -> Expr:
@@ -202,6 +275,13 @@ _FORMS: dict[type[exp.Expr], Callable[[Binder, Any], Expr]] = {
     exp.In: Binder._in,
     exp.Is: Binder._is,
     exp.DPipe: Binder._concatenation,
+    exp.RegexpLike: Binder._regexp,
+    exp.Array: lambda binder, node: list_of_values(binder.scope, [binder.value(item) for item in node.expressions]),
+    exp.Struct: Binder._record,
+    exp.Bracket: Binder._item,
+    exp.Dot: lambda binder, node: binder._field(binder.value(node.this), node.expression),
+    exp.Window: bind_window,
+    exp.UserDefinedFunction: Binder._own_call,
     **dict.fromkeys([exp.And, exp.Or], Binder._connective),
     **dict.fromkeys([exp.EQ, exp.NEQ], Binder._equality),
     **dict.fromkeys([exp.NullSafeEQ, exp.NullSafeNEQ], Binder._null_safe),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import reduce
+from functools import partial, reduce
 
 from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast
@@ -29,11 +29,13 @@ from siftwell.sql.types import (
     Family,
     Type,
     decimal,
+    list_of,
     wider,
 )
 
-_USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN}
+_USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN, "list": list_of(TEXT)}
 _EXAMPLES = {"number": "1234.5", "date": "'2024-01-31'", "time": "'17:30:00'", "boolean": "true"}
+_FROM_TEXT = {"list": "Make one with split().", "record": "Read JSON text with json_value()."}
 
 
 def constant(value: Scalar) -> Value:
@@ -79,8 +81,9 @@ def as_family(scope: Scope, value: Value, family: Family, conventions: Conventio
         return value
     if value.type == MISSING and family in _USUAL:
         return widened(value, _USUAL[family])
-    if value.type != TEXT or family not in _USUAL:
-        raise WorkflowError(f"A {family} is needed here, but {value.label} is of type {value.type.kind}.")
+    if value.type != TEXT or family not in _EXAMPLES:
+        hint = _FROM_TEXT.get(family) if value.type == TEXT else None
+        raise WorkflowError(f"A {family} is needed here, but {value.label} is of type {value.type.kind}.", hint)
     if isinstance(value.expr, Constant) and not conventions:
         parsed = parse_constant(str(value.expr.value), family)
         if parsed is None:
@@ -93,6 +96,8 @@ def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | N
     """The value in exactly this type. One that would have to be rounded or cut is a fault."""
     if type == TEXT:
         return replace(as_text(scope, value), role=Role.DECLARED, origin=None)
+    if (value.type, type) == (BOOLEAN, INTEGER):
+        return widened(value, type)
     origin = value.origin
     value = scope.once(as_family(scope, value, type.family, conventions))
     if type == ANY_DECIMAL:
@@ -125,13 +130,13 @@ def widened(value: Value, type: Type) -> Value:
 def checked(scope: Scope, result: Expr, type: Type, *inputs: Value) -> Value:
     """The result of an operation that gives NULL when it overflows, which is a fault."""
     ref = scope.let(result)
-    labels = " and ".join(value.label for value in inputs)
-    scope.fault(
-        lost(ref, *inputs),
-        as_text(scope, inputs[0]),
-        lambda text: DataError(f"The result for {quoted(text)}, from {labels}, is too large for type {type}."),
-    )
+    scope.fault(lost(ref, *inputs), as_text(scope, inputs[0]), partial(too_large, type, inputs))
     return Value(ref, type)
+
+
+def too_large(type: Type, inputs: Sequence[Value], text: str) -> DataError:
+    labels = " and ".join(value.label for value in inputs)
+    return DataError(f"The result for {quoted(text)}, from {labels}, is too large for type {type}.")
 
 
 def to_one_type(

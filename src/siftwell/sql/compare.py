@@ -6,27 +6,48 @@ import re
 from collections.abc import Sequence
 
 from siftwell.sql.coerce import as_text, parse_constant, to_one_type
-from siftwell.sql.expr import Constant, Expr, any_of, call, equal, joined, op, sql
+from siftwell.sql.expr import (
+    Constant,
+    Expr,
+    all_of,
+    any_of,
+    call,
+    case,
+    equal,
+    joined,
+    op,
+    present,
+    sql,
+    try_cast,
+    when,
+)
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
-from siftwell.sql.types import TEXT
+from siftwell.sql.types import TEXT, decimal
 
+_PLAIN_DECIMAL = r" *-?(?:0|[1-9][0-9]{0,19})(?:\.[0-9]{1,18})? *"
 _FEW = 8  # beyond this, one automaton is faster than a comparison with each text
 
 
 def equals(scope: Scope, left: Value, right: Value) -> Expr:
-    families = {
-        reading.type.family if value.origin and (reading := views.likeliest(scope, value)) else None
-        for value in (left, right)
-    }
-    as_written = equal(*to_one_type(scope, [left, right]))
-    if len(families) > 1 or None in families:
-        return as_written
-    # Two loaded columns: 10.5 equals 10.50, and a stray word equals only itself.
+    sides = to_one_type(scope, [left, right])
+    if not all(value.origin and value.type == TEXT and value.role is not Role.DECLARED for value in (left, right)):
+        return equal(*sides)
+    # Two loaded columns: 10.5 equals 10.50 whatever else they hold, and a word or a code like 007 only itself.
+    texts = [scope.let(side) for side in sides]
+    as_written = when(equal(*texts), True, _same_number(*texts))
     with scope.catching():
-        as_values = equal(*to_one_type(scope, [left, right], families.pop()))
-    return call("coalesce", as_values, as_written)
+        read = [views.ordered(scope, value, settle=False) for value in (left, right)]
+        if not read[0].type.family == read[1].type.family != "text":
+            return as_written
+        return call("coalesce", equal(*to_one_type(scope, read)), as_written)
+
+
+def _same_number(left: Expr, right: Expr) -> Expr:
+    plain = all_of(op("fits", text, _PLAIN_DECIMAL) for text in (left, right))
+    exact = [try_cast(text, decimal(18)) for text in (left, right)]
+    return case([(plain, equal(*exact)), (all_of([present(left), present(right)]), False)])
 
 
 def is_among(scope: Scope, value: Value, choices: Sequence[Value]) -> Expr:

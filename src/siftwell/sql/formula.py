@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from sqlglot import exp
@@ -13,14 +13,18 @@ from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
 from siftwell.errors import WorkflowError, quoted, unknown
+from siftwell.sql.definitions import UserFunction, current_definitions, measure
 from siftwell.sql.expr import Scalar
 from siftwell.sql.functions import FUNCTIONS
+from siftwell.sql.functions.other_names import ALIASES, no_such_function
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 25
 
 PARAMETER = re.compile(r"\$(\$?)\{([^{}]*)\}")  # `$${` stands for a literal `${`
 _QUOTED_OR_PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|--.*|\$\{([^{}]*)\}""")
+_FOREIGN_SIGNS = {"~": "Use matches(text, pattern).", "**": "Use power().", "&&": "Write `and`."}
+_TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 _QUOTING = 'Put a column whose name has spaces or is an SQL word in double quotes, as in "order".'
 
 
@@ -33,7 +37,49 @@ class _Parser(Parser):
     """Leaves every call as it is written, for our own catalogue to judge."""
 
     FUNCTIONS: ClassVar = {}
-    FUNCTION_PARSERS: ClassVar = {name: Parser.FUNCTION_PARSERS[name] for name in ("CAST", "TRY_CAST")}
+    FUNCTION_PARSERS: ClassVar = {
+        **{name: Parser.FUNCTION_PARSERS[name] for name in ("CAST", "TRY_CAST")},
+        "EXTRACT": lambda self: self._extract(),
+        "POSITION": lambda self: self._worded("position", self._parse_bitwise(), "IN"),
+        "SUBSTRING": lambda self: self._worded("substring", self._parse_disjunction(), "FROM", "FOR"),
+        "TRIM": lambda self: self._trim(),
+    }
+
+    def _worded(self, name: str, first: exp.Expr | None, *words: str) -> exp.Anonymous:
+        """A call that SQL also writes with words for its commas."""
+        args, expected = [first], list(words)
+        while self._match(TokenType.COMMA) or (expected and self._match_text_seq(expected.pop(0))):
+            args.append(self._parse_disjunction())
+        if first and None in args:
+            self.raise_error("An argument is missing")
+        return exp.Anonymous(this=name, expressions=[arg for arg in args if arg])
+
+    def _extract(self) -> exp.Anonymous:
+        if self._next and self._next.token_type == TokenType.FROM:
+            self._advance()
+            return self._worded("extract", exp.Literal.string(self._prev.text), "FROM")
+        return self._worded("extract", self._parse_disjunction())
+
+    def _trim(self) -> exp.Anonymous:
+        name = "trim"
+        if (
+            self._next
+            and self._next.token_type not in (TokenType.R_PAREN, TokenType.COMMA)
+            and self._match_texts(_TRIMS)
+        ):
+            name = _TRIMS[self._prev.text.upper()]
+        first = None if self._curr and self._curr.token_type == TokenType.FROM else self._parse_disjunction()
+        if not self._match(TokenType.FROM):
+            return self._worded(name, first)
+        return exp.Anonymous(this=name, expressions=[arg for arg in (self._parse_disjunction(), first) if arg])
+
+    def _parse_ordered(self, parse_method: Callable[[], exp.Expr | None] | None = None) -> exp.Ordered | None:
+        """SQLGlot does not tell a written NULLS FIRST from its own default."""
+        key = super()._parse_ordered(parse_method)
+        if key:
+            last_words = [token.text.upper() for token in self._tokens[self._index - 2 : self._index]]
+            key.meta["missing_first"] = last_words == ["NULLS", "FIRST"]
+        return key
 
     def _warn_unsupported(self) -> None:
         self.raise_error("Not an expression")
@@ -46,11 +92,29 @@ class Formula:
         self.text = text
         self.parameters = parameters or {}
         self.tree = _parse(text)
-        for call in self.tree.find_all(exp.Anonymous):
-            name = call.name.lower()
-            if name not in FUNCTIONS:
-                raise unknown("function", call.name, FUNCTIONS)
-            FUNCTIONS[name].check_count(len(call.expressions))
+        self.functions = current_definitions().functions
+        for call in reversed(list(self.tree.find_all(exp.Anonymous))):
+            self._resolve(call)
+        measure(self.calls)
+
+    @property
+    def calls(self) -> list[UserFunction]:
+        """The user's own functions, once for each call."""
+        return [self.functions[call.name] for call in self.tree.find_all(exp.UserDefinedFunction)]
+
+    def _resolve(self, call: exp.Anonymous) -> None:
+        """Afterwards, every `Anonymous` in the tree has a name of the catalogue."""
+        name = call.name.lower()
+        if name in self.functions:
+            self.functions[name].check_count(len(call.expressions))
+            own = exp.UserDefinedFunction(this=exp.Var(this=name), expressions=call.expressions, wrapped=True)
+            self.tree = own if call is self.tree else self.tree
+            call.replace(own)
+        elif function := FUNCTIONS.get(ALIASES.get(name, name)):
+            function.check_count(len(call.expressions))
+            call.set("this", function.name)
+        else:
+            raise no_such_function(call.name, [*FUNCTIONS, *self.functions])
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -93,7 +157,10 @@ def _parse(text: str) -> exp.Expr:
     except ParseError as error:
         near = error.errors[0].get("highlight") if error.errors else None
         where = f" near {quoted(near)}" if near else ""
-        raise WorkflowError(f"The formula {quoted(text)} cannot be read{where}.", _QUOTING) from None
+        hint = next(
+            (hint for sign, hint in _FOREIGN_SIGNS.items() if sign in _QUOTED_OR_PARAMETER.sub("", text)), _QUOTING
+        )
+        raise WorkflowError(f"The formula {quoted(text)} cannot be read{where}.", hint) from None
     except RecursionError:
         raise too_deep() from None
     if len(trees) != 1 or trees[0] is None:
@@ -103,7 +170,7 @@ def _parse(text: str) -> exp.Expr:
 
 def _check_nesting(tokens: list[Token]) -> None:
     steps = {TokenType.L_PAREN: 1, TokenType.CASE: 1, TokenType.R_PAREN: -1, TokenType.END: -1}
-    steps |= {TokenType.L_BRACKET: 1, TokenType.L_BRACE: 1}
+    steps |= {TokenType.L_BRACKET: 1, TokenType.L_BRACE: 1, TokenType.R_BRACKET: -1, TokenType.R_BRACE: -1}
     depth = 0
     for token in tokens:
         depth += steps.get(token.token_type, 0)

@@ -1,11 +1,15 @@
-"""Aggregates, for the `group` step. They leave out missing values, except `first` and `last`."""
+"""Aggregates, for the `group` step and, with `over`, for [windows](windows.md).
+
+They leave out missing values, except `first` and `last`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Protocol
 
-from siftwell.errors import DataError
-from siftwell.sql.coerce import as_family, as_text, widened
+from siftwell.errors import DataError, WorkflowError
+from siftwell.sql.coerce import as_family, as_text, parse_constant, widened
 from siftwell.sql.expr import TRUE, Expr, Ref, call, cast, lost, op, sql, try_cast, when
 from siftwell.sql.functions.catalogue import FixedText, Later, Pending, aggregate
 from siftwell.sql.relation import SortKey, Value
@@ -50,7 +54,11 @@ class Group:
                 return view(self.scope, value)
             return as_text(self.scope, value) if value.type == TEXT else value
 
-        return self.covered(self.scope.strictly(compute))
+        return self.covered(self.settled(compute))
+
+    def settled(self, compute: Pending) -> Value:
+        """The value, with its faults dealt with."""
+        return self.scope.strictly(compute)
 
     def numbers(self, pending: Pending) -> Value:
         if not self.grouping.skip_non_numeric:
@@ -64,6 +72,9 @@ class Group:
 
     def count(self, value: Expr) -> Ref:
         return self.grouping.count_values(value)
+
+    def count_distinct(self, value: Value) -> Ref:
+        return self.grouping.measure(sql("count(DISTINCT {0})", value))
 
     def total(self, number: Value) -> Ref:
         total = op("sum_integers", number) if number.type == INTEGER else call("sum", number)
@@ -79,7 +90,7 @@ def count(group: Group, value: Later) -> Value:
 @aggregate
 def count_distinct(group: Group, value: Later) -> Value:
     """The number of different values. Also written `count(distinct value)`."""
-    return Value(group.grouping.measure(sql("count(DISTINCT {0})", group.values(value))), INTEGER)
+    return Value(group.count_distinct(group.values(value)), INTEGER)
 
 
 @aggregate
@@ -122,6 +133,20 @@ def median(group: Group, number: Later) -> Value:
     exact, type = decimal(numbers.type.scale), decimal(numbers.type.scale + 1)
     halved = sql("(({0} + {1}) * CAST(0.5 AS DECIMAL(2,1)))", cast(low, exact), cast(high, exact))
     return group.numeric_result(cast(halved, type), type)
+
+
+@aggregate
+def percentile(group: Group, number: Later, share: FixedText) -> Value:
+    """The value below which a share (0 to 1) of the numbers lie, as a float, interpolated between two of them."""
+    fraction = parse_constant(share, "number")
+    if not isinstance(fraction, int | float | Decimal) or not 0 <= fraction <= 1:
+        raise WorkflowError("A percentile's share is from 0 to 1, such as 0.95.")
+    numbers, scope = group.numbers(number), group.scope
+    rank = scope.rank(group.keys, [SortKey(scope.let(numbers))])
+    size = scope.window(call("count", numbers), group.keys)
+    weight = scope.let(sql("(1 - abs(({0} - 1) * {1} + 1 - {2}))", size, float(fraction), rank))
+    part = scope.let(when(sql("({0} > 0)", weight), sql("({0} * {1})", weight, widened(numbers, FLOAT))))
+    return group.numeric_result(group.grouping.measure(call("sum", part)), FLOAT)
 
 
 @aggregate

@@ -38,6 +38,7 @@ Text = Annotated[Value, as_text]
 Number = Annotated[Value, partial(as_family, family="number")]
 Integer = Annotated[Value, partial(as_type, type=INTEGER)]
 Date = Annotated[Value, partial(as_family, family="date")]
+List = Annotated[Value, partial(as_family, family="list")]
 FixedText = Annotated[str, _fixed_text]
 FixedInteger = Annotated[int, _fixed_integer]
 Later = Annotated[Pending, None]  # the function evaluates it, under conditions of its own
@@ -47,12 +48,13 @@ Later = Annotated[Pending, None]  # the function evaluates it, under conditions 
 class Function:
     name: str
     body: Callable[..., Value]
-    aggregates: bool
+    aggregates: bool = False
+    windows: bool = False
 
     @cached_property
     def parameters(self) -> list[inspect.Parameter]:
-        """Those that a formula passes. The first of the body is the scope or the group."""
-        return list(inspect.signature(self.body).parameters.values())[1:]
+        """Those that a formula passes. The first of the body is the scope, the group or the window."""
+        return list(inspect.signature(self.body, eval_str=True).parameters.values())[1:]
 
     @property
     def signature(self) -> str:
@@ -86,17 +88,22 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _register(body: Body, *, aggregates: bool) -> Body:
+def _register(body: Body, **kind: bool) -> Body:
     name = body.__name__.removesuffix("_")
-    FUNCTIONS[name] = Function(name, body, aggregates)
+    FUNCTIONS[name] = Function(name, body, **kind)
     return body
 
 
 def function(body: Body) -> Body:
     """Add a function of one row to the catalogue, under its own name less a trailing underscore."""
-    return _register(body, aggregates=False)
+    return _register(body)
 
 
 def aggregate(body: Body) -> Body:
     """Add a function of a group's rows."""
     return _register(body, aggregates=True)
+
+
+def window(body: Body) -> Body:
+    """Add a function that looks at other rows."""
+    return _register(body, windows=True)

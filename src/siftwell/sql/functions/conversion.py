@@ -3,13 +3,16 @@
 from functools import partial
 
 from siftwell.errors import WorkflowError
-from siftwell.sql.coerce import as_family, as_type, widened
-from siftwell.sql.expr import cast, present, when
+from siftwell.sql.coerce import as_family, as_type, parse_constant, widened
+from siftwell.sql.expr import Constant, cast, op, present, when
 from siftwell.sql.functions.catalogue import Anything, FixedText, function
+from siftwell.sql.functions.logic import first_that_holds
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text.spellings import Conventions, format_pattern
 from siftwell.sql.types import BOOLEAN, DATE, DATETIME, FLOAT, INTEGER, TEXT, TIME
+
+_LIKE_A_DATE = r" *(?:[0-9]+[-/. ]|[A-Za-z]{3}).*"
 
 
 def _moment(scope: Scope, value: Value, format: str | None) -> Value:
@@ -40,7 +43,7 @@ def number(scope: Scope, value: Anything, decimal_mark: FixedText | None = None)
 
 @function
 def integer(scope: Scope, value: Anything) -> Value:
-    """The value as an integer. 2.0 converts; 2.6 is a bad value."""
+    """The value as an integer. 2.0 converts; 2.6 is a bad value. True is 1 and false 0."""
     return as_type(scope, value, INTEGER)
 
 
@@ -70,8 +73,19 @@ def datetime(scope: Scope, value: Anything, format: FixedText | None = None) -> 
 
 @function
 def time(scope: Scope, value: Anything) -> Value:
-    """The value as a time of day, or the time of a datetime."""
-    return Value(cast(value, TIME), TIME) if value.type == DATETIME else as_family(scope, value, "time")
+    """The value as a time of day, or the time of a datetime; a date gives midnight."""
+    if value.type.family == "date":
+        return Value(cast(cast(value, DATETIME), TIME), TIME)
+    if value.type != TEXT:
+        return as_family(scope, value, "time")
+    if isinstance(value.expr, Constant):
+        is_date = parse_constant(str(value.expr.value), "date") is not None
+        return time(scope, as_family(scope, value, "date" if is_date else "time"))
+    # Row by row, so that the meaning does not depend on what the rest of the column holds.
+    value = scope.once(value)
+    dated = op("fits", value, _LIKE_A_DATE)
+    of_date = (lambda: dated, lambda: time(scope, as_family(scope, value, "date")))
+    return first_that_holds(scope, [of_date], partial(as_family, scope, value, "time"))
 
 
 @function

@@ -7,7 +7,7 @@ from siftwell.sql.expr import op, when
 from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Text, function
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.types import BOOLEAN, TEXT
+from siftwell.sql.types import BOOLEAN, TEXT, list_of
 
 
 def _check(scope: Scope, pattern: str, group: int = 0) -> None:
@@ -51,3 +51,17 @@ def regexp_replace(scope: Scope, text: Text, pattern: FixedText, replacement: Fi
         raise WorkflowError("In a replacement, a backslash goes before a group's number or another backslash.")
     _check(scope, pattern, max((int(escape) for escape in escapes if escape != "\\"), default=0))
     return Value(op("re2_replace", scope.let(text), pattern, replacement), TEXT)
+
+
+@function
+def regexp_extract_all(scope: Scope, text: Text, pattern: FixedText, group: FixedInteger = 0) -> Value:
+    """Every match, or one group of each, as a list. It is empty if there is no match."""
+    _check(scope, pattern, group)
+    return Value(op("re2_extract_all", scope.let(text), pattern, group), list_of(TEXT))
+
+
+@function
+def regexp_split(scope: Scope, text: Text, pattern: FixedText) -> Value:
+    """The parts between the matches, as a list."""
+    _check(scope, pattern)
+    return Value(op("re2_split", scope.let(text), pattern), list_of(TEXT))

@@ -1,9 +1,11 @@
 """Text. These work on any column, and count characters from 1."""
 
 from siftwell.errors import DataError, WorkflowError
+from siftwell.sql.coerce import as_text
 from siftwell.sql.compare import literal_pattern
 from siftwell.sql.expr import Expr, call, cast, op, sql, when
-from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Integer, Text, function
+from siftwell.sql.functions.catalogue import Anything, FixedInteger, FixedText, Integer, Text, function
+from siftwell.sql.functions.lists import list_contains
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import BOOLEAN, INTEGER, TEXT
@@ -63,9 +65,10 @@ def rtrim(scope: Scope, text: Text, characters: FixedText = WHITE_SPACE) -> Valu
 
 
 @function
-def length(scope: Scope, text: Text) -> Value:
-    """The number of characters."""
-    return Value(cast(call("length", text), INTEGER), INTEGER)
+def length(scope: Scope, text: Anything) -> Value:
+    """The number of characters, or of a list's items."""
+    count = op("list_length", text) if text.type.item else call("length", as_text(scope, text))
+    return Value(cast(count, INTEGER), INTEGER)
 
 
 @function
@@ -95,6 +98,18 @@ def replace(scope: Scope, text: Text, old: Text, new: Text) -> Value:
 
 
 @function
+def translate(scope: Scope, text: Text, old: FixedText, new: FixedText) -> Value:
+    """The text with each character of `old` changed to the one at its place in `new`, or dropped if there is none."""
+    return Value(op("translate", scope.let(text), old, new), TEXT)
+
+
+@function
+def reverse(scope: Scope, text: Text) -> Value:
+    """The text backwards. An accent stays on its letter."""
+    return Value(op("reverse", scope.let(text)), TEXT)
+
+
+@function
 def concat(scope: Scope, text: Text, *more: Text) -> Value:
     """The texts joined, leaving out missing ones. (With `||`, one missing part makes the whole missing.)"""
     return Value(call("concat_ws", "", text, *more), TEXT)
@@ -107,9 +122,35 @@ def concat_ws(scope: Scope, separator: Text, text: Text, *more: Text) -> Value:
 
 
 @function
-def contains(scope: Scope, text: Text, part: Text) -> Value:
-    """Whether the part occurs in the text, in the same letter case."""
-    return Value(call("contains", text, part), BOOLEAN)
+def contains(scope: Scope, text: Anything, part: Anything) -> Value:
+    """Whether the part occurs in the text, in the same letter case. For a list, as `list_contains`."""
+    if text.type.item:
+        return list_contains(scope, text, part)
+    return Value(call("contains", as_text(scope, text), as_text(scope, part)), BOOLEAN)
+
+
+@function
+def position(scope: Scope, part: Text, text: Text) -> Value:
+    """Where the part first occurs, or 0 if it does not. Also written `position(part in text)`."""
+    return Value(cast(call("instr", text, part), INTEGER), INTEGER)
+
+
+@function
+def before(scope: Scope, text: Text, part: Text) -> Value:
+    """The text before the first occurrence of the part. Missing if there is none."""
+    text = scope.once(text)
+    return Value(call("substr", text, 1, sql("({0} - 1)", _found(text, part))), TEXT)
+
+
+@function
+def after(scope: Scope, text: Text, part: Text) -> Value:
+    """The text after the first occurrence of the part. Missing if there is none."""
+    text, part = scope.once(text), scope.once(part)
+    return Value(call("substr", text, sql("({0} + length({1}))", _found(text, part), part)), TEXT)
+
+
+def _found(text: Value, part: Value) -> Expr:
+    return sql("nullif(instr({0}, {1}), 0)", text, part)
 
 
 @function

@@ -43,7 +43,7 @@ def measure(calls: Iterable[UserFunction]) -> tuple[int, int]:
     parts, depth = sum(parts for parts, _ in sizes), max((depth for _, depth in sizes), default=0)
     if parts > MAX_CALLED_PARTS or depth > MAX_CALL_DEPTH:
         raise WorkflowError(
-            f"The functions that a formula calls can have {MAX_CALLED_PARTS:,} parts in all, {MAX_CALL_DEPTH} calls deep.",
+            f"Written out, the calls in a formula can have {MAX_CALLED_PARTS:,} parts, {MAX_CALL_DEPTH} calls deep.",
             "Compute a repeated call once, as a column or an argument.",
         )
     return parts, depth
@@ -52,7 +52,7 @@ def measure(calls: Iterable[UserFunction]) -> tuple[int, int]:
 @dataclass
 class Definitions:
     functions: dict[str, UserFunction] = field(default_factory=dict)  # by name in small letters
-    rule_sets: dict[str, Any] = field(default_factory=dict)  # `validate` knows what they are
+    rule_sets: dict[str, Any] = field(default_factory=dict)  # each a `RuleSet` and the places of its rules
 
     @contextmanager
     def in_force(self) -> Iterator[None]:

@@ -102,6 +102,16 @@ class Formula:
         """The user's own functions, once for each call."""
         return [self.functions[call.name] for call in self.tree.find_all(exp.UserDefinedFunction)]
 
+    @property
+    def columns(self) -> list[str]:
+        """The names that it reads."""
+        return [fill(column.parts[0].name, self.parameters) for column in self.tree.find_all(exp.Column)]
+
+    @property
+    def parts(self) -> int:
+        """Its size for planning, in which a list of constants after IN is one part."""
+        return sum(not (isinstance(node, exp.Literal) and isinstance(node.parent, exp.In)) for node in self.tree.walk())
+
     def _resolve(self, call: exp.Anonymous) -> None:
         """Afterwards, every `Anonymous` in the tree has a name of the catalogue."""
         name = call.name.lower()
@@ -124,6 +134,14 @@ class Formula:
 
     def __hash__(self) -> int:
         return hash(self.text)
+
+
+def is_free_name(name: str) -> bool:
+    """Whether a user's function can have this name. An alias gives way to it."""
+    try:
+        return name not in FUNCTIONS and isinstance(call := _parse(f"{name}(1)"), exp.Anonymous) and call.name == name
+    except WorkflowError:
+        return False
 
 
 def spelled(value: Scalar) -> str:

@@ -5,37 +5,19 @@ from __future__ import annotations
 import graphlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
-
-from pydantic import Field
+from typing import Any, NamedTuple
 
 from siftwell.errors import SiftwellError, WorkflowError, quoted, unknown
+from siftwell.sql.definitions import Definitions
 from siftwell.sql.expr import Scalar
-from siftwell.steps.base import MAIN_PORT, Settings, Step
+from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.registry import step_class
-from siftwell.steps.settings import Constant
 from siftwell.workflow import parameters
 from siftwell.workflow.document import Document, Setting
+from siftwell.workflow.outline import Outline
 from siftwell.workflow.validation import validated
 
 MAX_STEPS = 1000
-
-
-class Outline(Settings):
-    """A Siftwell workflow."""
-
-    version: Literal[1] = 1
-    """The version of the workflow format."""
-    name: str = ""
-    """The title of the run's summary and report."""
-    description: str = ""
-    """What the workflow is for."""
-    parameters: dict[str, Constant | None] = Field(default_factory=dict)
-    """Names and default values. Settings refer to one as `${name}`."""
-    steps: dict[str, Any]
-    """Each step's name, with its `type` and settings."""
-    layout: dict[str, Any] = Field(default_factory=dict)
-    """Where an editor draws each step."""
 
 
 class Port(NamedTuple):
@@ -64,8 +46,9 @@ class Workflow:
         values = parameters.resolve(document, outline.parameters, given)
         workflow = cls(document, outline.name or document.path.stem)
         workflow._classes = {name: workflow._class_of(name, settings) for name, settings in outline.steps.items()}
-        for name, settings in outline.steps.items():
-            workflow._add(name, settings, values)
+        with _definitions(document, outline, values).in_force():
+            for name, settings in outline.steps.items():
+                workflow._add(name, settings, values)
         workflow._sort()
         return workflow
 
@@ -145,6 +128,14 @@ class Workflow:
         ) is not None:
             ordered[ready] = self.steps[ready]
         self.steps = ordered
+
+
+def _definitions(document: Document, outline: Outline, values: Mapping[str, Scalar]) -> Definitions:
+    if not (outline.include or outline.functions or outline.rule_sets):
+        return Definitions()
+    from siftwell.workflow.library import read_definitions
+
+    return read_definitions(document, outline, values)
 
 
 def _references(value: Any, pattern: list[str], setting: Setting = ()) -> Iterator[tuple[Setting, str]]:

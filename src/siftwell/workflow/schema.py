@@ -1,4 +1,4 @@
-"""The JSON Schema of workflow files, for editors."""
+"""The JSON Schema of workflow and library files, for editors."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
+from siftwell.steps.quality._rules import RuleSet
 from siftwell.steps.registry import step_class, step_types
-from siftwell.workflow.graph import Outline
+from siftwell.workflow.library import Function
+from siftwell.workflow.outline import Outline
 
 _PARAMETER = {"type": "string", "pattern": r"\$\{"}
 
@@ -56,7 +58,7 @@ class _AsWritten(GenerateJsonSchema):
 
 def workflow_schema() -> dict[str, Any]:
     classes = {name: step_class(name) for name in step_types()}
-    models: list[type[BaseModel]] = [Outline, *classes.values()]
+    models: list[type[BaseModel]] = [Outline, Function, RuleSet, *classes.values()]
     refs, schema = models_json_schema([(model, "validation") for model in models], schema_generator=_AsWritten)
     definitions = schema["$defs"]
     choices = []
@@ -67,4 +69,8 @@ def workflow_schema() -> dict[str, Any]:
     outline = definitions.pop("Outline")
     step = {"type": "object", "required": ["type"], "properties": {"type": {"enum": [*classes]}}, "allOf": choices}
     outline["properties"]["steps"]["additionalProperties"] = step
+    for section, model in (("functions", Function), ("rule_sets", RuleSet)):
+        outline["properties"][section]["additionalProperties"] = refs[model, "validation"]
+    # A library file is a workflow without steps.
+    outline["anyOf"] = [{"required": [section]} for section in (*outline.pop("required"), "functions", "rule_sets", "include")]
     return {"$schema": _AsWritten.schema_dialect, **outline, "title": "Siftwell workflow", "$defs": definitions}

@@ -41,3 +41,8 @@ list:
   - {formula: list(a), a: [b, a], gives: '["b","a"]'}
 string_agg:
   - {formula: "string_agg(a, '/')", a: [b, ~, 1.10], gives: b/1.10}
+percentile:
+  - {formula: "percentile(a, 0.75)", a: [40, 10, ~, 20, 30], gives: 32.5}
+  - {formula: "percentile(a, 1)", a: [3, 9, ~], gives: 9.0}
+  - {formula: "percentile(a, 0.5)", a: [~], gives: ~}
+  - {formula: "percentile(a, 95)", a: [1], error: from 0 to 1}

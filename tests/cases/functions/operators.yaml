@@ -8,6 +8,8 @@ arithmetic:
   - {formula: a / b, a: [1, 1], b: [1, 0], error: divided by zero}
   - {formula: a * a, a: [2, 9223372036854775807], error: too large}
   - {formula: a + 1, a: [1, 99999999999999999999], gives: [2, 100000000000000000000]}
+  - {formula: a * 10, a: [1e0, 1e308], error: too large for type float}
+  - {formula: a / 1e-9, a: [1e308], error: too large for type float}
 date arithmetic:
   - {formula: a + 1, a: [2024-02-28, ~], gives: [2024-02-29, ~]}
   - {formula: a - b, a: [2024-03-01], b: [2024-02-01], gives: [29]}
@@ -19,6 +21,9 @@ comparison:
   - {formula: a < b, a: [9, 10], b: [10, 9], gives: [true, false]}
   - {formula: a = b, a: [10.5, 1, n/a], b: [10.50, 2, n/a], gives: [true, false, true]}
   - {formula: a = b, a: [~, 10.5], b: [~, 10.50], gives: [~, true]}
+  - {formula: a = b, a: [7, 007], b: [7, 7], gives: [true, false]}
+  - {formula: a = b, a: [x, 10.5, y, z, 1], b: [x, 10.50, y, w, ~], gives: [true, true, true, false, ~]}
+  - {formula: a = b, a: [n/a, 31/12/2023, 30/12/2023], b: [n/a, 2023-12-31, 2023-12-31], gives: [true, true, false]}
   - {formula: "a = '04101'", a: [04101, 4101], gives: [true, false]}
   - {formula: "a >= '2024-01-01'", a: [31/12/2023, 01/01/2024], gives: [false, true]}
   - {formula: a between 1 and 2, a: [1, 2.01, ~], gives: [true, false, ~]}
@@ -40,7 +45,16 @@ casts:
   - {formula: "cast(a as decimal(5,2))", a: [1.555], error: does not fit}
   - {formula: try_cast(a as integer), a: [1, 2.6], gives: [1, ~]}
   - {formula: "a || '''; drop' || b", a: [x, ~], b: [1.10, y], gives: ["x'; drop1.10", ~]}
+  - {formula: cast(a > 1 as integer), a: [2, 1, ~], gives: [1, 0, ~]}
+other spellings:
+  - {formula: "substring(a from 2 for 3) || substr(a, 5)", a: [abcdef], gives: [bcdef]}
+  - {formula: "trim(leading '0' from a) || trim(both from b) || trim(a, '0')", a: ["0100"], b: [" x "], gives: [100x1]}
+  - {formula: "NVL(a, 'none')", a: [~], gives: [none]}
+  - {formula: "a not rlike '^x'", a: [xy, yx], gives: [false, true]}
 refused:
+  - {formula: "datediff(a, a)", a: [x], error: Use days_between()}
+  - {formula: "a ~ 'x'", a: [x], error: Use matches}
+  - {formula: a ^ 2, a: [1], error: Use power()}
   - {formula: (select 1), error: formula}
   - {formula: "read_csv('x')", error: There is no function 'read_csv'}
   - {formula: uper(a), a: [x], error: "Did you mean 'upper'?"}

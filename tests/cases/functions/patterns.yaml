@@ -8,3 +8,8 @@ regexp_extract:
   - {formula: "regexp_extract(a, 'x', 1)", a: [x], error: has no group 1}
 regexp_replace:
   - {formula: "regexp_replace(a, '(\\d)-', '\\1$')", a: [1-2-3, ~], gives: [1$2$3, ~]}
+regexp_extract_all:
+  - {formula: "regexp_extract_all(a, '[0-9]+')", a: [a1b22, none, ~], gives: ['["1","22"]', "[]", ~]}
+  - {formula: "regexp_extract_all(a, '(.)=', 1)[-1]", a: [a=1 b=2], gives: [b]}
+regexp_split:
+  - {formula: "regexp_split(a, ' *[;/] *')", a: [a ; b/c, ~], gives: ['["a","b","c"]', ~]}

@@ -38,3 +38,14 @@ lpad:
   - {formula: "lpad(a, 5, '0')", a: [4101, 123456, ~], gives: [04101, 123456, ~]}
 rpad:
   - {formula: "rpad(a, 4, 'xy')", a: [a, ~], gives: [axyx, ~]}
+position:
+  - {formula: "position('b' in a)", a: [ébb, x, ~], gives: [2, 0, ~]}
+  - {formula: "position('.', a)", a: [1.10], gives: [2]}
+before:
+  - {formula: "before(a, '@')", a: [ann@x@y, "@x", none, ~], gives: [ann, "", ~, ~]}
+after:
+  - {formula: "after(a, ', ')", a: ["Lée, Ann, Dr", none, ~], gives: ["Ann, Dr", ~, ~]}
+translate:
+  - {formula: "translate(a, 'Ol-', '01')", a: [lO-l5, ~], gives: ["1015", ~]}
+reverse:
+  - {formula: reverse(a), a: [abc, "e\u0301x", ~], gives: [cba, "xe\u0301", ~]}

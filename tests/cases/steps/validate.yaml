@@ -97,3 +97,17 @@ an unknown group:
   given: "a,b\n0,x\n"
   step: {rules: [{name: r, check: a > 0, group: mney}], groups: [{name: money}]}
   error: "Did you mean 'money'?"
+a window sees the rows within where, and a bad value fails its own row:
+  given: "k,a\ny,1\nn,9\ny,2\ny,oops\nn,oops\n"
+  step:
+    rules:
+      - {name: rising, where: k = 'y', check: "a > lag(number(a))"}
+      - {name: total, where: k = 'y', check: sum(a) over () = 3}
+  gives:
+    it.all: |
+      k,a,rising,total,failed_rules
+      y,1,skipped,pass,
+      n,9,skipped,skipped,
+      y,2,pass,pass,
+      y,oops,fail,fail,"rising, total"
+      n,oops,skipped,skipped,

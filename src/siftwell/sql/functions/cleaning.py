@@ -98,22 +98,27 @@ def fingerprint(scope: Scope, text: Text) -> Value:
 
 
 @routine(TEXT, gives=TEXT, distinct=False)
-def _ascii_classes(texts: pyarrow.Array) -> pyarrow.Array:
+def formats(texts: pyarrow.Array) -> pyarrow.Array:
+    """All the bytes of a batch at once, which is many times as fast as an engine's translate()."""
     import pyarrow
 
-    present, offsets, data = texts.buffers()
-    classes = pyarrow.py_buffer(data.to_pybytes().translate(_CLASSES))
-    return pyarrow.Array.from_buffers(texts.type, len(texts), [present, offsets, classes], offset=texts.offset)
+    validity, offsets, data = texts.buffers()
+    classed = (data.to_pybytes() if data else b"").translate(_CLASSES)
+    buffers = [validity, offsets, pyarrow.py_buffer(classed)]
+    result = pyarrow.Array.from_buffers(texts.type, len(texts), buffers, offset=texts.offset)
+    if classed.isascii():
+        return result
+    from pyarrow.compute import replace_substring_regex
+
+    encoded = result.dictionary_encode()
+    result = replace_substring_regex(encoded.dictionary, r"[^\P{Lu}A]", "A")
+    return replace_substring_regex(result, r"[^\P{L}Aa]", "a").take(encoded.indices)
 
 
 @function
 def format_of(scope: Scope, text: Text) -> Value:
-    """The value's format: `A` for a capital, `a` for any other letter and `9` for a digit. The rest stays."""
-    ref = scope.let(text)
-    classed: Expr = op("compose", ref)
-    for members, sign in ((r"\p{Lu}\pM*", "A"), (r"[^\PLA]\pM*", "a"), (r"\p{Nd}", "9")):
-        classed = op("re2_replace", classed, members, sign)
-    return Value(_ascii_classes(when(_is_ascii(ref), ref, classed)), TEXT, Role.DECLARED)
+    """The value's format: `A` for a capital, `a` for any other letter and `9` for 0 to 9. The rest stays."""
+    return Value(formats(text), TEXT, Role.DECLARED)
 
 
 def _titled(text: str) -> str:

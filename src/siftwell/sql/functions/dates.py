@@ -196,7 +196,7 @@ def from_epoch(scope: Scope, number: Number, unit: FixedText = "seconds") -> Val
         count = arithmetic.multiply(scope, number, constant(size))
         count = scope.once(count if count.type == INTEGER else round_(scope, count))
     moment = scope.let(
-        op("from_microseconds", scope.let(when(sql("({0} BETWEEN {1} AND {2})", count, *_CALENDAR), count)))
+        op("from_epoch_micros", scope.let(when(sql("({0} BETWEEN {1} AND {2})", count, *_CALENDAR), count)))
     )
     hint = "If it counts milliseconds, write from_epoch(x, 'milliseconds')." if size > 1000 else None
     scope.fault(

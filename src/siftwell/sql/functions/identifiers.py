@@ -141,7 +141,7 @@ def is_vat(scope: Scope, text: Text, country: Text | None = None) -> Value:
 
 @function
 def is_identifier(scope: Scope, text: Text, kind: FixedText) -> Value:
-    """Whether it is a number of a kind such as `'isbn'`, `'isin'`, `'lei'`, `'bic'`, `'luhn'`, `'gb.nhs'` or `'us.ssn'`.
+    """Whether it is a number of a kind such as `'isbn'`, `'isin'`, `'lei'`, `'bic'`, `'gb.nhs'` or `'us.ssn'`.
 
     The kinds are the [formats of python-stdnum](https://arthurdejong.org/python-stdnum/formats).
     """
@@ -153,6 +153,6 @@ def is_identifier(scope: Scope, text: Text, kind: FixedText) -> Value:
     except (ImportError, AttributeError):
         from stdnum.util import get_number_modules
 
-        known = [module.__name__.removeprefix("stdnum.") for module in get_number_modules()]
+        known = [vars(module)["__name__"].removeprefix("stdnum.") for module in get_number_modules()]
         raise unknown("kind of identifier", kind, known) from None
     return Value(_identifier(text, name), BOOLEAN)

@@ -48,7 +48,7 @@ ALIASES = {
 _INSTEAD = {
     other: advice
     for advice, others in {
-        "Use days_between(), seconds_between(), months_between() or years_between().": "datediff date_diff timestampdiff",
+        "Use days_between(), or its kin for seconds, months and years.": "datediff date_diff timestampdiff",
         "Use years_between(born, today()).": "age",
         "Write date + interval 3 day, with a column or a number.": "dateadd date_add date_sub adddate",
         "Use weekday(), which counts from 1 for Monday.": "dayofweek day_of_week",

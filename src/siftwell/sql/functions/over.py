@@ -14,7 +14,7 @@ from siftwell.sql.scope import Scope
 ROWS_SO_FAR = "ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Over:
     """An OVER clause. To an aggregate it is a grouping that keeps every row."""
 

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Annotated, Any, ClassVar, Self
@@ -11,20 +11,19 @@ from siftwell.errors import WorkflowError, counted, quoted, unknown
 from siftwell.sql.binder import Binder
 from siftwell.sql.coerce import as_family, as_text
 from siftwell.sql.expr import Expr, Ref, all_of, call, case, is_true, negate, when
-from siftwell.sql.functions.logic import is_unique
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, named
-from siftwell.sql.rules import verdict
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import TEXT
 from siftwell.steps.base import Settings, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.findings import FailingRows, Findings, Score
+from siftwell.steps.quality._rules import DEFAULT_GROUP, Rule, RuleSetUse
 from siftwell.steps.quality._scores import Judged, Scoreboard, Thresholds, unpivoted
 from siftwell.steps.settings import Columns, Expression, Input, Name, checked
 
-DEFAULT_GROUP = "default"
+MAX_RULES_FROM_SETS = 2000
 
 
 def _share(value: Any) -> Decimal:
@@ -39,42 +38,6 @@ def _share(value: Any) -> Decimal:
 
 
 Share = Annotated[Decimal, PlainValidator(checked(_share)), WithJsonSchema({"type": ["number", "string"]})]
-
-
-class Rule(Settings):
-    """A test that every row should pass."""
-
-    name: Name
-    """The rule's name in results."""
-    check: Expression | None = None
-    """A formula: true passes, false fails, unknown is skipped. A value that does not convert fails."""
-    unique: Columns = Field(default_factory=list)
-    """Instead of `check`: columns whose values together must not repeat. The same as `is_unique(...)`."""
-    where: Expression | None = None
-    """A formula for the rows that the rule is about. The others are skipped."""
-    group: Name = DEFAULT_GROUP
-    """The group that the rule belongs to."""
-    description: str = ""
-    """What the rule is for."""
-
-    @model_validator(mode="after")
-    def _has_one_test(self) -> Self:
-        if (self.check is None) == (not self.unique):
-            raise ValueError(WorkflowError("A rule needs either `check` or `unique`."))
-        return self
-
-    def judge(self, scope: Scope, context: Context) -> Ref:
-        def check() -> Value:
-            with context.at("check" if self.check else "unique"):
-                if self.check:
-                    return Binder(scope, self.check).condition()
-                return is_unique(scope, *map(scope.input.column, self.unique))
-
-        def where(formula: Expression) -> Value:
-            with context.at("where"):
-                return Binder(scope, formula).condition()
-
-        return verdict(scope, check, partial(where, self.where) if self.where else None)
 
 
 class RuleGroup(Settings):
@@ -123,8 +86,10 @@ class Validate(Step):
 
     input: Input
     """The rows to judge."""
-    rules: Annotated[list[Rule], Field(min_length=1)]
+    rules: list[Rule] = Field(default_factory=list)
     """The rules."""
+    rule_sets: list[RuleSetUse] = Field(default_factory=list)
+    """Further rules, from sets that the workflow defines or includes."""
     groups: list[RuleGroup] = Field(default_factory=list)
     """Thresholds and weights. Without them, any failing row makes its rule red."""
     by: Columns = Field(default_factory=list)
@@ -132,25 +97,29 @@ class Validate(Step):
     gate: bool = False
     """Stop the run, with exit status 3, if a group is red. Only the report and `on_gate` actions are published."""
 
+    @model_validator(mode="after")
+    def _has_rules(self) -> Self:
+        if not self._rule_count:
+            raise ValueError(WorkflowError("At least one entry is needed in `rules` or `rule_sets`."))
+        if self._rule_count - len(self.rules) > MAX_RULES_FROM_SETS:
+            raise ValueError(WorkflowError(f"A step can take at most {MAX_RULES_FROM_SETS:,} rules from rule sets."))
+        return self
+
+    @property
+    def _rule_count(self) -> int:
+        return len(self.rules) + sum(use.rule_count for use in self.rule_sets)
+
     def summary(self) -> str:
-        return f"Check {counted(len(self.rules), 'rule')}" + (", and stop on red" if self.gate else "")
+        return f"Check {counted(self._rule_count, 'rule')}" + (", and stop on red" if self.gate else "")
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
         groups = self._groups(context)
-        verdicts: dict[str, Ref] = {}
-
-        def judge(_: int, rule: Rule) -> None:
-            if rule.name in verdicts:
-                raise WorkflowError(f"Two rules are named {quoted(rule.name)}.")
-            if rule.group not in groups:
-                with context.at("group"):
-                    raise unknown("group", rule.group, groups)
-            verdicts[rule.name] = rule.judge(scope, context)
-
-        for_each(context, "rules", enumerate(self.rules), judge)
+        verdicts, group_of = self._verdicts(scope, context, groups)
+        if DEFAULT_GROUP in group_of.values():
+            groups.setdefault(DEFAULT_GROUP, RuleGroup(name=DEFAULT_GROUP))
         by = for_each(context, "by", enumerate(self.by), lambda _, name: scope.input.name_of(name))
-        rules, grouped = self._judged(scope, context, groups, verdicts)
+        rules, grouped = self._judged(scope, context, groups, verdicts, group_of)
         fails = scope.let(is_true(negate(all_of(group.verdict for group in grouped))))
         rows = scope.relation(scope.input.columns)
         failing = _with_results(Scope(rows.where(fails), context.knowledge), verdicts, each_rule=False)
@@ -177,17 +146,46 @@ class Validate(Step):
                 raise WorkflowError(f"Two groups are named {quoted(group.name)}.")
 
         for_each(context, "groups", enumerate(self.groups), add)
-        if DEFAULT_GROUP not in groups and any(rule.group == DEFAULT_GROUP for rule in self.rules):
-            groups[DEFAULT_GROUP] = RuleGroup(name=DEFAULT_GROUP)
         return groups
 
+    def _verdicts(
+        self, scope: Scope, context: Context, groups: Mapping[str, RuleGroup]
+    ) -> tuple[dict[str, Ref], dict[str, str]]:
+        """By the name of each rule, what it says of a row, and its group."""
+        verdicts: dict[str, Ref] = {}
+        group_of: dict[str, str] = {}
+
+        def add(name: str, group: str, judge: Callable[[], Ref], hint: str | None = None) -> None:
+            if name in verdicts:
+                raise WorkflowError(f"Two rules are named {quoted(name)}.", hint)
+            if group not in groups and group != DEFAULT_GROUP:
+                with context.at("group"):
+                    raise unknown("group", group, groups)
+            verdicts[name], group_of[name] = judge(), group
+
+        def add_rule(_: int, rule: Rule) -> None:
+            add(rule.name, rule.group, partial(rule.judge, scope, context))
+
+        def add_set(_: int, use: RuleSetUse) -> None:
+            for rule in use.rules(scope, context):
+                add(*rule, hint="Give each use of a rule set its own `name`.")
+
+        for_each(context, "rules", enumerate(self.rules), add_rule)
+        for_each(context, "rule_sets", enumerate(self.rule_sets), add_set)
+        return verdicts, group_of
+
     def _judged(
-        self, scope: Scope, context: Context, groups: Mapping[str, RuleGroup], verdicts: Mapping[str, Ref]
+        self,
+        scope: Scope,
+        context: Context,
+        groups: Mapping[str, RuleGroup],
+        verdicts: Mapping[str, Ref],
+        group_of: Mapping[str, str],
     ) -> tuple[list[Judged], list[Judged]]:
         """The rules and the groups, as things to be scored."""
 
         def judge(_: int, group: RuleGroup) -> Judged:
-            members = [verdicts[rule.name] for rule in self.rules if rule.group == group.name]
+            members = [verdict for name, verdict in verdicts.items() if group_of[name] == group.name]
             if not members:
                 raise WorkflowError(f"No rule is in the group {quoted(group.name)}.", "Name it in a rule's `group`.")
             outcome = call("coalesce", scope.let(all_of(members)), *members)  # unknown only if all of them are
@@ -198,7 +196,7 @@ class Validate(Step):
             return Judged(None, group.name, scope.let(outcome), group.thresholds, weight)
 
         grouped = {one.group: one for one in for_each(context, "groups", enumerate(groups.values()), judge)}
-        rules = [grouped[rule.group]._replace(rule=rule.name, verdict=verdicts[rule.name]) for rule in self.rules]
+        rules = [grouped[group_of[name]]._replace(rule=name, verdict=verdict) for name, verdict in verdicts.items()]
         return rules, list(grouped.values())
 
     def _observe(self, context: Context, scores: Relation, failing: Relation) -> None:

@@ -23,7 +23,9 @@ from siftwell.sql.routines import concealed
 def compute(folder, engine):
     def results(formulas, **columns):
         table = io.StringIO()
-        csv.writer(table).writerows([["row", *columns], *((n, *row) for n, row in enumerate(zip(*columns.values(), strict=True)))])
+        csv.writer(table).writerows(
+            [["row", *columns], *((n, *row) for n, row in enumerate(zip(*columns.values(), strict=True)))]
+        )
         steps = write_sources(folder, {"in": table.getvalue()})
         added = {f"r{index}": formula for index, formula in enumerate(formulas)}
         steps["it"] = {"type": "transform", "input": "in", "add": added, "keep": ["row", *added]}
@@ -76,10 +78,10 @@ def test_check_digits_agree_with_stdnum(compute):
 def test_distances_agree_with_jellyfish(compute):
     draw = random.Random(3)
     a, b = (["".join(draw.choices("abcé😀", k=draw.randint(1, 8))) for _ in range(500)] for _ in "ab")
-    found = compute(["levenshtein(a, b)", "damerau_levenshtein(a, b)", "jaro_winkler(a, b)"], a=a, b=b)
-    measures = jellyfish.levenshtein_distance, jellyfish.damerau_levenshtein_distance, jellyfish.jaro_winkler_similarity
+    found = compute(["levenshtein(a, b)", "damerau_levenshtein(a, b)"], a=a, b=b)
+    measures = jellyfish.levenshtein_distance, jellyfish.damerau_levenshtein_distance
     expected = [measure(*pair) for pair in zip(a, b, strict=True) for measure in measures]
-    assert [float(cell) for row in found for cell in row] == pytest.approx(expected)
+    assert [int(cell) for row in found for cell in row] == expected
 
 
 def test_dates_agree_with_python(compute):

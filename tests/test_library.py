@@ -75,7 +75,9 @@ def test_a_rule_set_is_used_twice(run, engine):
       {use: contact, columns: {email: home}},
       {use: contact, name: work, columns: {email: Work mail}, values: {least: 16}, where: home <> 'none', group: g}]"""
     step = f"type: validate, groups: [{{name: g}}], rules: [{{name: own, check: age > 20}}], rule_sets: {uses}"
-    assert [row.split(",")[:6] for row in run("include: shared/lib.yaml", step, port="it.by_rule", engine=engine)[1:]] == [
+    assert [
+        row.split(",")[:6] for row in run("include: shared/lib.yaml", step, port="it.by_rule", engine=engine)[1:]
+    ] == [
         ["own", "default", "3", "2", "1", "0"],
         ["contact_form", "default", "3", "2", "1", "0"],
         ["contact_once", "default", "3", "2", "0", "1"],
@@ -99,7 +101,7 @@ DOUBLING = functions(f0="x", **{f"f{n}": f"f{n - 1}(x) + f{n - 1}(x)" for n in r
         (functions(f="x + age"), "1", ["lib.yaml, line 2", "no parameter 'age'"]),
         (functions(f="${p}"), "1", ["lib.yaml, line 2", "no parameter 'p'"]),
         (functions(f="g(x)", g="f(x)"), "1", ["lib.yaml, line", "cannot call itself", "f → g"]),
-        (DOUBLING, "1", ["lib.yaml, line 12", "5,000 parts"]),
+        (DOUBLING, "1", ["lib.yaml, line 11", "5,000 parts"]),
         (functions(f0="x", **{f"f{n}": f"f{n - 1}(x)" for n in range(1, 30)}), "1", ["20 calls deep"]),
         (functions(upper="x"), "1", ["lib.yaml, line 2", "already has a meaning"]),
         (functions(cast="x"), "1", ["already has a meaning"]),

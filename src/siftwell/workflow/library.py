@@ -103,7 +103,9 @@ class _Reader:
 
     def _add(self, found: dict[str, _Written], name: str, written: _Written) -> None:
         if (first := found.setdefault(name, written)) is not written:
-            self.errors.append(WorkflowError(f"{quoted(name)} is already defined ({first.place}).", place=written.place))
+            self.errors.append(
+                WorkflowError(f"{quoted(name)} is already defined ({first.place}).", place=written.place)
+            )
 
     def declare_functions(self) -> None:
         for name, written in self._functions.items():
@@ -135,6 +137,7 @@ class _Reader:
             with self._at(function.place):
                 parts, depth = measure(function.body.calls)
                 function.parts, function.depth = parts + function.body.parts, depth + 1
+            raise_all(self.errors)  # those that call it would only repeat the error
 
     def read_rule_sets(self) -> None:
         for name, (document, setting, data) in self._rule_sets.items():
@@ -145,10 +148,14 @@ class _Reader:
                 names: set[str] = set()
                 for index, rule in enumerate(rule_set.rules):
                     if rule.name in names:
-                        self.errors.append(WorkflowError(f"Two rules are named {quoted(rule.name)}.", place=places[index]))
+                        self.errors.append(
+                            WorkflowError(f"Two rules are named {quoted(rule.name)}.", place=places[index])
+                        )
                     names.add(rule.name)
                     formulas = {"check": rule.check, "where": rule.where}
-                    used = {"unique": rule.unique} | {key: formula.columns for key, formula in formulas.items() if formula}
+                    used = {"unique": rule.unique} | {
+                        key: formula.columns for key, formula in formulas.items() if formula
+                    }
                     for key, columns in used.items():
                         with self._at(document.place((*setting, "rules", index, key))):
                             _check_names(columns, rule_set.parameters)

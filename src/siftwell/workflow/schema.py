@@ -72,5 +72,7 @@ def workflow_schema() -> dict[str, Any]:
     for section, model in (("functions", Function), ("rule_sets", RuleSet)):
         outline["properties"][section]["additionalProperties"] = refs[model, "validation"]
     # A library file is a workflow without steps.
-    outline["anyOf"] = [{"required": [section]} for section in (*outline.pop("required"), "functions", "rule_sets", "include")]
+    outline["anyOf"] = [
+        {"required": [section]} for section in (*outline.pop("required"), "functions", "rule_sets", "include")
+    ]
     return {"$schema": _AsWritten.schema_dialect, **outline, "title": "Siftwell workflow", "$defs": definitions}

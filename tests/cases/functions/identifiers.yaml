@@ -12,5 +12,5 @@ is_vat:
 is_identifier:
   - {formula: "is_identifier(a, 'isbn')", a: [978-0-306-40615-7, 0-306-40615-3, ~], gives: [true, false, ~]}
   - {formula: "is_identifier(a, 'GB.NHS')", a: [943 476 5919, 943 476 5918, ²], gives: [true, false, false]}
-  - {formula: "is_identifier(a, 'isbm')", a: [1], error: "Did you mean 'isbn'?"}
+  - {formula: "is_identifier(a, 'isbnn')", a: [1], error: "Did you mean 'isbn'?"}
   - {formula: "is_identifier(a, 'util')", a: [1], error: There is no kind of identifier}

@@ -11,5 +11,3 @@ soundex:
   - {formula: soundex(a), a: [Ashcraft, Tymczak, Pfister, " émile", O'Hara, 東京], gives: [A261, T522, P236, E540, O600, ~]}
 metaphone:
   - {formula: metaphone(a), a: [Knight, night, Philip Smith, ~], gives: [NT, NT, FLP SM0, ~]}
-nysiis:
-  - {formula: nysiis(a), a: [Knight, Macintosh, Brown, ~], gives: [NAGT, MCANT, BRAN, ~]}

@@ -12,7 +12,7 @@ from siftwell.sql.scope import Scope
 from siftwell.sql.text.spellings import Conventions, format_pattern
 from siftwell.sql.types import BOOLEAN, DATE, DATETIME, FLOAT, INTEGER, TEXT, TIME
 
-_LIKE_A_DATE = r" *(?:[0-9]+[-/. ]|[A-Za-z]{3}).*"
+_LIKE_A_DATE = r" *(?:[0-9]+[-/. ]|[A-Za-z]{3,9} [0-9]).*"
 
 
 def _moment(scope: Scope, value: Value, format: str | None) -> Value:

@@ -48,7 +48,7 @@ _levenshtein = _measure("Levenshtein", "distance", INTEGER)
 _damerau = _measure("DamerauLevenshtein", "distance", INTEGER)
 _similarity = _measure("Levenshtein", "normalized_similarity", FLOAT)
 _jaro_winkler = _measure("JaroWinkler", "similarity", FLOAT)
-_soundex, _nysiis, _metaphone = _sound("soundex", ""), _sound("nysiis", ""), _sound("metaphone", " ")
+_soundex, _metaphone = _sound("soundex", ""), _sound("metaphone", " ")
 
 
 @function
@@ -85,9 +85,3 @@ def soundex(scope: Scope, text: Text) -> Value:
 def metaphone(scope: Scope, text: Text) -> Value:
     """The Metaphone code of each word, which tells more names apart than Soundex."""
     return Value(_metaphone(text), TEXT)
-
-
-@function
-def nysiis(scope: Scope, text: Text) -> Value:
-    """The NYSIIS code, at full length."""
-    return Value(_nysiis(text), TEXT)

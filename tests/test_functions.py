@@ -8,6 +8,7 @@ import random
 import sqlite3
 import subprocess
 import sys
+from decimal import ROUND_HALF_UP, Decimal
 
 import jellyfish
 import pytest
@@ -112,3 +113,21 @@ def test_the_catalogue_loads_no_heavy_library():
     code = "import sys, siftwell.sql.binder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "pyarrow", "rapidfuzz", "jellyfish", "pycountry", "stdnum"}.isdisjoint(loaded)
+
+
+def test_rounding_floats_agrees_with_decimals(compute):
+    draw = random.Random(5)
+    numbers = [
+        draw.randrange(-(10**size), 10**size) / draw.choice([8, 200, 1000, 7])
+        for size in range(1, 16)
+        for _ in range(100)
+    ]
+    expected = [[Decimal(f"{number:.14e}").quantize(Decimal("0.01"), ROUND_HALF_UP) + 0] for number in numbers]
+    assert compute(["round(a, 2)"], a=[f"{number:.17e}" for number in numbers]) == as_written(expected)
+
+
+@pytest.mark.parametrize("formula", ["trim(a)", "split(a, '|')[1]", "coalesce(upper(a), '0')"])
+def test_computed_text_keeps_its_files_locale(folder, formula):
+    steps = write_sources(folder, {"in": {"text": "a;b\n1.234;x\nk.A.;x\n", "locale": "de-DE"}})
+    steps["it"] = {"type": "transform", "input": "in", "set": {"a": formula, "b": "try_number(a)"}, "keep": "b"}
+    assert run_steps(folder, steps, ["it"])[1]["it"].split()[1] == "1234"

@@ -15,13 +15,15 @@ from siftwell.sql import arithmetic
 from siftwell.sql.coerce import as_family, as_text, as_type, constant, parse_constant
 from siftwell.sql.compare import equals, in_one_order, is_among
 from siftwell.sql.expr import Constant, Expr, all_of, any_of, call, equal, joined, missing, negate, op, sql
-from siftwell.sql.formula import Formula, fill, too_deep
+from siftwell.sql.formula import Formula, fill
+from siftwell.sql.formula_parser import too_deep
 from siftwell.sql.functions import FUNCTIONS
 from siftwell.sql.functions.lists import list_of_values
 from siftwell.sql.functions.logic import first_that_holds
 from siftwell.sql.functions.records import field, record_of_values
 from siftwell.sql.relation import Value, loosely
 from siftwell.sql.scope import Scope
+from siftwell.sql.text import views
 from siftwell.sql.types import BOOLEAN, TEXT, parse_type
 from siftwell.sql.window_clause import bind_window
 
@@ -71,6 +73,7 @@ class Binder:
         self.names = names or {}
         self.given = given or {}
         self.within = within
+        self._operands: list[Value] = []  # of the node that is being bound
 
     def result(self) -> Value:
         try:
@@ -82,8 +85,15 @@ class Binder:
         return as_family(self.scope, self.result(), "boolean")
 
     def value(self, node: exp.Expr) -> Value:
-        if id(node) in self.given:
-            return self.given[id(node)]
+        siblings, self._operands = self._operands, []
+        try:
+            result = self.given.get(id(node)) or self._bound(node)
+        finally:
+            self._operands = siblings
+        siblings.append(result)
+        return result
+
+    def _bound(self, node: exp.Expr) -> Value:
         bind = _FORMS.get(type(node))
         if bind is None:
             raise WorkflowError(
@@ -95,6 +105,8 @@ class Binder:
         is_column = isinstance(node, exp.Column) and not node.table
         if is_column or isinstance(node, exp.Paren) or isinstance(result.expr, Constant):
             return result
+        if not isinstance(node, exp.UserDefinedFunction):
+            result = _inheriting(result, self._operands)
         return replace(result, label=f"`{node.sql(copy=False)}`{self.within}")
 
     def test(self, node: exp.Expr) -> Value:
@@ -149,6 +161,11 @@ class Binder:
         if number is None:
             raise WorkflowError(f"{quoted(node.this)} is not a number.")
         return constant(number)
+
+    def _null(self, node: exp.Null) -> Value:
+        if error := node.meta.get("error"):
+            raise error
+        return constant(None)
 
     def _parameter(self, node: exp.Placeholder) -> Value:
         if node.name not in self.formula.parameters:
@@ -251,6 +268,14 @@ class Binder:
             raise
 
 
+def _inheriting(result: Value, operands: Sequence[Value]) -> Value:
+    """The conventions of a file also pass through lists of its text."""
+    if result.conventions:
+        return result
+    texts = [replace(value, type=value.type.item or value.type) for value in (result, *operands)]
+    return replace(result, conventions=views.inheriting(texts[0], texts[1:]).conventions)
+
+
 def connect(scope: Scope, operands: Sequence[Callable[[], Expr]], *, every: bool) -> Expr:
     """AND or OR, from left to right: a bad value matters only while the outcome is still open."""
     bound = []
@@ -266,7 +291,7 @@ _FORMS: dict[type[exp.Expr], Callable[[Binder, Any], Expr]] = {
     exp.Column: Binder._column,
     exp.Literal: Binder._literal,
     exp.Placeholder: Binder._parameter,
-    exp.Null: lambda binder, node: constant(None),
+    exp.Null: Binder._null,
     exp.Boolean: lambda binder, node: constant(node.this),
     exp.Paren: lambda binder, node: binder.value(node.this),
     exp.Not: lambda binder, node: negate(binder.test(node.this)),

@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import partial, reduce
 
 from siftwell.errors import DataError, WorkflowError, quoted
-from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast
+from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast, when
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings, views
@@ -35,6 +35,7 @@ from siftwell.sql.types import (
 
 _USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN, "list": list_of(TEXT)}
 _EXAMPLES = {"number": "1234.5", "date": "'2024-01-31'", "time": "'17:30:00'", "boolean": "true"}
+_CODE = r" *(?:\+[0-9.]|-?0[0-9])[0-9 .,]*"
 _FROM_TEXT = {"list": "Make one with split().", "record": "Read JSON text with json_value()."}
 
 
@@ -159,6 +160,32 @@ def to_one_type(
         converted.append(value)
     type = reduce(wider, [value.type for value in converted if value.type != MISSING] or [TEXT])
     return [fitted(scope, value, type) for value in converted]
+
+
+def to_one_choice(scope: Scope, values: Sequence[Value], conditions: Sequence[Expr] = ()) -> list[Value]:
+    """As `to_one_type`, for values of which one is passed on. Declared text or codes like 04101 make them all text."""
+    families = {value.type.family for value in values} - {"text", "missing"}
+    if not families or families & {"list", "record"}:
+        return to_one_type(scope, values, conditions=conditions)
+    texts = [value for value in values if value.type == TEXT]
+    if any(value.role is Role.DECLARED or ("number" in families and _holds_codes(scope, value)) for value in texts):
+        return [as_text(scope, value) for value in values]
+    if "number" in families:
+        values = [_watched_for_codes(scope, value) for value in values]
+    return to_one_type(scope, values, conditions=conditions)
+
+
+def _holds_codes(scope: Scope, text: Value) -> bool:
+    if isinstance(text.expr, Constant):
+        return bool(re.fullmatch(_CODE, str(text.expr.value)))
+    return views.origin_of(scope, text).reading("number").codes
+
+
+def _watched_for_codes(scope: Scope, value: Value) -> Value:
+    if value.type != TEXT or isinstance(value.expr, Constant) or (origin := views.origin_of(scope, value)).settled:
+        return value
+    text = scope.let(value)
+    return value.at(scope.let(when(op("fits", text, _CODE), origin.alarm(text, scope.knowledge), text)))
 
 
 def fitted(scope: Scope, value: Value, type: Type) -> Value:

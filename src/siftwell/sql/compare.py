@@ -9,6 +9,7 @@ from siftwell.sql.coerce import as_text, parse_constant, to_one_type
 from siftwell.sql.expr import (
     Constant,
     Expr,
+    Ref,
     all_of,
     any_of,
     call,
@@ -31,17 +32,31 @@ _FEW = 8  # beyond this, one automaton is faster than a comparison with each tex
 
 
 def equals(scope: Scope, left: Value, right: Value) -> Expr:
-    sides = to_one_type(scope, [left, right])
-    if not all(value.origin and value.type == TEXT and value.role is not Role.DECLARED for value in (left, right)):
-        return equal(*sides)
+    for cell, other in ((left, right), (right, left)):
+        if cell.origin and _is_text_constant(other):
+            return any_of(equal(spelling, other) for spelling in _spellings(scope, cell))
+    sides = [left, right]
+    if not all(value.origin and value.type == TEXT and value.role is not Role.DECLARED for value in sides):
+        return equal(*to_one_type(scope, sides))
     # Two loaded columns: 10.5 equals 10.50 whatever else they hold, and a word or a code like 007 only itself.
-    texts = [scope.let(side) for side in sides]
-    as_written = when(equal(*texts), True, _same_number(*texts))
     with scope.catching():
-        read = [views.ordered(scope, value, settle=False) for value in (left, right)]
+        read = [views.ordered(scope, value, settle=False) for value in sides]
+        # Text that `ordered` hands back is watched for values that would make it read otherwise.
+        watched = [seen if seen.type == TEXT else value for seen, value in zip(read, sides, strict=True)]
+        texts = [scope.let(as_text(scope, value)) for value in watched]
+        as_written = when(equal(*texts), True, _same_number(*texts))
         if not read[0].type.family == read[1].type.family != "text":
             return as_written
         return call("coalesce", equal(*to_one_type(scope, read)), as_written)
+
+
+def _is_text_constant(value: Value) -> bool:
+    return value.type == TEXT and isinstance(value.expr, Constant)
+
+
+def _spellings(scope: Scope, cell: Value) -> list[Ref]:
+    """A loaded cell as it was written and, if that may differ, plainly spelled. A constant can give either."""
+    return list(dict.fromkeys(map(scope.let, (views.for_matching(scope, cell), cell))))
 
 
 def _same_number(left: Expr, right: Expr) -> Expr:
@@ -54,6 +69,9 @@ def is_among(scope: Scope, value: Value, choices: Sequence[Value]) -> Expr:
     if any(choice.refs for choice in choices):
         value = scope.once(value)
         return any_of(equals(scope, value, choice) for choice in choices)
+    if value.origin and all(map(_is_text_constant, choices)):
+        words = [str(choice.expr.value) for choice in choices if isinstance(choice.expr, Constant)]
+        return any_of(text_among(spelling, words) for spelling in _spellings(scope, value))
     value, *choices = to_one_type(scope, [value, *choices])
     texts = [choice.expr.value for choice in choices if isinstance(choice.expr, Constant)]
     if value.type == TEXT and len(texts) == len(choices):

@@ -53,6 +53,8 @@ def measure(calls: Iterable[UserFunction]) -> tuple[int, int]:
 class Definitions:
     functions: dict[str, UserFunction] = field(default_factory=dict)  # by name in small letters
     rule_sets: dict[str, Any] = field(default_factory=dict)  # each a `RuleSet` and the places of its rules
+    unreadable: dict[str, WorkflowError] = field(default_factory=dict)  # the formulas that have been refused
+    deferring: bool = False  # whether those raise their error only when bound, so that other problems can show
 
     @contextmanager
     def in_force(self) -> Iterator[None]:

@@ -42,6 +42,7 @@ class Knowledge:
     place: Place | None = None  # the part of the workflow that is being planned
     setting: tuple[str | int, ...] = ()  # and its path there, which tells apart the parts on one line
     checks: dict[Hashable, Check] = field(default_factory=dict)  # of the current plan
+    foreseen: list[SiftwellError] = field(default_factory=list)  # what the sample shows will stop a run, for `check`
     shortcuts_allowed: bool = True
     shortcuts_taken: bool = False
     _facts: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)

@@ -58,25 +58,36 @@ class Document:
     @contextmanager
     def editing(self) -> Iterator[Any]:
         """The document as dicts and lists to change. Comments, order and quotes are kept."""
-        yaml = YAML()
-        yaml.preserve_quotes, yaml.width = True, 4096
-        yaml.indent(mapping=2, sequence=4, offset=2)
+        from siftwell.workflow.editing import round_trip_yaml
+
+        yaml = round_trip_yaml()
         tree = yaml.load(self._content) or {}
         yield tree
         written = io.BytesIO()
+        if self._is_empty and self._content.lstrip().startswith(b"#"):  # no value for the comments to hang on
+            written.write(self._content.rstrip() + b"\n")
         yaml.dump(tree, written)
         self._load(written.getvalue())
 
     def save(self) -> None:
-        aside = self.path.with_name(f".{self.path.name}.{os.getpid()}.tmp")
-        with aside.open("wb") as file:
-            file.write(self._content)
-            os.fsync(file.fileno())
-        aside.replace(self.path)
+        """Replace the file in one step. It keeps its permissions, and a link to it stays a link."""
+        target = Path(os.path.realpath(self.path))
+        aside = target.with_name(f".{target.name}.{os.urandom(8).hex()}.tmp")
+        try:
+            with aside.open("xb") as file:
+                if target.exists():
+                    aside.chmod(target.stat().st_mode)
+                file.write(self._content)
+                file.flush()
+                os.fsync(file.fileno())
+            aside.replace(target)
+        finally:
+            aside.unlink(missing_ok=True)
 
     def _load(self, content: str | bytes) -> None:
         self._content = content.encode() if isinstance(content, str) else content
         self._lines: dict[Setting, int] = {}
+        self._values = 0
         if len(self._content) > MAX_BYTES:
             raise self._error(f"A workflow can have at most {MAX_BYTES >> 20} MB.", None)
         yaml = YAML(typ="base", pure=True)
@@ -89,38 +100,60 @@ class Document:
             raise self._error(f"This is not valid YAML: {problem}.", mark and mark.line + 1, _QUOTING) from None
         except YAMLError:
             raise self._error("A workflow must be text in UTF-8 or UTF-16.", None) from None
+        self._is_empty = root is None
         self.data: Any = None if root is None else self._value(root, ())
 
     def _value(self, node: nodes.Node, setting: Setting) -> Any:
         line = node.start_mark.line + 1
         self._lines.setdefault(setting, line)
-        if len(setting) > MAX_DEPTH or len(self._lines) > MAX_VALUES:
-            raise self._error(f"A workflow can have {MAX_VALUES:,} values, nested {MAX_DEPTH} deep.", line)
+        self._count(len(setting), line)
         if isinstance(node, nodes.SequenceNode):
             return [self._value(item, (*setting, index)) for index, item in enumerate(node.value)]
         if isinstance(node, nodes.MappingNode):
             return self._mapping(node, setting)
         if re.search("[\ud800-\udfff]", node.value):
             raise self._error("An escape here is half of a character.", line, r"Write it like \U0001F600.")
-        return node.value if getattr(node, "style", None) else _plain(node.value)
+        return node.value if getattr(node, "style", None) else plain_value(node.value)
+
+    def _count(self, depth: int, line: int) -> None:
+        self._values += 1
+        if depth > MAX_DEPTH or self._values > MAX_VALUES:
+            raise self._error(f"A workflow can have {MAX_VALUES:,} values, nested {MAX_DEPTH} deep.", line)
 
     def _mapping(self, node: nodes.MappingNode, setting: Setting) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
+        for name, (line, value) in self._entries(node, len(setting)).items():
+            self._lines[(*setting, name)] = line
+            mapping[name] = self._value(value, (*setting, name))
+        return mapping
+
+    def _entries(self, node: nodes.MappingNode, depth: int) -> dict[str, tuple[int, nodes.Node]]:
+        """Each name's line and value. `<<` brings in those of other mappings that this one does not give."""
+        own: dict[str, tuple[int, nodes.Node]] = {}
+        merged: dict[str, tuple[int, nodes.Node]] = {}
         for key, value in node.value:
             line = key.start_mark.line + 1
             if not isinstance(key, nodes.ScalarNode):
                 raise self._error("A name is needed here.", line, _QUOTING)
-            if key.value in mapping:
+            if key.value in own:
                 raise self._error(f"{quoted(key.value)} is given twice.", line)
-            self._lines[(*setting, key.value)] = line
-            mapping[key.value] = self._value(value, (*setting, key.value))
-        return mapping
+            if key.value != "<<" or key.style:
+                own[key.value] = line, value
+                continue
+            for other in value.value if isinstance(value, nodes.SequenceNode) else [value]:
+                if not isinstance(other, nodes.MappingNode):
+                    raise self._error("`<<` takes the settings at an anchor, as in `<<: *common`.", line)
+                self._count(depth, line)
+                for name, entry in self._entries(other, depth + 1).items():
+                    self._count(depth, line)
+                    merged.setdefault(name, entry)
+        return merged | own
 
     def _error(self, message: str, line: int | None, hint: str | None = None) -> WorkflowError:
         return WorkflowError(message, hint, place=Place(str(self.path), line))
 
 
-def _plain(text: str) -> Any:
+def plain_value(text: str) -> Any:
     """A value without quotes keeps its spelling: 04101 is text, and 1.10 does not become 1.1."""
     if text in _WORDS:
         return _WORDS[text]

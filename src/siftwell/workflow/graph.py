@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import graphlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from siftwell.errors import SiftwellError, WorkflowError, quoted, unknown
-from siftwell.sql.definitions import Definitions
+from siftwell.sql.definitions import Definitions, current_definitions
 from siftwell.sql.expr import Scalar
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.registry import step_class
@@ -105,12 +106,19 @@ class Workflow:
                 except WorkflowError as error:
                     self._report(error, name, *setting)
                     complete = False
+        check = partial(validated, kind, settings, self.document, ("steps", name))
         try:
-            step = validated(kind, settings, self.document, ("steps", name))
-            if complete:
-                self.steps[name] = step
+            step = check()
         except SiftwellError as error:
             self.problems += error.problems
+            # If only formulas are at fault, building the step can still show what is wrong with the others.
+            try:
+                with replace(current_definitions(), deferring=True).in_force():
+                    step = check()
+            except SiftwellError:
+                return
+        if complete:
+            self.steps[name] = step
 
     def _sort(self) -> None:
         """Put inputs first, and otherwise keep the document's order."""

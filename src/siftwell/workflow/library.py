@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all, unknown
 from siftwell.sql.definitions import Definitions, UserFunction, measure
 from siftwell.sql.expr import Scalar
-from siftwell.sql.formula import is_free_name
+from siftwell.sql.formula import Formula, fill
+from siftwell.sql.formula_parser import is_free_name, names_in, own_calls, size
 from siftwell.sql.relation import loosely
 from siftwell.steps.quality._rules import Parametric, RuleSet
 from siftwell.steps.settings import Expression
@@ -123,20 +124,21 @@ class _Reader:
             written = self._functions[name]
             with self._at(function.place):
                 function.body = validated(Function, written.data, written.document, written.setting).formula
-                _check_names(function.body.columns, function.parameters)
+                _check_names(_names(function.body), function.parameters)
 
     def measure_functions(self) -> None:
-        functions = self.definitions.functions.values()
+        functions = self.definitions.functions
+        calls = {function: own_calls(function.body.tree, functions) for function in functions.values()}
         try:
-            order = list(graphlib.TopologicalSorter({one: one.body.calls for one in functions}).static_order())
+            order = list(graphlib.TopologicalSorter(calls).static_order())
         except graphlib.CycleError as error:
             cycle = error.args[1][::-1]
             path = " → ".join(function.name for function in cycle)
             raise WorkflowError(f"A function cannot call itself: {path}.", place=cycle[0].place) from None
         for function in order:
             with self._at(function.place):
-                parts, depth = measure(function.body.calls)
-                function.parts, function.depth = parts + function.body.parts, depth + 1
+                parts, depth = measure(calls[function])
+                function.parts, function.depth = parts + size(function.body.tree), depth + 1
             raise_all(self.errors)  # those that call it would only repeat the error
 
     def read_rule_sets(self) -> None:
@@ -154,11 +156,15 @@ class _Reader:
                     names.add(rule.name)
                     formulas = {"check": rule.check, "where": rule.where}
                     used = {"unique": rule.unique} | {
-                        key: formula.columns for key, formula in formulas.items() if formula
+                        key: _names(formula) for key, formula in formulas.items() if formula
                     }
                     for key, columns in used.items():
                         with self._at(document.place((*setting, "rules", index, key))):
                             _check_names(columns, rule_set.parameters)
+
+
+def _names(formula: Formula) -> list[str]:
+    return [fill(name, formula.parameters) for name in names_in(formula.tree)]
 
 
 def _check_names(used: Sequence[str], declared: Sequence[str]) -> None:

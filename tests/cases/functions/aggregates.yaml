@@ -10,6 +10,7 @@ sum:
   - {formula: sum(a), a: [~, ~], gives: ~}
   - {formula: sum(a), a: [9223372036854775807, 1], error: too large}
   - {formula: sum(a) / count(*), a: [1, 2], gives: 1.5}
+  - {formula: sum(a), a: [1e308, 1e308], error: too large for type float}
 mean:
   - {formula: mean(a), a: [1, 2, ~], gives: 1.5}
 avg:

@@ -10,6 +10,7 @@ arithmetic:
   - {formula: a + 1, a: [1, 99999999999999999999], gives: [2, 100000000000000000000]}
   - {formula: a * 10, a: [1e0, 1e308], error: too large for type float}
   - {formula: a / 1e-9, a: [1e308], error: too large for type float}
+  - {formula: 1e3+1e-1-a, a: [1], gives: [999.1]}
 date arithmetic:
   - {formula: a + 1, a: [2024-02-28, ~], gives: [2024-02-29, ~]}
   - {formula: a - b, a: [2024-03-01], b: [2024-02-01], gives: [29]}
@@ -24,6 +25,10 @@ comparison:
   - {formula: a = b, a: [7, 007], b: [7, 7], gives: [true, false]}
   - {formula: a = b, a: [x, 10.5, y, z, 1], b: [x, 10.50, y, w, ~], gives: [true, true, true, false, ~]}
   - {formula: a = b, a: [n/a, 31/12/2023, 30/12/2023], b: [n/a, 2023-12-31, 2023-12-31], gives: [true, true, false]}
+  - {formula: "a = '25/04/2019'", a: [25/04/2019, 26/04/2019, ~], gives: [true, false, ~]}
+  - {formula: "'2019-04-25' = a", a: [25/04/2019, 26/04/2019, n/a], gives: [true, false, false]}
+  - {formula: "a in ('1,5', '2.5')", a: ["1,5", "2,5", "3,5"], gives: [true, true, false]}
+  - {formula: "a in ('1,5', '2.5')", a: ["1,5", "2,5", n/a], gives: [true, true, false]}
   - {formula: "a = '04101'", a: [04101, 4101], gives: [true, false]}
   - {formula: "a >= '2024-01-01'", a: [31/12/2023, 01/01/2024], gives: [false, true]}
   - {formula: a between 1 and 2, a: [1, 2.01, ~], gives: [true, false, ~]}

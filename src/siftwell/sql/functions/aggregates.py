@@ -3,6 +3,7 @@
 They leave out missing values, except `first` and `last`.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -76,9 +77,16 @@ class Group:
     def count_distinct(self, value: Value) -> Ref:
         return self.grouping.measure(sql("count(DISTINCT {0})", value))
 
-    def total(self, number: Value) -> Ref:
+    def total(self, number: Value) -> Expr:
         total = op("sum_integers", number) if number.type == INTEGER else call("sum", number)
-        return self.grouping.measure(total, "sum({0})")
+        measured = self.grouping.measure(total, "sum({0})")
+        if number.type != FLOAT:
+            return measured
+        return when(sql("(abs({0}) = {1})", measured, math.inf), self.too_large(number, FLOAT), measured)
+
+    def too_large(self, number: Value, type: Type) -> Expr:
+        error = DataError(f"The sum of {number.label} is too large for type {type}.")
+        return self.scope.knowledge.fault("", lambda _: error)
 
 
 @aggregate
@@ -100,9 +108,7 @@ def sum_(group: Group, number: Later) -> Value:
     type = decimal(numbers.type.scale) if numbers.type.kind == "decimal" else numbers.type
     total = group.total(widened(numbers, type))
     result = try_cast(total, type)
-    error = DataError(f"The sum of {numbers.label} is too large for type {type}.")
-    too_large = group.scope.knowledge.fault("", lambda _: error)
-    return group.numeric_result(when(lost(result, total), too_large, result), type)
+    return group.numeric_result(when(lost(result, total), group.too_large(numbers, type), result), type)
 
 
 @aggregate

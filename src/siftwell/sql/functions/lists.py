@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from siftwell.errors import WorkflowError
-from siftwell.sql.coerce import as_text, to_one_type, widened
+from siftwell.sql.coerce import as_text, to_one_choice, to_one_type, widened
 from siftwell.sql.expr import Constant, all_of, call, cast, joined, op, present, when
 from siftwell.sql.functions.catalogue import Anything, FixedText, Integer, List, Text, function
 from siftwell.sql.relation import Value
@@ -12,7 +12,7 @@ from siftwell.sql.types import BOOLEAN, TEXT, Type, list_of
 
 
 def list_of_values(scope: Scope, values: Sequence[Value]) -> Value:
-    items = to_one_type(scope, values)
+    items = to_one_choice(scope, values)
     type = list_of(items[0].type if items else TEXT)
     return Value(cast(op("list", joined(", ", items, "{}")), type), type)
 

@@ -1,10 +1,13 @@
-"""Choosing between values. A bad value matters only on rows where it is chosen."""
+"""Choosing between values. A bad value matters only on rows where it is chosen.
+
+A choice between text and numbers gives numbers, unless the text is declared as text or holds codes like `04101`.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from siftwell.sql import uniqueness
-from siftwell.sql.coerce import as_family, one_of, to_one_type
+from siftwell.sql.coerce import as_family, one_of, to_one_choice
 from siftwell.sql.compare import equals, in_one_order
 from siftwell.sql.expr import TRUE, Expr, all_of, call, case, is_true, negate, present, when
 from siftwell.sql.functions.catalogue import Anything, Later, Pending, function
@@ -25,7 +28,7 @@ def first_that_holds(scope: Scope, branches: Sequence[tuple[Callable[[], Expr], 
         with scope.only_where(chosen[-1]):
             values.append(value())
         reached = all_of(negate(earlier) for earlier in tests)
-    values = to_one_type(scope, values, conditions=chosen)
+    values = to_one_choice(scope, values, chosen)
     return one_of(values, case(zip(tests[:-1], values[:-1], strict=True), values[-1]))
 
 
@@ -44,7 +47,7 @@ def coalesce(scope: Scope, value: Later, *others: Later) -> Value:
         needed.append(all_of(negate(present(earlier)) for earlier in values))
         with scope.only_where(needed[-1]):
             values.append(scope.once(pending()))
-    values = to_one_type(scope, values, conditions=needed)
+    values = to_one_choice(scope, values, needed)
     return one_of(values, call("coalesce", *values))
 
 

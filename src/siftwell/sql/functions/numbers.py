@@ -12,6 +12,7 @@ from siftwell.sql.scope import Scope
 from siftwell.sql.types import FLOAT, INTEGER, decimal
 
 _MAX_PLACES = 18
+_QUICK_PLACES = 10
 
 
 @function
@@ -35,7 +36,15 @@ def round_(scope: Scope, number: Number, places: FixedInteger = 0) -> Value:
     else:
         exact = try_cast(number, decimal(number.type.scale))
     type = decimal(places) if places > 0 else INTEGER
-    return checked(scope, try_cast(call("round", exact, places), type), type, number)
+    rounded = try_cast(call("round", exact, places), type)
+    if number.type == FLOAT and 0 <= places <= _QUICK_PLACES:
+        # Going through the digits is many times slower, and matters only close to a half.
+        scaled = scope.let(sql("({0} * {1})", number, 10.0**places))
+        clear = sql("(abs({0}) < {1} AND abs({0} - round({0})) < {2})", scaled, 1e11, 0.499)
+        units = try_cast(try_cast(call("round", scaled), INTEGER), decimal(0, 12))
+        quick = sql("({0} * {1})", units, cast(Decimal(1).scaleb(-places), decimal(places, places + 1)))
+        rounded = when(clear, cast(quick, type), rounded)
+    return checked(scope, rounded, type, number)
 
 
 def _check_places(places: int) -> None:

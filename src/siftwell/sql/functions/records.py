@@ -9,6 +9,7 @@ from siftwell.sql.expr import cast, joined, negate, op
 from siftwell.sql.functions.catalogue import Anything, FixedText, Text, function
 from siftwell.sql.relation import Value, loosely
 from siftwell.sql.scope import Scope
+from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import TEXT, Type
 
 _PATH = r"""\$(?:\.(?:"[^"\\\0]+"|[^.\[\]"*\0]+)|\[-?[0-9]{1,9}\])*"""
@@ -51,4 +52,4 @@ def json_value(scope: Scope, json: Text, path: FixedText) -> Value:
         return DataError(f"{quoted(shown)} in {json.label} is not JSON.", data=place)
 
     scope.fault(negate(op("is_json", text)), text, describe)
-    return Value(op("json_value", text, full), TEXT)
+    return Value(op("json_value", text, full), TEXT, conventions=Conventions(decimal_comma=False))

@@ -10,7 +10,7 @@ covers the partition; with `order by` it ends at the last row that ties with the
 """
 
 from siftwell.errors import WorkflowError
-from siftwell.sql.coerce import as_text, one_of, to_one_type
+from siftwell.sql.coerce import as_text, one_of, to_one_choice
 from siftwell.sql.expr import Expr, call, cast, sql
 from siftwell.sql.functions.aggregates import sum_
 from siftwell.sql.functions.catalogue import Anything, FixedInteger, Later, window
@@ -63,7 +63,7 @@ def _neighbour(over: Over, name: str, value: Value, rows: int, default: Value | 
     if default is None:
         value = _carried(over, value)
         return value.at(over.row_by_row(call(name, value, rows)))
-    values = to_one_type(over.scope, [value, default])
+    values = to_one_choice(over.scope, [value, default])
     return one_of(values, over.row_by_row(call(name, over.scope.let(values[0]), rows, over.scope.let(values[1]))))
 
 

@@ -23,7 +23,7 @@ class _Resolver(VersionedResolver):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         if kind is not nodes.ScalarNode or not implicit[0]:
             return super().resolve(kind, value, implicit)
-        return Tag(suffix=_TAG + ("merge" if value == "<<" else _KINDS[type(plain_value(value))]))
+        return Tag(suffix=_TAG + ("merge" if value == "<<" else _KINDS[type(plain_value(str(value)))]))
 
 
 class _Constructor(RoundTripConstructor):

@@ -72,3 +72,20 @@ def test_a_bad_formula_hides_no_other_problem(folder, step):
 def test_formulas_are_parsed_only_if_there_are_any():
     code = "import sys, siftwell.workflow.graph; print('sqlglot' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        ("type: filter\n    where: name > 5", ["A number is needed here, but column 'name' holds values like 'Ann'."]),
+        (
+            "type: filter\n    where: day > 5",
+            ["A number is needed here, but column 'day' holds values like '2024-01-01'."],
+        ),
+        ("type: filter\n    where: try_number(name) > 5 or day + 1 > '2024-01-01'", []),
+        ("type: filter\n    where: day is null and name > 5", []),
+        ("type: validate\n    rules: [{name: r, check: name > 5}]", []),
+    ],
+)
+def test_check_foresees_a_column_of_the_wrong_kind(folder, step, said):
+    assert problems(folder, step) == [(6, message) for message in said]

@@ -11,6 +11,7 @@ from functools import partial, reduce
 
 from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast, when
+from siftwell.sql.nodes import Project, beneath
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings, views
@@ -90,7 +91,24 @@ def as_family(scope: Scope, value: Value, family: Family, conventions: Conventio
         if parsed is None:
             raise WorkflowError(f"{value.label} is not a {family}.", f"Write it like {_EXAMPLES[family]}.")
         return constant(parsed)
+    if not conventions:
+        _foresee_mismatch(scope, value, family)
     return views.converted(scope, value, family, conventions)
+
+
+def _foresee_mismatch(scope: Scope, value: Value, family: Family) -> None:
+    """Tell `check` of a column of which no sampled value converts, if all those rows are sure to come this way."""
+    origin = value.origin
+    if not (origin and origin.locate and scope.stops_on_any_fault) or family == "boolean":
+        return
+    sampled = [text for text in origin.evidence.values if text]
+    if (
+        sampled
+        and not origin.reading(family).fitting
+        and beneath(scope.input.node, Project) is beneath(origin.node(), Project)
+    ):
+        message = f"A {family} is needed here, but {value.label} holds values like {quoted(sampled[0])}."
+        scope.knowledge.foreseen.append(WorkflowError(message, place=scope.knowledge.place))
 
 
 def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | None = None) -> Value:

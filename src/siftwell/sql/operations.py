@@ -40,7 +40,9 @@ OPERATIONS = {
     "ends_with": Operation("ends_with({0}, {1})", "endswith({0}, {1})"),
     "split_part": Operation("list_extract(string_split({0}, {1}), {2})", TEXT),
     "split": Operation("string_split({0}, {1})", list_of(TEXT)),
-    "sorted_words": Operation("array_to_string(list_sort(list_distinct(string_split({0}, ' '))), ' ')", TEXT),
+    "join_different": Operation(  # of sorted words; twice as fast as list_distinct
+        "array_to_string(list_filter({0}, lambda x, i: x <> '' AND (i = 1 OR x <> {0}[i - 1])), ' ')", TEXT
+    ),
     "compose": Operation("nfc_normalize({0})", TEXT),
     "reverse": Operation("reverse({0})", TEXT),
     "translate": Operation("translate({0}, {1}, {2})", TEXT),

@@ -91,10 +91,11 @@ def fingerprint(scope: Scope, text: Text) -> Value:
 
     Variants of a name have one fingerprint, to group or join by. Missing if there is no letter or digit.
     """
-    folded = scope.let(op("fold_case", strip_accents(scope, text)))
-    spaced = op("re2_replace", op("re2_replace", folded, rf"[^\pL\pM\pN{_SPACE}]+", ""), f"[{_SPACE}]+", " ")
-    words = scope.let(when(op("fits", folded, "[a-z0-9 ]*"), folded, spaced))
-    return Value(call("nullif", scope.let(call("trim", op("sorted_words", words))), ""), TEXT)
+    ref = scope.let(text)
+    spaced = op("re2_replace", op("fold_case", _unaccented(ref)), f"[{_SPACE}]", " ")
+    folded = when(op("fits", ref, "[ -~]*"), call("lower", ref), spaced)
+    words = op("split", op("re2_replace", folded, r"[^\pL\pM\pN ]+", ""), " ")
+    return Value(call("nullif", scope.let(op("join_different", scope.let(op("list_sort", words)))), ""), TEXT)
 
 
 @routine(TEXT, gives=TEXT, distinct=False)

@@ -67,6 +67,9 @@ def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
         except SiftwellError as error:
             job.conceal(error)
             problems += error.problems
+        for foreseen in {str(error): error for error in job.knowledge.foreseen}.values():
+            job.conceal(foreseen)
+            problems.append(foreseen)
         for pending in job.deliveries:
             try:
                 with _at(pending.place):

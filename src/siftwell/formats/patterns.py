@@ -52,10 +52,9 @@ def _bracketless(pattern: str) -> str:
 
 
 def in_order(names: Iterable[str]) -> list[str]:
-    """By name, ignoring case, and with numbers by their value: part2 comes before part10."""
+    """By name, ignoring case, and with numbers by their value: part.csv, part2.csv, part10.csv."""
+    return sorted(names, key=lambda name: ([_with_numbers(part) for part in re.split("[./]", name.casefold())], name))
 
-    def key(name: str) -> tuple[list[str | int], str]:
-        pieces = re.split(r"([0-9]{1,50})", name.casefold())
-        return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
 
-    return sorted(names, key=key)
+def _with_numbers(text: str) -> list[str | int]:
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split("([0-9]{1,50})", text))]

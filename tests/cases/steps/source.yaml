@@ -298,3 +298,12 @@ deleting must be allowed:
   datasets: {d: "a\n1\n"}
   step: {dataset: d, delete_batches: true}
   error: does not let runs delete its batches
+lineage over several files:
+  given: "Title of it\n\na;b\n1;\"x\ny\"\n\n2;z\n"
+  files: {in2.csv: "b,a\nw,3\n"}
+  step: {file: in*.csv, lineage: [file, sheet, line]}
+  gives: "a,b,source_file,source_sheet,source_line\n1,\"x\ny\",in.csv,,4\n2,z,in.csv,,7\n3,w,in2.csv,,2\n"
+lineage does not replace a column:
+  given: "a,Source_Line\n1,2\n"
+  step: {lineage: line}
+  error: cannot add the column 'Source_Line'

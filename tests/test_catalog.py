@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,13 +15,15 @@ from harness import write_sources, write_workflow
 import siftwell
 from siftwell import Dataset, Environment, Space, WorkflowError
 from siftwell.catalog import database
-from siftwell.datasets import tables
+from siftwell.catalog.tables import metadata
 
 
 def test_the_migrations_give_the_tables_of_the_code(catalog):
+    for file in Path(siftwell.__file__).parent.glob("*/tables.py"):
+        import_module(f"siftwell.{file.parent.name}.tables")
     with database.writing() as db:
         context = MigrationContext.configure(db, opts={"compare_type": True})
-        assert compare_metadata(context, tables.datasets.metadata) == []
+        assert compare_metadata(context, metadata) == []
         assert context.get_current_revision() == database._known_revisions()[-1]
     assert ScriptDirectory(database._MIGRATIONS).get_heads() == database._known_revisions()[-1:]
 
@@ -39,6 +42,16 @@ def test_a_failed_transaction_leaves_nothing(catalog):
         db.exec_driver_sql("DELETE FROM spaces")
         raise ZeroDivisionError
     assert [space.name for space in Space.all()] == ["default", "kept"]
+
+
+def test_a_transaction_inside_another_is_part_of_it(catalog):
+    seen = []
+    with pytest.raises(ZeroDivisionError), database.writing():
+        Space("inner").create()
+        database.afterwards(lambda: seen.append(len(Space.all())))
+        seen.append(len(Space.all()))
+        raise ZeroDivisionError
+    assert seen == [2, 1]
 
 
 def test_spaces_keep_datasets_apart(catalog, monkeypatch):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _WAIT_SECONDS = 120
 _CONNECT_SECONDS = 10
 _WRITE_LOCK = 0x5349_4654  # any number that no other program on the database uses
 _up_to_date: set[URL] = set()
+_open: ContextVar[tuple[Connection, list[Callable[[], None]]] | None] = ContextVar("writing", default=None)
 
 
 def now() -> dt.datetime:
@@ -36,6 +38,9 @@ def address() -> str:
 @contextmanager
 def reading() -> Iterator[Connection]:
     """The catalog as it is at one moment. One that does not exist yet is not created, and reads as a new one."""
+    if outer := _open.get():
+        yield outer[0]
+        return
     url = _url()
     exists = not _is_sqlite(url) or os.path.exists(str(url.database))
     if exists and url not in _up_to_date:
@@ -55,8 +60,35 @@ def reading() -> Iterator[Connection]:
 
 @contextmanager
 def writing() -> Iterator[Connection]:
-    """A transaction during which nobody else writes, so that what it has read stays true."""
-    url = _url()
+    """A transaction during which nobody else writes, so that what it has read stays true.
+
+    One inside another is part of the outer one.
+    """
+    if outer := _open.get():
+        yield outer[0]
+        return
+    callbacks: list[Callable[[], None]] = []
+    try:
+        with _locked(_url()) as db:
+            token = _open.set((db, callbacks))
+            try:
+                yield db
+            finally:
+                _open.reset(token)
+    finally:
+        for callback in callbacks:
+            callback()
+
+
+def afterwards(callback: Callable[[], None]) -> None:
+    """Call this once the open `writing` is over, whether it was committed or not."""
+    outer = _open.get()
+    assert outer, "no transaction is open"
+    outer[1].append(callback)
+
+
+@contextmanager
+def _locked(url: URL) -> Iterator[Connection]:
     if _is_sqlite(url) and not os.path.exists(file := Path(str(url.database))):
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

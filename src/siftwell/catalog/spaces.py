@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, MetaData, delete, insert, select
 
 from siftwell.catalog import events, names
-from siftwell.catalog.tables import environments, metadata, spaces
+from siftwell.catalog.tables import environments, spaces
 from siftwell.errors import WorkflowError, quoted
 
 DEFAULT = "default"
@@ -93,6 +93,8 @@ def remove(db: Connection, space: SpaceInfo) -> None:
 
 def _require_empty(db: Connection, space: SpaceInfo) -> None:
     """What a space holds is in the tables that have a `space_id` and a `name`."""
+    metadata = MetaData()
+    metadata.reflect(db)  # also those of packages that this program has not imported
     for table in metadata.tables.values():
         if {"space_id", "name"} <= set(table.c.keys()) and (
             name := db.scalar(select(table.c.name).where(table.c.space_id == space.id).limit(1))

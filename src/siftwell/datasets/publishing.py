@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -65,23 +66,25 @@ class Outcome:
 def publish(run: str, entries: Sequence[dict[str, Any]], resumed: bool) -> Iterator[list[Outcome | None]]:
     if (catalog := entries[0]["catalog"]) != database.address():
         raise SiftwellError(f"It used the catalog {catalog}.")
-    new = None
+    with storage.changing() as db:
+        outcomes = []
+        if not db.scalar(select(publications.c.id).where(publications.c.run == run)):
+            db.execute(insert(publications), {"run": run, "time": database.now()})
+            outcomes = [_apply(db, entry, run, resumed=resumed) for entry in entries]
+        if resumed:
+            db.execute(update(tables.batches).where(tables.batches.c.run == run), {"awaits_retry": True})
+        yield outcomes
+
+
+def _apply(db: Connection, entry: dict[str, Any], run: str, *, resumed: bool) -> Outcome | None:
+    if "use" in entry:
+        return _use(db, UsedBatches.model_validate(entry["use"]), run, resumed=resumed)
+    new = NewBatch.model_validate(entry["add"])
     try:
-        with storage.changing() as db:
-            outcomes: list[Outcome | None] = []
-            if not db.scalar(select(publications.c.id).where(publications.c.run == run)):
-                db.execute(insert(publications), {"run": run, "time": database.now()})
-                for entry in entries:
-                    new = NewBatch.model_validate(entry["add"]) if "add" in entry else None
-                    outcomes.append(
-                        _add(db, new, run) if new else _use(db, UsedBatches(**entry["use"]), run, resumed=resumed)
-                    )
-            if resumed:
-                db.execute(update(tables.batches).where(tables.batches.c.run == run), {"awaits_retry": True})
-            yield outcomes
+        return _add(db, new, run)
     except SchemaChanged as error:
-        if new and not resumed:
-            _wait_for_decision(new, error)
+        if not resumed:
+            database.afterwards(partial(_wait_for_decision, new, error))
         raise
 
 

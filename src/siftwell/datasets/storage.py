@@ -33,12 +33,9 @@ def _markers() -> Path:
 @contextmanager
 def changing() -> Iterator[Connection]:
     """A transaction in which batches may be added or deleted."""
-    try:
-        with database.writing() as db:
-            yield db
-    finally:
-        with suppress(OSError, SiftwellError):  # the markers then stay for the next change
-            _settle()
+    with database.writing() as db:
+        database.afterwards(_settle)
+        yield db
 
 
 def put(file: Path, folder: str) -> str:
@@ -65,7 +62,7 @@ def doubt(stored_as: str) -> None:
 def _settle() -> None:
     if not any(_markers().glob("*")):
         return
-    with database.writing() as db:
+    with suppress(OSError, SiftwellError), database.writing() as db:  # on failure the markers stay for the next change
         for marker in list(_markers().iterdir()):
             stored_as = marker.name.replace("+", "/")
             if not db.scalar(select(batches.c.id).where(batches.c.stored_as == stored_as)):

@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import random
 from collections import Counter
+from contextlib import closing
 from decimal import Decimal
 
 import pyarrow.parquet
@@ -12,8 +13,16 @@ import pytest
 from harness import CASES, NOW, check_step_case, load_cases, run_steps, write_sources, write_workflow
 
 import siftwell
+from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.formats.delimited import head
 from siftwell.sql import looking_up
+from siftwell.sql.expr import call, sql, when
+from siftwell.sql.knowledge import Check
+from siftwell.sql.merging import merged
+from siftwell.sql.nodes import Series
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation
+from siftwell.sql.scope import Scope
 from siftwell.steps.shape import sample
 
 LOOKUPS = load_cases(CASES / "steps" / "lookup.yaml")
@@ -211,3 +220,23 @@ def test_a_key_that_both_tables_repeat_is_refused_before_it_multiplies_their_row
     steps = {"old": source, "new": source, "it": {"type": "compare", "left": "old", "right": "new", "keys": "k"}}
     with pytest.raises(siftwell.DataError, match="The key 'k0' is on several rows"):
         run_steps(folder, steps, ["it.summary"])
+
+
+def test_checks_of_the_same_rows_are_asked_together_and_each_gets_its_own_answer():
+    series = Series(5)
+    rows, heard = Relation(series, {}), []
+
+    def check(name, relation, *divisors):
+        scope = Scope(relation, None)
+        counted = {
+            str(n): call("count", scope.let(when(sql("({0} % {1} = 0)", series.number, n), 1))) for n in divisors
+        }
+        return Check(Query(scope.relation({}).totals(**counted)), lambda answer: heard.append((name, answer)))
+
+    checks = merged(
+        [check("a", rows, 1, 2), check("few", rows.where(sql("({0} > 3)", series.number)), 1), check("b", rows, 3)]
+    )
+    with closing(DuckDBEngine()) as engine:
+        answers = [answer.rows() for answer in engine.compute([one.query for one in checks])]
+    assert [bool(one.holds(answer)) for one, answer in zip(checks, answers, strict=True)] == [False, False]
+    assert heard == [("a", [(5, 3)]), ("b", [(2,)]), ("few", [(1,)])]

@@ -11,7 +11,6 @@ from siftwell.sql.text.reading import BEYOND_FLOAT, Reading
 from siftwell.sql.text.spellings import Conventions, padded
 from siftwell.sql.types import DATETIME, TEXT, TIME
 
-_YEARS_AHEAD = 49  # by default, a two-digit year lies within fifty years of the run
 _ENGINE_LAST_YEAR = 2068  # where strptime puts the watershed
 _FIRST_FULL_YEAR = dt.datetime(1000, 1, 1)
 
@@ -38,7 +37,7 @@ def parse(scope: Scope, text: Ref, reading: Reading, conventions: Conventions, *
         branches = [(all_of(tests), number)]
     else:
         trimmed = call("trim", text)
-        last_year = conventions.last_year or scope.knowledge.now.year + _YEARS_AHEAD
+        last_year = conventions.last_year(scope.knowledge.now.year)
         branches = [
             (
                 op("fits", text, padded(spellings.format_pattern(format))),

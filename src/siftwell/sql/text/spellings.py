@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from siftwell.errors import WorkflowError, quoted
@@ -22,15 +22,12 @@ class Conventions:
     date_order: str | None = None  # "dmy", "mdy" or "ymd"
     date_format: str | None = None
     only_date_format: bool = False  # also in a column where no value has that format
-    last_year: int | None = None  # the latest year that two digits can mean
     doubt_points: bool = False  # in this file, 1.234 may well be a thousand and more
-    watershed: int | None = None  # the earliest such year or, below 100, how long before the run that is
+    watershed: int = 50  # the earliest year that two digits can mean or, below 100, how long before the run that is
 
-    def in_year(self, year: int) -> Conventions:
-        """With the watershed turned into `last_year`."""
-        if self.watershed is None:
-            return self
-        return replace(self, last_year=(year - self.watershed if self.watershed < 100 else self.watershed) + 99)
+    def last_year(self, this_year: int) -> int:
+        """The latest year that two digits can mean."""
+        return (this_year - self.watershed if self.watershed < 100 else self.watershed) + 99
 
 
 def compiled(pattern: str) -> re.Pattern[str]:

@@ -49,7 +49,6 @@ class Loading:
         """Each entry of `lineage` adds a column after the file's own, named as in `LINEAGE_COLUMNS`."""
         self._context, self._knowledge, self._reader = context, context.knowledge, reader
         self._markers = list(null_markers)
-        conventions = conventions.in_year(self._knowledge.now.year)
         self._conventions = replace(conventions, doubt_points=bool(reader.sample and reader.sample.doubt_points))
         scanned = reader.scan()
         if "line" in lineage and scanned.lines is None:

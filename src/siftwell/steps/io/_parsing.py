@@ -66,8 +66,8 @@ class Parsing(Encryption):
     """The decimal mark, if it is not the locale's."""
     date_format: DateFormat | None = None
     """The strftime format of the dates. A column in which no value has it is read as usual."""
-    watershed: Annotated[int, accepted_by(_check_watershed)] | None = None
-    """The earliest year that two digits can mean: a year such as 1930, or so many years before the run (50)."""
+    watershed: Annotated[int, accepted_by(_check_watershed)] = 50
+    """The earliest year that two digits can mean: a year such as 1930, or so many years before the run."""
 
     def open(self, context: Context, path: Path) -> Reader:
         if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):

@@ -24,7 +24,7 @@ from siftwell.steps.settings import Name, one_or_more
 Trace = Literal["file", "sheet", "line", "batch", "loaded_at"]
 
 _REJECTED = {"line": INTEGER, "text": TEXT, "reason": TEXT}
-_SPELLING = {"locale", "decimal_mark", "date_format"}
+_SPELLING = {"locale", "decimal_mark", "date_format", "watershed"}
 _APPLICABLE = {
     "file": {*Reading.model_fields, "lineage"},
     "dataset": {"dataset", "batches", "delete_batches", "processed_by", "lineage", "types", "as_text", *_SPELLING},

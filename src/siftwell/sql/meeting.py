@@ -41,7 +41,16 @@ class Meeting:
 
     def value(self, expr: Expr) -> Value:
         """The result, in an expression that picks among the cells."""
-        return self._rejoined.at(expr) if self._rejoined else Value(expr, self.type, self._role)
+        if self._rejoined:
+            return self._rejoined.at(expr)
+        conventions, tags = {value.conventions for _, value in self._parts}, {value.tags for _, value in self._parts}
+        return Value(
+            expr,
+            self.type,
+            self._role,
+            conventions=conventions.pop() if len(conventions) == 1 else None,
+            tags=tags.pop() if len(tags) == 1 else (),
+        )
 
     def column(self, ref: Ref, node: Node, name: str) -> Value:
         """The result, in a node that has every cell. What the files show about its type carries over."""

@@ -38,6 +38,7 @@ class Value(Expr):
     origin: Origin | None = None
     label: str = "the value"  # how messages speak of it
     conventions: Conventions | None = None  # of the file that computed text was made from
+    tags: tuple[str, ...] = ()  # what a dataset says that its column holds
 
     @property
     def refs(self) -> frozenset[Ref]:

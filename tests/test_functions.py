@@ -13,10 +13,11 @@ from decimal import ROUND_HALF_UP, Decimal
 import jellyfish
 import pytest
 from dateutil.relativedelta import relativedelta
-from harness import run_steps, write_sources
+from harness import CASES, load_cases, run_steps, write_sources
 from stdnum import ean, iban, luhn
 
 from siftwell.sql.dialects import DUCKDB
+from siftwell.sql.formula import Formula
 from siftwell.sql.routines import concealed
 
 
@@ -131,3 +132,12 @@ def test_computed_text_keeps_its_files_locale(folder, formula):
     steps = write_sources(folder, {"in": {"text": "a;b\n1.234;x\nk.A.;x\n", "locale": "de-DE"}})
     steps["it"] = {"type": "transform", "input": "in", "set": {"a": formula, "b": "try_number(a)"}, "keep": "b"}
     assert run_steps(folder, steps, ["it"])[1]["it"].split()[1] == "1234"
+
+
+def test_spelling_a_formula_for_a_message_leaves_it_as_it_was():
+    """It is bound again whenever a run learns more about its data."""
+    cases = [case for path in CASES.glob("functions/*.yaml") for cases in load_cases(path).values() for case in cases]
+    for text in (case["formula"] for case in cases if "gives" in case):
+        tree = Formula(text).tree
+        tree.sql(copy=False)
+        assert repr(tree) == repr(Formula(text).tree)

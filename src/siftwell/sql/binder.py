@@ -139,9 +139,7 @@ class Binder:
         return function.apply(self.scope, self.scope, [lambda: whole, partial(self.value, node.expressions[0])])
 
     def _record(self, node: exp.Struct) -> Value:
-        if not all(isinstance(part, exp.PropertyEQ) for part in node.expressions):
-            raise WorkflowError("Write a record like {name: a, size: b}.")
-        return record_of_values(self.scope, [(part.name, self.value(part.expression)) for part in node.expressions])
+        return record_of_values(self.scope, [(part.alias, self.value(part.this)) for part in node.expressions])
 
     def _named(self, node: exp.Expr) -> Value:
         name, is_quoted = fill(node.name, self.formula.parameters), node.args.get("quoted")

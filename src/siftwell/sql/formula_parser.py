@@ -23,7 +23,12 @@ MAX_NESTING = 25
 _QUOTED_OR_PARAMETER = re.compile(
     r"""'[^']*'|"[^"]*"|`[^`]*`|--.*|\$\{([^{}]*)\}|(?<![\w.])([\d.]{1,400}[eE][-+]?\d+)"""
 )
-_FOREIGN_SIGNS = {"~": "Use matches(text, pattern).", "**": "Use power().", "&&": "Write `and`."}
+_FOREIGN_SIGNS = {
+    "~": "Use matches(text, pattern).",
+    "**": "Use power().",
+    "&&": "Write `and`.",
+    "{": "Write a record like {name: a, size: b}.",
+}
 _TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 _QUOTING = 'Put a column whose name has spaces or is an SQL word in double quotes, as in "order".'
 
@@ -72,6 +77,13 @@ class _Parser(Parser):
         if not self._match(TokenType.FROM):
             return self._worded(name, first)
         return exp.Anonymous(this=name, expressions=[arg for arg in (self._parse_disjunction(), first) if arg])
+
+    def _kv_to_prop_eq(self, expressions: list[exp.Expr], parse_map: bool = False) -> list[exp.Expr]:
+        """A record's fields as aliases. Spelling the tree for a message would otherwise turn them into that."""
+        fields = super()._kv_to_prop_eq(expressions, parse_map)
+        if not all(isinstance(field, exp.PropertyEQ) and field.expression for field in fields):
+            self.raise_error("A field needs a name and a value")
+        return [exp.Alias(this=field.expression, alias=exp.to_identifier(field.name)) for field in fields]
 
     def _parse_ordered(self, parse_method: Callable[[], exp.Expr | None] | None = None) -> exp.Ordered | None:
         """SQLGlot does not tell a written NULLS FIRST from its own default."""

@@ -2,6 +2,8 @@ field:
   - {formula: "field({city: a, size: 2}, 'city')", a: [Oslo, ~], gives: [Oslo, ~]}
   - {formula: "{'a''b.c': {N: [a]}}['a''b.c'].n[1]", a: [x], gives: [x]}
   - {formula: "{n: 1, t: a}", a: [x], gives: ['{"n":1,"t":"x"}']}
+  - {formula: "{t: number(trim(a))}.t", a: [1.5], gives: [1.5]}
+  - {formula: "{a}", a: [x], error: Write a record like}
   - {formula: "{city: a}.citty", a: [x], error: "Did you mean 'city'?"}
   - {formula: "{n: 1, N: 2}", error: a name of its own}
   - {formula: a.b, a: [x], error: [A record is needed, json_value()]}

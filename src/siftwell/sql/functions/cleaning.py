@@ -7,7 +7,6 @@ import string
 import unicodedata
 from typing import TYPE_CHECKING
 
-from siftwell.sql.compare import literal_pattern
 from siftwell.sql.expr import Expr, Ref, call, equal, op, when
 from siftwell.sql.functions.catalogue import Text, function
 from siftwell.sql.functions.text import WHITE_SPACE
@@ -19,7 +18,6 @@ from siftwell.sql.types import BOOLEAN, TEXT
 if TYPE_CHECKING:
     import pyarrow
 
-_SPACE = literal_pattern(WHITE_SPACE)
 # Joiners and direction marks stay: Persian, Indic scripts and emoji need them.
 _INVISIBLE = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad" + "\u200b\u2060\ufeff]"
 _ACCENTS = r"(?<=[A-Za-zÆæØø\u0370-\u03ff])[\u0300-\u036f]+"  # other scripts' marks make different letters
@@ -30,7 +28,7 @@ _STROKED = str.maketrans(
 _CLASSES = bytes.maketrans(
     (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode(), b"A" * 26 + b"a" * 26 + b"9" * 10
 )
-_NOT_A_START = re.compile(r"(?<=[\d\u0300-\u036f])[^\W\d]|(?<=\w['’])(?:[STDM]|Ll|Re|Ve)\b")
+_NOT_A_START = r"(?<=[\d\u0300-\u036f])[^\W\d]|(?<=\w['’])(?:[STDM]|Ll|Re|Ve)\b"
 _PARTICLES = {"da", "das", "de", "degli", "dei", "del", "della", "den", "der", "di", "dos", "du", "la", "las", "los"}
 _PARTICLES |= {"ten", "ter", "van", "von", "zu", "zur", "bin", "binti", "of", "the", "and"}
 _NUMERALS = {"ii", "iii", "iv", "vii", "viii"}  # not vi or xi, which are names
@@ -43,15 +41,15 @@ def _is_ascii(text: Ref) -> Expr:
 @function
 def is_blank(scope: Scope, text: Text) -> Value:
     """Whether the value is missing, empty or only white space. The result is never missing."""
-    return Value(call("coalesce", op("fits", text, f"[{_SPACE}]*"), True), BOOLEAN)
+    return Value(call("coalesce", op("fits", text, f"[{WHITE_SPACE}]*"), True), BOOLEAN)
 
 
 @function
 def squish(scope: Scope, text: Text) -> Value:
     """The text trimmed, with each run of white space inside it as one plain space."""
     ref = scope.let(text)
-    tidy = op("fits", ref, f"[^{_SPACE}]+(?: [^{_SPACE}]+)*")
-    return Value(when(tidy, ref, call("trim", op("re2_replace", ref, f"[{_SPACE}]+", " "))), TEXT)
+    tidy = op("fits", ref, f"[^{WHITE_SPACE}]+(?: [^{WHITE_SPACE}]+)*")
+    return Value(when(tidy, ref, call("trim", op("re2_replace", ref, f"[{WHITE_SPACE}]+", " "))), TEXT)
 
 
 @function
@@ -92,7 +90,7 @@ def fingerprint(scope: Scope, text: Text) -> Value:
     Variants of a name have one fingerprint, to group or join by. Missing if there is no letter or digit.
     """
     ref = scope.let(text)
-    spaced = op("re2_replace", op("fold_case", _unaccented(ref)), f"[{_SPACE}]", " ")
+    spaced = op("re2_replace", op("fold_case", _unaccented(ref)), f"[{WHITE_SPACE}]", " ")
     folded = when(op("fits", ref, "[ -~]*"), call("lower", ref), spaced)
     words = op("split", op("re2_replace", folded, r"[^\pL\pM\pN ]+", ""), " ")
     return Value(call("nullif", scope.let(op("join_different", scope.let(op("list_sort", words)))), ""), TEXT)
@@ -123,7 +121,7 @@ def format_of(scope: Scope, text: Text) -> Value:
 
 
 def _titled(text: str) -> str:
-    return _NOT_A_START.sub(lambda found: found[0].lower(), text.title())
+    return re.sub(_NOT_A_START, lambda found: found[0].lower(), text.title())
 
 
 _title_case = value_routine(TEXT, gives=TEXT)(_titled)

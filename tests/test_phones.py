@@ -33,10 +33,11 @@ def by_the_library(text, region):
     )
 
 
-def differences(folder, numbers, engine="duckdb"):
-    step = {"type": "validate_phones", "input": "in", "column": "text", "country_column": "region", "prefix": ""}
+def differences(folder, numbers, engine="duckdb", country=None):
+    step = {"type": "validate_phones", "input": "in", "column": "text", "prefix": ""}
+    step |= {"country": country} if country else {"country_column": "region"}
     steps = {"in": {"type": "source", "file": "in.parquet"}, "it": step | {"checks": ANSWERS[:3]}}
-    steps["out"] = {"type": "export", "input": "it", "file": "out.parquet"}
+    steps["out"] = {"type": "export", "input": "it", "file": "out.parquet", "overwrite": True}
     parquet.write_table(pyarrow.table(list(zip(*numbers, strict=True)), ["text", "region"]), folder / "in.parquet")
     siftwell.run(write_workflow(folder, steps), engine=engine)
     ours = [tuple(row.values()) for row in parquet.read_table(folder / "out.parquet", columns=ANSWERS).to_pylist()]
@@ -44,11 +45,11 @@ def differences(folder, numbers, engine="duckdb"):
     return [(number, got, wanted) for number, got in pairs if got != (wanted := by_the_library(*number))]
 
 
-def messy_numbers(seed, count):
+def messy_numbers(seed, count, regions=REGIONS):
     dice = random.Random(seed)
     examples = [
         (region, example)
-        for region in REGIONS
+        for region in regions
         for kind in phonenumbers.supported_types_for_region(region)
         if (example := phonenumbers.example_number_for_type(region, kind))
     ]
@@ -72,6 +73,13 @@ def messy_numbers(seed, count):
 
 def test_messy_numbers(folder, engine):
     assert differences(folder, list(messy_numbers(seed=1, count=6000)), engine) == []
+
+
+@pytest.mark.parametrize("country", ["US", "JM", "GB", "IT", "AR"])
+def test_messy_numbers_of_a_fixed_country(country, folder, engine):
+    sharing = phonenumbers.region_codes_for_country_code(phonenumbers.country_code_for_region(country))
+    numbers = [(text, country) for text, _ in messy_numbers(1, 800, [*sharing, *[country] * len(sharing)])]
+    assert differences(folder, numbers, engine, country) == []
 
 
 def test_public_examples(folder):

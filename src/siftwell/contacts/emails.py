@@ -5,15 +5,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from siftwell.sql.expr import Expr, all_of, call, case, joined, negate, op, present, sql, when
-from siftwell.sql.routines import routine
+from siftwell.sql.routines import value_routine
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import TEXT
-
-if TYPE_CHECKING:
-    import pyarrow
 
 _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _LABEL = r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*"
@@ -63,15 +60,11 @@ def standard_email(text: Expr) -> Expr:
     return call("nullif", op("lower", bare), "")
 
 
-@routine(TEXT, gives=TEXT)
-def _domain_if_valid(texts: pyarrow.Array) -> pyarrow.Array:
-    import pyarrow
+@value_routine(TEXT, gives=TEXT)
+def _domain_if_valid(text: str) -> str | None:
     from email_validator import EmailNotValidError, validate_email
 
-    def domain(text: str) -> str | None:
-        try:
-            return validate_email(text, strict=True, check_deliverability=False).ascii_domain
-        except EmailNotValidError:
-            return None
-
-    return pyarrow.array([text and domain(text) for text in texts.to_pylist()], pyarrow.string())
+    try:
+        return validate_email(text, strict=True, check_deliverability=False).ascii_domain
+    except EmailNotValidError:
+        return None

@@ -28,7 +28,8 @@ class Plan:
     def __init__(self, metadata: PhoneMetadata) -> None:
         general = metadata.general_desc
         assert general is not None
-        self._metadata = metadata
+        self.metadata = metadata
+        self.whole = general
         self.country = metadata.id if metadata.id.isalpha() else None  # some codes, like +800, have none
         self.code = str(metadata.country_code)
         self.lengths = {*general.possible_length, *general.possible_length_local_only}
@@ -38,16 +39,22 @@ class Plan:
         self.trunk_prefix = re.compile(metadata.national_prefix_for_parsing or _NEVER)
 
     @cached_property
+    def ranges(self) -> dict[str, list[PhoneNumberDesc]]:
+        """For each type in turn, the ranges that a number of it lies in, besides the `whole`."""
+        metadata = self.metadata
+        fixed, mobile = metadata.fixed_line, metadata.mobile
+        types = {name: [getattr(metadata, name)] for name in _SPECIAL_TYPES}
+        if metadata.same_mobile_and_fixed_line_pattern:
+            types |= {"fixed_line_or_mobile": [fixed]}
+        else:
+            types |= {"fixed_line_or_mobile": [fixed, mobile], "fixed_line": [fixed], "mobile": [mobile]}
+        return {name: all_ for name, all_ in types.items() if all(one and one.national_number_pattern for one in all_)}
+
+    @cached_property
     def types(self) -> re.Pattern[str]:
         """Matches a valid number, in a group named after its type."""
-        metadata = self._metadata
-        fixed, mobile = _pattern(metadata.fixed_line), _pattern(metadata.mobile)
-        types = {name: _pattern(getattr(metadata, name)) for name in _SPECIAL_TYPES}
-        if metadata.same_mobile_and_fixed_line_pattern:
-            types |= {"fixed_line_or_mobile": fixed}
-        else:
-            types |= {"fixed_line_or_mobile": f"(?={mobile}){fixed}", "fixed_line": fixed, "mobile": mobile}
-        groups = "|".join(f"(?P<{name}>{pattern})" for name, pattern in types.items() if _NEVER not in pattern)
+        tests = {name: "".join(f"(?={_pattern(one)})" for one in ranges) for name, ranges in self.ranges.items()}
+        groups = "|".join(f"(?P<{name}>{test})" for name, test in tests.items())
         return re.compile(f"(?={self.general.pattern})(?:{groups})")
 
     @cached_property
@@ -64,9 +71,7 @@ class Plan:
         return rest if prefix.lastindex is None and self.general.match(rest) else None
 
 
-def _pattern(numbers: PhoneNumberDesc | None) -> str:
-    if numbers is None or not numbers.national_number_pattern:
-        return _NEVER
+def _pattern(numbers: PhoneNumberDesc) -> str:
     lengths = "|".join(f"(?<=^.{{{length}}})" for length in numbers.possible_length)
     return f"(?:{numbers.national_number_pattern})$(?:{lengths})"
 

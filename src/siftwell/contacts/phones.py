@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from siftwell.sql.expr import Expr, Operand, present, sql, when
+from siftwell.contacts.home_numbers import LONGEST_PLAIN, PUNCTUATION, home_number
+from siftwell.sql.expr import Expr, Operand, missing, op, present, sql, when
 from siftwell.sql.functions.countries import alpha_2
-from siftwell.sql.routines import routine
+from siftwell.sql.routines import listed, routine, value_routine
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import BOOLEAN, TEXT, Type
 
@@ -17,9 +18,8 @@ if TYPE_CHECKING:
     from siftwell.contacts.numbering import Kind, Plan
 
 _KIND = (("country", TEXT), ("type", TEXT), ("valid_for_region", BOOLEAN), ("possible", BOOLEAN))
+_FIELDS = [*dict(_KIND), "e164"]
 _PLAIN = r"^[ (]*\+?(?:[-. ()/]*[0-9]){3}[-. ()/0-9]{0,40}$"
-_LONGEST_PLAIN = 60
-_PUNCTUATION = "-. ()/"
 
 
 class Phone(NamedTuple):
@@ -35,8 +35,19 @@ class Phone(NamedTuple):
 
 def read_phone(scope: Scope, text: Expr, country: Operand) -> Phone:
     """`country`, a code or a name, is where numbers without a calling code belong."""
-    record = scope.let(_read(text, country))
-    fields = {name: sql(f"{{0}}.{name}", record) for name in (*dict(_KIND), "e164")}
+    text = scope.let(text)
+    if not (isinstance(country, str) and (home := home_plan(country))):
+        record = scope.let(_read(text, country))
+        fields = {name: op("field", record, name) for name in _FIELDS}
+    else:
+        national, type = home_number(scope, text, home)
+        left = scope.let(when(missing(type), text))
+        record = scope.let(when(present(left), _read(left, country)))
+        settled = (home.country, type, True, True, sql("({0} || {1})", f"+{home.code}", national))
+        fields = {
+            name: when(present(type), value, op("field", record, name))
+            for name, value in zip(_FIELDS, settled, strict=True)
+        }
     return Phone(**fields, valid=when(present(fields["possible"]), present(fields["type"])))
 
 
@@ -48,11 +59,9 @@ def home_plan(country: str | None) -> Plan | None:
     return plan_of(alpha_2(country) or country.strip().upper()) if country else None
 
 
-@routine(TEXT, gives=BOOLEAN)
-def has_numbering_plan(countries: pyarrow.Array) -> pyarrow.Array:
-    import pyarrow
-
-    return pyarrow.array([home_plan(country) is not None for country in countries.to_pylist()], pyarrow.bool_())
+@value_routine(TEXT, gives=BOOLEAN)
+def has_numbering_plan(country: str) -> bool:
+    return home_plan(country) is not None
 
 
 @routine(TEXT, TEXT, gives=Type("record", fields=(*_KIND, ("e164", TEXT))))
@@ -63,16 +72,16 @@ def _read(texts: pyarrow.Array, countries: pyarrow.Array) -> pyarrow.Array:
     from siftwell.contacts.numbering import NOT_A_NUMBER, classify, read_any, read_plain
 
     digits = texts
-    for mark in _PUNCTUATION:  # several times quicker than one pattern
+    for mark in PUNCTUATION:
         digits = pc.replace_substring(digits, mark, "")
-    plain = pc.and_(pc.match_substring_regex(texts, _PLAIN), pc.less(pc.binary_length(texts), _LONGEST_PLAIN))
+    plain = pc.and_(pc.match_substring_regex(texts, _PLAIN), pc.less(pc.binary_length(texts), LONGEST_PLAIN))
     named = countries.dictionary_encode(null_encoding="encode")
     homes = list(map(home_plan, named.dictionary.to_pylist()))
 
     kinds: dict[Kind | None, int] = {None: 0, NOT_A_NUMBER: 1}
     found: list[int] = []
     e164: list[str | None] = []
-    rows = zip(pc.if_else(plain, digits, None).to_pylist(), named.indices.to_numpy().tolist(), strict=True)
+    rows = zip(listed(pc.if_else(plain, digits, None)), named.indices.to_numpy().tolist(), strict=True)
     for row, (dialled, country) in enumerate(rows):
         home = homes[country]
         number = read_plain(dialled, home) if dialled else None
@@ -88,4 +97,4 @@ def _read(texts: pyarrow.Array, countries: pyarrow.Array) -> pyarrow.Array:
 
     types = [(name, pyarrow.string() if type == TEXT else pyarrow.bool_()) for name, type in _KIND]
     fields = pyarrow.array(list(kinds), pyarrow.struct(types)).take(pyarrow.array(found, pyarrow.int32())).flatten()
-    return pyarrow.StructArray.from_arrays([*fields, pyarrow.array(e164, pyarrow.string())], [*dict(_KIND), "e164"])
+    return pyarrow.StructArray.from_arrays([*fields, pyarrow.array(e164, pyarrow.string())], _FIELDS)

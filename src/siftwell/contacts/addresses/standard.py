@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 from siftwell.contacts.addresses.parsing import parse
 from siftwell.contacts.addresses.parts import SEPARATOR, Address, Fields, Street, split_street
 from siftwell.contacts.addresses.words import UNITS, US_SHORT, Country, key
-from siftwell.sql.expr import Expr, sql
-from siftwell.sql.routines import routine
+from siftwell.sql.expr import Expr, op
+from siftwell.sql.routines import listed, routine
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import TEXT, Type
 
@@ -33,16 +33,16 @@ _CAPITALS = {"NE", "NW", "SE", "SW", "PO", "GPO", "RR", "HC", "US", "FM"}
 def standard_parts(scope: Scope, fields: Fields, country: Country, case: LetterCase = "upper") -> dict[Part, Expr]:
     """Each part of an address in its standard spelling, or missing."""
     record = scope.let(_standardise(fields.packed, country, case))
-    return {part: sql(f"{{0}}.p_{part}", record) for part in PARTS}
+    return {part: op("field", record, part) for part in PARTS}
 
 
-@routine(TEXT, TEXT, TEXT, gives=Type("record", fields=tuple((f"p_{part}", TEXT) for part in PARTS)))
+@routine(TEXT, TEXT, TEXT, gives=Type("record", fields=tuple((part, TEXT) for part in PARTS)))
 def _standardise(texts: pyarrow.Array, countries: pyarrow.Array, cases: pyarrow.Array) -> pyarrow.Array:
     import pyarrow
 
-    rows = zip(texts.to_pylist(), countries.to_pylist(), cases.to_pylist(), strict=True)
+    rows = zip(listed(texts), listed(countries), listed(cases), strict=True)
     spelled = [spell(parse(text, country), country, case) for text, country, case in rows]
-    return pyarrow.StructArray.from_arrays(unpack(spelled), [f"p_{part}" for part in PARTS])
+    return pyarrow.StructArray.from_arrays(unpack(spelled), list(PARTS))
 
 
 def spell(address: Address, country: Country, case: LetterCase) -> str:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from siftwell.contacts.phones import has_numbering_plan, home_plan, read_phone
 from siftwell.errors import WorkflowError, counted, quoted
-from siftwell.sql.expr import Operand, all_of, negate, when
+from siftwell.sql.expr import Operand, all_of, is_true, negate, when
 from siftwell.sql.relation import Relation, Role, Value
 from siftwell.sql.types import BOOLEAN, TEXT
 from siftwell.steps.base import MAIN_PORT, Step
@@ -83,7 +83,7 @@ class ValidatePhones(Step):
         added |= {prefix + name: Value(details[name], TEXT, Role.DECLARED) for name in self.details}
         if self.country_column is None:
             return {MAIN_PORT: with_columns(scope, added)}
-        homeless = scope.let(all_of([negate(phone.valid), negate(has_numbering_plan(country))]))
+        homeless = scope.let(all_of([negate(phone.valid), negate(is_true(has_numbering_plan(country)))]))
         rows = with_columns(scope, added)
         note_rows(context, rows, homeless, _without_country)
         return {MAIN_PORT: rows}

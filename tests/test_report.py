@@ -19,7 +19,9 @@ class Page(HTMLParser):
         self.tags, self.attributes, self.text = [], [], ""
         self.feed(path.read_text(encoding="utf-8"))
         assert not ELEMENTS & set(self.tags)
-        assert not [name for name, value in self.attributes if name.startswith("on") or (name == "href" and value[0] != "#")]
+        assert not [
+            name for name, value in self.attributes if name.startswith("on") or (name == "href" and value[0] != "#")
+        ]
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
@@ -77,7 +79,9 @@ def test_reports_nest_and_show_each_chart_once(folder, engine):
     assert json.loads(json.dumps(result.to_dict()))["reports"][1]["panes"][0]["kind"] == "line"
 
 
-@pytest.mark.parametrize("rows", ["", "a,\n", ",0\n", "1,-1\n1e308,1.7e308\n-1e308,-1.7e308\n", "9999-12-31,1e-320\n0001-01-01,0\n"])
+@pytest.mark.parametrize(
+    "rows", ["", "a,\n", ",0\n", "1,-1\n1e308,1.7e308\n-1e308,-1.7e308\n", "9999-12-31,1e-320\n0001-01-01,0\n"]
+)
 def test_any_numbers_can_be_drawn(folder, rows):
     kinds = ("bar", "line", "pie", "scatter")
     charts = {kind: {"type": "chart", "input": "t", "kind": kind, "x": "x", "y": "y"} for kind in kinds}
@@ -87,6 +91,8 @@ def test_any_numbers_can_be_drawn(folder, rows):
 
 
 def test_a_chart_says_what_it_leaves_out(folder):
-    result, page = run_with(folder, "x\n" + "".join(f"v{n}\n" for n in range(60)), c={"type": "chart", "input": "t", "x": "x"})
+    result, page = run_with(
+        folder, "x\n" + "".join(f"v{n}\n" for n in range(60)), c={"type": "chart", "input": "t", "x": "x"}
+    )
     assert result.charts[0].labels == [f"v{n}" for n in range(50)]
     assert "Only the first 50 values of x are shown." in page.text

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from siftwell.engines import Answer
@@ -41,7 +42,7 @@ from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
 from siftwell.sql.text import spellings
-from siftwell.sql.types import BOOLEAN, DATETIME, FLOAT, INTEGER, TEXT, list_of
+from siftwell.sql.types import DATETIME, FLOAT, INTEGER, TEXT, list_of
 
 _MOST_TALLIES = 24  # counting columns apart is quicker, but each count has a hash table on every thread
 _NUMBER = rf"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:{spellings.EXPONENT})?"
@@ -57,11 +58,12 @@ class Family(IntEnum):
 
 
 class Stratum(NamedTuple):
-    """Values of one family and, unless they are text, of one format, so that their texts sort as they do."""
+    """Values of one family and length and, unless they are text, of one format, so that their texts sort as they do."""
 
     family: int
     format: str | None
-    suspect: bool
+    length: int
+    suspect: str | None  # a possible placeholder, which has a stratum to itself
     rows: int
     least: str
     most: str
@@ -79,15 +81,25 @@ class Census:
 
     strata: list[Stratum] = field(default_factory=list)
     traits: Counter[str] = field(default_factory=Counter)  # rows of text with each of `masks.TRAITS`
-    lengths: dict[int, int] = field(default_factory=dict)
     repeats: dict[int, int] = field(default_factory=dict)  # how many values occur so often
     values: list[Frequency] = field(default_factory=list)  # the first few of each frequency, commonest first
     formats: list[Format] = field(default_factory=list)
     format_count: int = 0
-    suspects: list[tuple[Frequency, int, float | None]] = field(default_factory=list)  # with family and size
 
     def rows(self, family: Family | None = None) -> int:
         return sum(stratum.rows for stratum in self.strata if family in (None, stratum.family))
+
+    @cached_property
+    def lengths(self) -> Counter[int]:
+        rows: Counter[int] = Counter()
+        for stratum in self.strata:
+            rows[stratum.length] += stratum.rows
+        return rows
+
+    @cached_property
+    def suspects(self) -> list[tuple[Frequency, int, float | None]]:
+        """Possible placeholders, each with its family and size."""
+        return [(Frequency(one.suspect, one.rows), one.family, one.low) for one in self.strata if one.suspect]
 
     @property
     def distinct(self) -> int:
@@ -115,41 +127,31 @@ def count(
     """
     values = _classified(means.scope(_tallied(means, rows, texts, part)))
     own = values.columns
-    keys = picked(values, "family", "format", "suspect")
-    ends = {"least": least(own["value"]), "most": most(own["value"]), "low": least(own["size"])}
-    scaled = Value(call("sum", sql("({0} * {1} * {2})", own["size"], SCALE, own["rows"])), FLOAT)
-    shapes = grouped(
-        means.scope(values), keys, rows=total(own["rows"]), **ends, high=most(own["size"]), scaled_sum=scaled
-    )
+    shapes = _summed(means.scope(values), picked(values, "family", "format", "length", "suspect"))
     firsts = Value(op("least_values", own["value"], top), list_of(TEXT))
-    sized = values.where(present(own["size"]))
     questions = [
         _strata(means.scope(shapes)),
-        _traits(means.scope(shapes)),
-        _lengths(means.scope(shapes)),
         _formats(means, shapes, top),
         grouped(means.scope(values), picked(values, "rows"), values=_COUNT, firsts=firsts),
-        Relation(values.where(own["suspect"]).node, picked(values, "value", "rows", "family", "size")),
     ]
-    sizes = _sizes(means.scope(sized))
+    sizes = _sizes(means.scope(values.where(present(own["size"]))))
     file = ParquetFile(means.knowledge.remember((name, "sizes"), means.scratch_file))
     written, *answers = means.ask(name, Query(sizes, file), *map(Query, questions), *riders)
-    strata, traits, lengths, formats, repeats, suspects = map(by_slot, questions, answers)
+    strata, formats, repeats = map(by_slot, questions, answers)
 
     censuses = {}
     for slot in strata:
         census = censuses[slot] = Census()
-        census.strata = sorted((Stratum(*row) for row in strata[slot]), key=lambda one: (one.family, one.least))
-        census.traits.update(dict(zip(masks.TRAITS, traits[slot][0], strict=True)))
-        census.lengths = dict(sorted(lengths[slot]))
+        width = len(Stratum._fields)
+        for row in strata[slot]:
+            census.strata.append(Stratum(*row[:width]))
+            census.traits.update(dict(zip(masks.TRAITS, row[width:], strict=True)))
+        census.strata.sort(key=lambda one: (one.family, one.least))
         census.formats = [Format(*row[2:]) for row in sorted(formats[slot])]
         census.format_count = formats[slot][0][1]
         for times, how_many, some in sorted(repeats[slot], reverse=True):
             census.repeats[times] = how_many
             census.values += [Frequency(value, times) for value in sorted(some)]
-        census.suspects = [
-            (Frequency(value, times), family, size) for value, times, family, size in sorted(suspects[slot])
-        ]
     return Count(censuses, Relation.stored(file, sizes.columns, written.count), answers[len(questions) :])
 
 
@@ -222,40 +224,40 @@ def _classified(scope: Scope) -> Relation:
         "format": Value(masks.mask(value), TEXT),
         "family": Value(when(impossible, Family.TEXT.value, looks), INTEGER),
         "size": Value(size, FLOAT),
-        "suspect": Value(when(beyond_suspicion, False, fits(SUSPECT)), BOOLEAN),
+        "length": Value(call("length", value), INTEGER),
+        "suspect": Value(case([(beyond_suspicion, None), (fits(SUSPECT), value)]), TEXT),
+        "scaled_sum": Value(sql("({0} * {1} * {2})", size, SCALE, scope.input.columns["rows"]), FLOAT),
+        **dict.fromkeys(["least", "most"], value),
+        **dict.fromkeys(["low", "high"], Value(size, FLOAT)),
     }
     return scope.relation({**scope.input.columns, **added})
 
 
-def _strata(shapes: Scope) -> Relation:
-    own = shapes.input.columns
-    format = Value(when(sql("({0} <> {1})", own["family"], Family.TEXT.value), own["format"]), TEXT)
+def _summed(scope: Scope, keys: Mapping[str, Value], **more: Value) -> Relation:
+    """The figures of a stratum, from those of single values or of smaller strata."""
+    own = scope.input.columns
     return grouped(
-        shapes,
-        {**picked(shapes.input, "family"), "format": format, "suspect": own["suspect"]},
+        scope,
+        keys,
         rows=total(own["rows"]),
         least=least(own["least"]),
         most=most(own["most"]),
         low=least(own["low"]),
         high=most(own["high"]),
         scaled_sum=Value(call("sum", own["scaled_sum"]), FLOAT),
+        **more,
     )
 
 
-def _traits(shapes: Scope) -> Relation:
+def _strata(shapes: Scope) -> Relation:
     own = shapes.input.columns
-    unread = all_of([equal(own["family"], Family.TEXT.value), sql("(NOT {0})", own["suspect"])])
-    counts = {}
+    text = equal(own["family"], Family.TEXT.value)
+    traits = {}
     for name, pattern in masks.TRAITS.items():
-        fits = op("fits", own["format"], pattern)
-        counts[name] = total(when(fits if name in ("blank", "padded") else all_of([unread, fits]), own["rows"]))
-    return grouped(shapes, picked(shapes.input), **counts)
-
-
-def _lengths(shapes: Scope) -> Relation:
-    own = shapes.input.columns
-    length = Value(call("length", own["format"]), INTEGER)
-    return grouped(shapes, {**picked(shapes.input), "length": length}, rows=total(own["rows"]))
+        among = [] if name in ("blank", "padded") else [text, missing(own["suspect"])]
+        traits[name] = total(when(all_of([*among, op("fits", own["format"], pattern)]), own["rows"]))
+    keys = picked(shapes.input, "family", "format", "length", "suspect")
+    return _summed(shapes, keys | {"format": Value(when(text, None, own["format"]), TEXT)}, **traits)
 
 
 def _formats(means: Means, shapes: Relation, top: int) -> Relation:

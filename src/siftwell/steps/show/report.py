@@ -39,30 +39,33 @@ class Report(Step):
         return f"Show {', '.join(self.inputs)}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        answers: list[Rows] = []
+        queries = []
         for reference in self.inputs:
             scope = scope_of(context, reference)
             texts = scope.relation({name: as_text(scope, scope.input.column(name)) for name in scope.input.columns})
             # Counting every column also proves the spellings that the first rows assume.
             counts = {f"n{index}": call("count", value) for index, value in enumerate(texts.columns.values())}
-            for query in (Query(texts, limit=self.rows), Query(texts.totals(rows=sql("count(*)"), **counts))):
-                context.observe(query, lambda rows, _: answers.append(rows))
-        headings = [list(context.input(reference).columns) for reference in self.inputs]
-        first = context.input(self.inputs[0])
-        context.observe(
-            Query(first.totals(rows=sql("count(*)"))), partial(self._record, context.step, headings, answers)
-        )
-        return {MAIN_PORT: first}
+            queries += [Query(texts, limit=self.rows), Query(texts.totals(rows=sql("count(*)"), **counts))]
+        step, headings = context.step, [list(query.relation.columns) for query in queries[::2]]
+        answers: dict[int, Rows] = {}
 
-    def _record(self, step: str, headings: list[list[str]], answers: list[Rows], _: Rows, findings: Findings) -> None:
+        def collect(number: int, rows: Rows, findings: Findings) -> None:
+            answers[number] = rows
+            if number == len(queries) - 1:
+                self._record(step, headings, list(answers.values()), findings)
+
+        for number, query in enumerate(queries):
+            context.observe(query, partial(collect, number))
+        return {MAIN_PORT: context.input(self.inputs[0])}
+
+    def _record(self, step: str, headings: list[list[str]], answers: list[Rows], findings: Findings) -> None:
         """Steps record in the order in which they are built, so the inputs have done so."""
         earlier: list[Chart | Layout] = [*findings.charts, *findings.reports]
         views = {name: view for view in earlier for name in (view.step, f"{view.step}.{MAIN_PORT}")}
         outer = "".join(step.rpartition("/")[:2])  # of the steps in an included workflow
-        own = answers[-2 * len(self.inputs) :]
         panes = [
             views.get(outer + reference) or Excerpt(reference, columns, rows, counts[0][0])
-            for reference, columns, rows, counts in zip(self.inputs, headings, own[::2], own[1::2], strict=True)
+            for reference, columns, rows, counts in zip(self.inputs, headings, answers[::2], answers[1::2], strict=True)
         ]
         layout = Layout(step, self.title, self.layout, panes)
         if _size(layout) > _MOST_PANES:

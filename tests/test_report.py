@@ -1,5 +1,6 @@
 """Profiles, charts and reports, on the page and at the command line."""
 
+import datetime as dt
 import json
 import re
 from html.parser import HTMLParser
@@ -96,3 +97,29 @@ def test_a_chart_says_what_it_leaves_out(folder):
     )
     assert result.charts[0].labels == [f"v{n}" for n in range(50)]
     assert "Only the first 50 values of x are shown." in page.text
+
+
+def test_snapshots_of_a_profile_show_a_trend(folder):
+    keep = {
+        "t": {"type": "source", "file": "t*.csv", "lineage": ["file"]},
+        "figures": {"type": "profile", "input": "t", "by": "source_file"},
+        "history": {"type": "snapshot", "input": "figures", "dataset": "figures", "batch_time": "taken_at"},
+    }
+    # The second batch has other types than the first, and the third no values at all.
+    for day, text in enumerate(["a,b\n1,x\n2,y\n", "a,b\nn/a,1.5\n,2\n", "a,b\n,3\n,4\n"], 1):
+        (folder / "t1.csv").write_text(text)
+        siftwell.run(write_workflow(folder, keep), now=dt.datetime(2024, 1, day))
+    show = {
+        "history": {"type": "source", "dataset": "figures"},
+        "c": {
+            "type": "chart",
+            "input": "history",
+            "kind": "line",
+            "x": "taken_at",
+            "y": "completeness",
+            "series": "column",
+        },
+    }
+    [trend] = siftwell.run(write_workflow(folder, show)).charts
+    assert [label[:10] for label in trend.labels] == ["2024-01-01", "2024-01-02", "2024-01-03"]
+    assert trend.series == {"a": [1, 0.5, 0], "b": [1, 1, 1]}

@@ -14,14 +14,13 @@ def jobs(bench: Bench) -> Iterator[Job]:
 
     def same_figures() -> None:
         columns = json.loads(subprocess.check_output(ours))["profiles"][0]["columns"]
-        peer = json.loads((bench.out("peer") / "profile.json").read_text())
-        peer = json.loads(peer) if isinstance(peer, str) else peer
-        assert [column["name"] for column in columns] == peer["colname"]
-        for index, column in enumerate(columns):
-            assert column["missing"] == peer["n_missing"][index]
-            assert column["distinct"] + bool(column["missing"]) == peer["n_unique"][index]  # it counts missing as one
+        peers = json.loads((bench.out("peer") / "profile.json").read_text())["columns"]
+        for column, peer in zip(columns, peers, strict=True):
+            figures = peer["statistics"]
+            assert (column["name"], column["missing"]) == (peer["colname"], figures["n_missing"])
+            assert column["distinct"] + bool(column["missing"]) == figures["n_unique"]  # it counts missing as a value
             if column["mean"] is not None:
-                assert math.isclose(column["mean"], peer["mean"][index], rel_tol=1e-9)
-                assert math.isclose(column["deviation"], peer["std"][index], rel_tol=1e-9)
+                for name, theirs in {"mean": "mean", "deviation": "std", "median": "median"}.items():
+                    assert math.isclose(float(column[name]), figures[theirs], rel_tol=1e-9)
 
     yield Job("profile", ours, 2, "pointblank", bench.peer("profile_pointblank"), same_figures, bench.make_data)

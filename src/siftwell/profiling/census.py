@@ -36,6 +36,7 @@ from siftwell.sql.expr import (
     try_cast,
     when,
 )
+from siftwell.sql.functions import cleaning
 from siftwell.sql.nodes import Join, Series, Union
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, SortKey, Value
@@ -221,7 +222,7 @@ def _classified(scope: Scope) -> Relation:
     impossible = all_of([sql("({0} >= {1})", looks, Family.NUMBER.value), missing(size)])  # such as 30 February
     beyond_suspicion = sql("({0} >= '1' AND {0} < '9' AND {1} <> {2})", value, looks, Family.DATE.value)
     added = {
-        "format": Value(masks.mask(value), TEXT),
+        "format": Value(cleaning.formats(value), TEXT),
         "family": Value(when(impossible, Family.TEXT.value, looks), INTEGER),
         "size": Value(size, FLOAT),
         "length": Value(call("length", value), INTEGER),

@@ -1,42 +1,12 @@
-"""The format of a value, and what can be told from a format alone.
+"""What can be told from the format of a value alone.
 
 A column has far fewer formats than values, so whatever a format can answer is asked of it.
 """
 
-from __future__ import annotations
-
-from string import ascii_lowercase, ascii_uppercase, digits
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from siftwell.sql.functions.text import WHITE_SPACE
-from siftwell.sql.routines import routine
 from siftwell.sql.text.spellings import GROUP_MARKS
-from siftwell.sql.types import TEXT
-
-if TYPE_CHECKING:
-    import pyarrow
-
-_MASKED = bytes.maketrans((ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"9" * 10)
-
-
-@routine(TEXT, gives=TEXT, distinct=False)
-def mask(values: pyarrow.Array) -> pyarrow.Array:
-    """All the bytes of a batch at once, which is forty times as fast as DuckDB's translate()."""
-    import pyarrow
-
-    if isinstance(values, pyarrow.ChunkedArray):
-        values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-    validity, offsets, data = values.buffers()
-    masked = (data.to_pybytes() if data else b"").translate(_MASKED)
-    buffers = [validity, offsets, pyarrow.py_buffer(masked)]
-    formats = pyarrow.Array.from_buffers(values.type, len(values), buffers, offset=values.offset)
-    if masked.isascii():
-        return formats
-    from pyarrow.compute import replace_substring_regex
-
-    encoded = formats.dictionary_encode()
-    formats = replace_substring_regex(encoded.dictionary, r"[^\P{Lu}A]", "A")
-    return replace_substring_regex(formats, r"[^\P{L}Aa]", "a").take(encoded.indices)
 
 
 class Known(NamedTuple):

@@ -67,7 +67,7 @@ def _cells(fields: Sequence[Field], lines: pa.Array) -> list[pa.Array]:
     """Each field without its padding, and then what is left of the lines."""
     is_ascii = bool(pc.all(pc.string_is_ascii(lines)).as_py())
     spans = [*((field.start - 1, field.end) for field in fields), (max(field.end for field in fields), None)]
-    return [without_empty(pc.ascii_trim(cut(lines, *span, is_ascii=is_ascii), " ")) for span in spans]
+    return [without_empty(pc.ascii_trim_whitespace(cut(lines, *span, is_ascii=is_ascii))) for span in spans]
 
 
 def _annotation(field: Field, values: pa.ChunkedArray) -> Annotation:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Sequence
+from contextlib import suppress
 from types import NoneType
 from typing import Any
 
@@ -36,9 +37,9 @@ def cell_text(cell: Any) -> str:
 
 def sheet_column(heading: str, cells: Sequence[Any]) -> tuple[Column, int]:
     """The column, and the number of its cells that hold an error."""
-    kinds: set[type] = set(map(type, cells)) - {NoneType}
-    if kinds <= {str}:
+    with suppress(pa.ArrowTypeError):  # trying is quicker than looking at each cell first
         return Column(heading, without_empty(pa.array(cells, pa.string())), Role.LOADED), 0
+    kinds: set[type] = set(map(type, cells)) - {NoneType}
     if kinds <= {float, int}:
         return number_column(heading, _floats(cells if int not in kinds else [c and float(c) for c in cells])), 0
     if kinds == {dt.date, dt.datetime}:  # the library gives midnight as a date

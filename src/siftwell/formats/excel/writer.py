@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from siftwell.errors import DataError, WorkflowError, quoted
+from siftwell.formats.floats import SURE_DIGITS
 from siftwell.formats.writer import WriteOptions, Writing, in_proven_types
 from siftwell.sql.coerce import as_text
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
 
 MAX_CELL = 32_767  # UTF-16 units
-_SURE_DIGITS = 15
 _MOST_DECIMALS = 30
 _DAY = 86_400_000_000.0
 _DAYS_TO_1970 = 25_569
@@ -81,7 +82,8 @@ def _writing(scope: Scope, options: WriteOptions, kind: _Kind) -> Writing:
         kind.save(path, list(map(_for_excel, columns, table.columns)), options)
 
     flat = [as_text(scope, value) if value.type.family in ("list", "record") else value for value in columns.values()]
-    return Writing(scope.relation({f"c{index}": value for index, value in enumerate(flat)}), ParquetFile, finish)
+    relation = scope.relation({f"c{index}": value for index, value in enumerate(flat)})
+    return Writing(relation, partial(ParquetFile, zstd_level=0), finish)
 
 
 def _for_excel(name: str, values: pa.ChunkedArray) -> _Column:
@@ -92,9 +94,9 @@ def _for_excel(name: str, values: pa.ChunkedArray) -> _Column:
         return _Column(name, values)
     if pa.types.is_string(values.type):
         _require_room(name, values)
-        return _Column(name, values, "@")
+        return _Column(name, values)
     typed = _moments(name, values) if pa.types.is_temporal(values.type) else _numbers(name, values)
-    return typed or _Column(name, _plain_texts(values), "@")
+    return typed or _Column(name, _plain_texts(values))
 
 
 def _require_room(name: str, texts: pa.ChunkedArray) -> None:
@@ -117,9 +119,9 @@ def _numbers(name: str, values: pa.ChunkedArray) -> _Column | None:
     if pa.types.is_floating(values.type):
         return None if pc.all(pc.is_finite(values)).as_py() is False else _Column(name, values)
     texts = pc.cast(values, pa.string())
-    if (pc.max(pc.binary_length(texts)).as_py() or 0) > _SURE_DIGITS:
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) > SURE_DIGITS:
         digits = pc.ascii_trim(pc.replace_substring_regex(texts, r"[-.]|E.*", ""), "0")
-        if pc.max(pc.binary_length(digits)).as_py() > _SURE_DIGITS:
+        if pc.max(pc.binary_length(digits)).as_py() > SURE_DIGITS:
             return None
     scale = min(getattr(values.type, "scale", 0), _MOST_DECIMALS)
     return _Column(name, pc.cast(texts, pa.float64()), ("0." + "0" * scale).rstrip("."))

@@ -65,6 +65,55 @@ def test_rows_that_do_not_reach_a_union_still_decide_its_types(folder, monkeypat
     assert as_parquet(folder, steps) == {"n": [1, 3], "zip": ["12345", "54321"]}
 
 
+SPELLINGS = [
+    ["1", "10", "-3"],
+    ["1.5", "1.10", "0.001"],
+    ["1,234", "1.234", "1.234,5", "2,5"],
+    ["007", "1e3"],
+    ["2020-01-02", "2020-01-02T23:30:00"],
+    ["03/04/2019", "25/04/2019"],
+    ["03/04/2019", "04/25/2019"],
+    ["n/a", "word", ""],
+]
+BOTH = {"both": {"type": "union", "inputs": ["a", "b"]}}
+MEETINGS = [
+    {"it": BOTH["both"]},
+    BOTH | {"it": {"type": "transform", "input": "both", "set": {"x": "try_number(x)", "y": "try_date(y)"}}},
+    BOTH | {"it": {"type": "sort", "input": "both", "by": "x"}},
+    {"it": {"type": "columns_to_rows", "input": "a", "keep": "n"}},
+    {
+        "it": {
+            "type": "lookup",
+            "input": "a",
+            "lookups": {"v": {"table": "b", "keys": "x", "column": "y", "default": 0}},
+        }
+    },
+    {
+        "diff": {"type": "compare", "left": "a", "right": "b", "keys": "n"},
+        "it": {"type": "distinct", "input": "diff.cells"},
+    },
+]
+
+
+@pytest.mark.parametrize("seed", range(3 * len(MEETINGS)))
+def test_the_sample_does_not_matter_where_files_meet(folder, monkeypatch, seed):
+    dice, tables = random.Random(seed), {}
+    for name in "ab":
+        cells, table = [cell for kind in dice.sample(SPELLINGS, dice.choice([1, 1, 2])) for cell in kind], io.StringIO()
+        csv.writer(table).writerows(["nxy", *([n, *dice.choices(cells, k=2)] for n in range(4))])
+        tables[name] = {"text": table.getvalue(), "delimiter": ",", "skip_rows": 0, "footer_rows": 0}
+    steps = write_sources(folder, tables) | MEETINGS[seed % len(MEETINGS)]
+
+    def outcome(sample_rows):
+        monkeypatch.setattr(head, "SAMPLE_ROWS", sample_rows)
+        try:
+            return run_steps(folder, steps, ["it"])[1], as_parquet(folder, steps)
+        except siftwell.DataError:
+            return "stopped"
+
+    assert outcome(1) == outcome(300)
+
+
 RATE = {"table": "rates", "keys": "k", "column": "rate"}
 
 

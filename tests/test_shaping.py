@@ -170,6 +170,18 @@ def test_a_random_sample_is_spread_evenly(folder, engine, monkeypatch):
         assert len(bins) == 10 and 145 < min(bins.values()) <= max(bins.values()) < 255
 
 
+def test_a_random_sample_does_not_depend_on_how_long_the_file_seems(folder):
+    def drawn(padding):
+        text = "n,padding\n" + "".join(f"{n},{padding * (n > 500)}\n" for n in range(2000))
+        steps = write_sources(folder, {"in": text}) | {
+            "it": {"type": "sample", "input": "in", "random": True, "limit": 50}
+        }
+        return [row[0] for row in rows_of(run_steps(folder, steps, ["it"])[1]["it"])[1:]]
+
+    assert len(drawn("x")) == 50
+    assert drawn("x" * 1000) == drawn("x")
+
+
 def test_a_pivot_has_a_greatest_width(folder):
     steps = write_sources(folder, {"in": "name,v\n" + "".join(f"n{n},1\n" for n in range(1001))})
     steps["it"] = {"type": "rows_to_columns", "input": "in", "names_from": "name", "values_from": "v"}

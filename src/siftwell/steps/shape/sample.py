@@ -9,6 +9,9 @@ from pydantic import model_validator
 
 from siftwell.errors import WorkflowError, counted
 from siftwell.sql.expr import Expr, Ref, all_of, sql
+from siftwell.sql.knowledge import Check, Knowledge, Rows
+from siftwell.sql.nodes import Project, Scan, beneath
+from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, SortKey
 from siftwell.sql.scope import Scope
 from siftwell.steps.base import MAIN_PORT, Step
@@ -18,6 +21,7 @@ from siftwell.steps.settings import Input, within
 # Cubing permutes the numbers below this prime, and every product fits 64 bits, in which engines agree.
 _PRIME = 2_147_483_579
 _ROUNDS = 3
+_SPARE = 3  # a file's length is only estimated
 _MOST_ROWS = 10**18
 _HEAP_ROWS = 1_000_000  # beyond this, the first rows are found by a sort that can spill
 
@@ -75,8 +79,32 @@ class Sample(Step):
         rows = scope.relation(scope.input.columns).where(all_of(tests))
         if self.limit is None:
             return {MAIN_PORT: rows}
+        if self.random:
+            rows = _shortlisted(context.knowledge, rows, lot, self.limit, self._candidates(scope.input))
         order = [SortKey(lot), SortKey(number)] if self.random else [SortKey(number)]
         return {MAIN_PORT: _first(Scope(rows, context.knowledge), self.limit, order)}
+
+    def _candidates(self, relation: Relation) -> float:
+        """About how many rows there are to choose from, or 0 if there is no telling."""
+        scan = beneath(relation.node, Project)
+        return (scan.rows - self.start) / self.every if isinstance(scan, Scan) else 0
+
+
+def _shortlisted(knowledge: Knowledge, rows: Relation, lot: Ref, limit: int, candidates: float) -> Relation:
+    """Only the rows with low lots need sorting, if it turns out that there are enough of them."""
+    too_few = knowledge.remember("too few", list[bool])
+    length = _SPARE * limit + 100
+    if too_few or length >= candidates or not knowledge.take_shortcut():
+        return rows
+
+    def enough(counts: Rows) -> bool:
+        if counts[0][0] < limit:
+            too_few.append(True)
+        return not too_few
+
+    shortlist = rows.where(sql("({0} < {1})", lot, int(_PRIME * length / candidates)))
+    knowledge.checks[id(too_few)] = Check(Query(shortlist.totals(rows=sql("count(*)"))), enough)
+    return shortlist
 
 
 def _lot(scope: Scope, number: Ref, seed: str) -> Ref:

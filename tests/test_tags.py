@@ -4,6 +4,7 @@ import random
 
 import pyarrow
 import pytest
+from harness import run_steps
 
 from siftwell import DataError, Dataset, Tags, WorkflowError
 from siftwell.datasets.tagging.recognise import recognise
@@ -93,6 +94,18 @@ def test_a_persons_tags_outlast_later_batches():
     assert tags_of("d", pyarrow.table({"email": ["c@d.org"]})) == {"email": ("id",)}
     dataset.auto_tag()
     assert dataset.columns()[0].tags == ("id", "email")
+
+
+def test_tags_travel_with_a_column_into_a_snapshot(folder):
+    tags_of("d", pyarrow.table({"a": ["x"], "b": [1]}))
+    Dataset("d").edit_column("a", tags="city")
+    steps = {
+        "in": {"type": "source", "dataset": "d"},
+        "sorted": {"type": "sort", "input": "in", "by": "b"},
+        "keep": {"type": "snapshot", "input": "sorted", "dataset": "e"},
+    }
+    run_steps(folder, steps, [])
+    assert [column.tags for column in Dataset("e").columns()] == [("city",), ()]
 
 
 def test_what_is_refused():

@@ -37,7 +37,7 @@ def _load(bench: Bench, table: str) -> Job:
         assert ours.aggregate(digest).fetchall() == peer.aggregate(digest).fetchall()
         share = batch.stat().st_size / file.stat().st_size
         print(f"The batch of {table} is {1 - share:.0%} smaller than its file.")
-        assert share <= _MOST_OF_THE_FILE
+        assert share <= _MOST_OF_THE_FILE or bench.scale < 0.1  # a tiny file is mostly its footer
 
     load = siftwell("dataset", "load", table, file, "--space", "default/bench")
     ours = ["env", "SIFTWELL_CATALOG=", f"SIFTWELL_HOME={home}", *load]

@@ -11,6 +11,7 @@ from siftwell.cli.dataset_parts import Accept, AcceptAll, Exclude, Name, Optiona
 from siftwell.cli.files import asking_for_password
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, InSpace, MemoryLimit
+from siftwell.datasets import hashing
 from siftwell.errors import WorkflowError, counted, quoted
 
 commands = group()
@@ -89,6 +90,7 @@ def load(
             )
 
     with display.reporting(as_json):
+        hashing.start_ahead(file)
         display.show(asking_for_password(run, password), as_json)
 
 

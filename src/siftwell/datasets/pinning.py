@@ -10,7 +10,8 @@ from typing import Any
 from siftwell.datasets.changes import Incoming
 from siftwell.datasets.schema import Column
 from siftwell.sql.coerce import as_text, as_type
-from siftwell.sql.expr import cast, present, sql, when
+from siftwell.sql.expr import any_of, cast, equal, missing, present, sql, try_cast, when
+from siftwell.sql.nodes import Project, beneath
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings, views
@@ -23,6 +24,7 @@ Spelling = Mapping[Any, Any]  # the fields of `Conventions` that a column's valu
 
 @dataclass
 class _Learned:
+    irregular: bool = False  # a value is not spelled as those of the sample are
     uneven: bool = False  # the numbers do not all have the same places
     misfit: str | None = None  # a value that does not convert to the type of the dataset's column
 
@@ -84,6 +86,8 @@ def _in_own_type(scope: Scope, value: Value, learned: _Learned) -> tuple[Value, 
 
     One decimal type for 1.1 and 1.10 would make them the same, so such numbers stay as they are written.
     """
+    if not learned.irregular and (even := _evenly(scope, value, learned)):
+        return even, even.type
     typed = views.proven(scope, value)
     if value.type != TEXT or typed.type.kind not in ("decimal", "float"):
         return typed, typed.type
@@ -96,6 +100,28 @@ def _in_own_type(scope: Scope, value: Value, learned: _Learned) -> tuple[Value, 
     differs = sql("({0} <> {1})", cast(typed, TEXT), written)
     alarm = scope.knowledge.alarm("", lambda text, ask: setattr(learned, "uneven", True))
     return typed.at(when(differs, alarm, typed)), typed.type
+
+
+def _evenly(scope: Scope, value: Value, learned: _Learned) -> Value | None:
+    """For the usual column of money: one test proves both the type and that no digit changes."""
+    origin = value.origin
+    if (
+        origin is None
+        or value.role is not Role.LOADED
+        or beneath(scope.input.node, Project) is not beneath(origin.node(), Project)
+    ):
+        return None
+    reading = origin.likeliest
+    places = {len(number.partition(".")[2]) for number in origin.evidence.values}
+    if (
+        not (reading.proven and reading.type.kind == "decimal" and len(places) == 1)
+        or reading.spelled
+        or reading.doubtful
+    ):
+        return None
+    number = scope.let(try_cast(value, reading.type))
+    alarm = scope.knowledge.alarm("", lambda text, ask: setattr(learned, "irregular", True))
+    return Value(when(any_of([missing(value), equal(cast(number, TEXT), value)]), number, alarm), reading.type)
 
 
 def _in_habit(scope: Scope, name: str, value: Value, habit: Spelling | None) -> Value:

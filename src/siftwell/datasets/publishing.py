@@ -16,6 +16,7 @@ from siftwell.catalog.tables import publications
 from siftwell.datasets import batches, sources, storage, store, tables, tags
 from siftwell.datasets.batches import Batch, Part
 from siftwell.datasets.changes import Decision, Incoming, SchemaChanged, decided, outcome
+from siftwell.datasets.hashing import content_hash
 from siftwell.datasets.schema import Column, Record, Schema
 from siftwell.datasets.store import DatasetInfo, Details
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted
@@ -178,7 +179,7 @@ def _same_rows(first: Path, second: Path) -> bool:
 
     from pyarrow.parquet import ParquetFile
 
-    if storage.content_hash(first) == storage.content_hash(second):
+    if content_hash(first) == content_hash(second):
         return True
     with ParquetFile(first) as one, ParquetFile(second) as other:
         pairs = zip_longest(one.iter_batches(), other.iter_batches())

@@ -52,7 +52,8 @@ def rows_of(
     values = dict(rows.columns)
     place = Place(f"dataset {quoted(dataset.name)}")
     for column in columns:
-        value, key = values[column.name], ("stored", column.id)
+        value = values[column.name] = replace(values[column.name], tags=column.tags)
+        key = ("stored", column.id)
         if column.name in written:
             gather = knowledge.remembering(key, partial(_proof, types[column.name]))
             origin = Origin(lambda: rows.node, value.ref, gather, Conventions(decimal_comma=False))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import filterfalse, islice
 
 from siftwell.datasets.tagging.fingerprints import Fingerprint, fingerprint, similarity
 from siftwell.datasets.tagging.system import FILLERS, PEOPLE, SYSTEM_TAGS
@@ -55,11 +57,11 @@ def recognise(sample: Mapping[str, Sequence[str]], trainings: Sequence[Training]
 
 def _system_tag(heading: str, values: Sequence[str]) -> str | None:
     named = _named_by(heading)
-    if named and values and _share(SYSTEM_TAGS[named].plausible, values) < _MOST:
+    if named and values and not _fit(SYSTEM_TAGS[named].plausible, values, _MOST):
         named = None
     if named and named != "id":
         return named
-    shown = (name for name, tag in SYSTEM_TAGS.items() if tag.telling and _share(tag.telling, values) >= _NEARLY_ALL)
+    shown = (name for name, tag in SYSTEM_TAGS.items() if tag.telling and _fit(tag.telling, values, _NEARLY_ALL))
     return next((name for name in shown if not named or SYSTEM_TAGS[name].parent == named), named)
 
 
@@ -92,9 +94,11 @@ def _named_by(heading: str) -> str | None:
     return vague
 
 
-def _share(pattern: str, values: Sequence[str]) -> float:
-    fits = re.compile(pattern, re.IGNORECASE).fullmatch
-    return sum(1 for value in values if fits(value)) / len(values) if values else 0
+def _fit(pattern: str, values: Sequence[str], share: float) -> bool:
+    """Whether at least this share of the values have the pattern."""
+    misfits = filterfalse(re.compile(pattern, re.IGNORECASE).fullmatch, values)
+    allowed = len(values) - math.ceil(share * len(values))
+    return bool(values) and next(islice(misfits, allowed, None), None) is None
 
 
 def _trained_tag(values: Sequence[str], trainings: Sequence[Training]) -> str | None:

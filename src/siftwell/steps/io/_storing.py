@@ -14,6 +14,7 @@ from siftwell.catalog import database, names, spaces
 from siftwell.datasets import sampling, sources, storage, store, tags
 from siftwell.datasets.batches import Batch, Layout
 from siftwell.datasets.changes import Decision, Incoming, SchemaChanged, decided
+from siftwell.datasets.hashing import content_hash
 from siftwell.datasets.pinning import Pinned, pin
 from siftwell.datasets.publishing import PUBLISHER, NewBatch, Outcome, with_batch_time
 from siftwell.datasets.schema import Schema
@@ -116,7 +117,8 @@ class Storing(Action):
                 provenance and name in provenance.declared
             )
             habit = habits.get(column.id) if column else None
-            pins[name] = pin(scope, name, column, habit, declared=declared)
+            pinned = pin(scope, name, column, habit, declared=declared)
+            pins[name] = replace(pinned, incoming=pinned.incoming.but(tags=value.tags))
         lineage = provenance.lineage if provenance else {}
         # The file is read by position. Its names are for people, and Parquet cannot tell them apart by case.
         headings = [*kept, *(f"source_{kind}" for kind in lineage)]
@@ -173,7 +175,7 @@ class _Adding:
         provenance, rows = self.provenance, answers[0].count
         counts = dict(zip(self._maybe_empty(), answers[1].rows()[0], strict=True)) if answers[1:] else {}
         facts = dict(provenance.facts()) if provenance else {}
-        facts["content_hash"] = facts.get("content_hash") or storage.content_hash(self._file)
+        facts["content_hash"] = facts.get("content_hash") or content_hash(self._file)
         lineage = {"lineage": tuple(provenance.lineage), "first_line": provenance.first_line()} if provenance else {}
         layout = Layout.model_validate({"parts": (), **lineage})
         new = NewBatch(
@@ -201,13 +203,13 @@ class _Adding:
         outbox.send(PUBLISHER, new.entry(), done)
 
     def _annotated(self) -> list[Incoming]:
-        """New columns get what the file says about them, or else the tags that they are recognised by."""
+        """New columns get what their file or dataset says about them, or else the tags that they are recognised by."""
         target, said = self.target, self.provenance.annotations if self.provenance else {}
         found: Mapping[str, tuple[str, ...]] = {}
         if target.details.auto_tag and len(target.schema.matches(self.pins)) < len(self.pins):
             sample = sampling.of_file(self._file, self.stored.columns)
             found = recognise(dict(zip(self.pins, sample.values(), strict=False)), target.trainings)
-        annotations = {name: said.get(name, Annotation()) for name in self.pins}
+        annotations = {name: said.get(name, Annotation(tags=one.incoming.tags)) for name, one in self.pins.items()}
         return [
             self.pins[name].incoming.but(summary=given.summary, tags=given.tags or found.get(name, ()))
             for name, given in annotations.items()

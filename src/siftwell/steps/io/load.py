@@ -2,16 +2,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
 from siftwell.catalog import names
+from siftwell.datasets.hashing import Hashing
 from siftwell.datasets.schema import matched
-from siftwell.datasets.storage import content_hash
-from siftwell.errors import DataError, Place, WorkflowError, quoted
+from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.patterns import matching
 from siftwell.formats.reader import Reader, column_names
 from siftwell.sql.expr import sql
@@ -51,7 +52,7 @@ class Load(Storing, Reading):
         reading = self._with_saved(context, target)
         path = context.path(self.file) if self.file and context.given_table is None else None
         with context.at("file"):
-            files = context.knowledge.remember("files", lambda: _Files(matching(path) if path else []))
+            hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else []))
         reader = reading.reader(context)
         headings = column_names(reader.headings)
         # A saved type is for the files that have its column.
@@ -61,18 +62,19 @@ class Load(Storing, Reading):
         reading.model_copy(update={"types": types}).declare(context, loading)
         lineage = loading.lineage(lines=self.line_numbers)
         rows, rejected = loading.finish()
+        lines = context.knowledge.remember("lines", _Lines)
         if self.line_numbers and "line" not in lineage:
             counting = Query(rows.totals(rows=sql("count(*)")))
-            context.knowledge.checks[files] = Check(counting, lambda count: files.find_first_line(reader, count))
+            context.knowledge.checks[context.step, "lines"] = Check(counting, partial(lines.are_consecutive, reader))
 
         def facts() -> dict[str, Any]:
             file = names.storable(os.path.abspath(path)) if path else None
-            return {"content_hash": files.hash(), "source": self.source, "file": file, "sheet": reader.sheet}
+            return {"content_hash": hashing.result(), "source": self.source, "file": file, "sheet": reader.sheet}
 
         said = dict(zip(headings, reader.annotations, strict=False))
         settings = saved_settings(self, context.path(""))
         provenance = Provenance(
-            facts, files.start_hashing, settings, lineage, lambda: files.first_line, present.values(), said, self.again
+            facts, hashing.start, settings, lineage, lambda: lines.first, present.values(), said, self.again
         )
         self.store(context, rows, target, provenance)
         return {"rejected": rejected}
@@ -120,37 +122,13 @@ class _Tracing(Loading):
         return {kind: self._traced(kind) for kind, there in known.items() if there}
 
 
-class _Files:
-    """What is found out about the files while the engine reads them."""
+@dataclass
+class _Lines:
+    first: int | None = None
 
-    def __init__(self, paths: list[Path]) -> None:
-        self._paths = paths
-        self._states = list(map(_state, paths))
-        self._hashing: Future[str] | None = None
-        self.first_line: int | None = None
-
-    def start_hashing(self) -> None:
-        if self._paths and not self._hashing:
-            pool = ThreadPoolExecutor(1)
-            self._hashing = pool.submit(content_hash, *self._paths)
-            pool.shutdown(wait=False)
-
-    def hash(self) -> str | None:
-        found = self._hashing.result() if self._hashing else None
-        for path, state in zip(self._paths, self._states, strict=True):
-            if _state(path) != state:
-                raise DataError(
-                    "The file changed while it was read.", "Load it once it is complete.", data=Place(str(path))
-                )
-        return found
-
-    def find_first_line(self, reader: Reader, count: Rows) -> bool:
-        """If the rows are not on one line each, they have to be read again and numbered."""
-        self.first_line = reader.first_line(count[0][0])
-        if self.first_line is None:
+    def are_consecutive(self, reader: Reader, count: Rows) -> bool:
+        """If not, the rows have to be read again and numbered."""
+        self.first = reader.first_line(count[0][0])
+        if self.first is None:
             reader.keep_lines()
-        return self.first_line is not None
-
-
-def _state(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None
+        return self.first is not None

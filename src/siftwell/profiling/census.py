@@ -128,7 +128,7 @@ def count(
     """
     values = _classified(means.scope(_tallied(means, rows, texts, part)))
     own = values.columns
-    shapes = _summed(means.scope(values), picked(values, "family", "format", "length", "suspect"))
+    shapes = _shapes(means, values)
     firsts = Value(op("least_values", own["value"], top), list_of(TEXT))
     questions = [
         _strata(means.scope(shapes)),
@@ -181,7 +181,7 @@ def _tallied(means: Means, rows: Relation, texts: Sequence[Value], part: Value |
 
 
 def _classified(scope: Scope) -> Relation:
-    """Each value with its format, its family and, as its `size`, the number or the seconds that it spells."""
+    """Each value with its family and, as its `size`, the number or the seconds that it spells."""
     value = scope.input.columns["value"]
 
     def fits(pattern: str) -> Expr:
@@ -220,18 +220,25 @@ def _classified(scope: Scope) -> Relation:
     # Adding zero makes one value of 0 and -0.
     size = scope.let(when(sql("(abs({0}) <= {1})", spelled, sys.float_info.max), sql("({0} + {1})", spelled, 0.0)))
     impossible = all_of([sql("({0} >= {1})", looks, Family.NUMBER.value), missing(size)])  # such as 30 February
-    beyond_suspicion = sql("({0} >= '1' AND {0} < '9' AND {1} <> {2})", value, looks, Family.DATE.value)
-    added = {
+    family = Value(when(impossible, Family.TEXT.value, looks), INTEGER)
+    return scope.relation({**scope.input.columns, "family": family, "size": Value(size, FLOAT)})
+
+
+def _shapes(means: Means, values: Relation) -> Relation:
+    """The values of each format, summed up."""
+    # Behind a filter, these columns are not among those that the engine holds for the other questions.
+    scope, own = means.scope(values.where(present(values.columns["rows"]))), values.columns
+    value, size = own["value"], own["size"]
+    beyond_suspicion = sql("({0} >= '1' AND {0} < '9' AND {1} <> {2})", value, own["family"], Family.DATE.value)
+    keys = {
+        **picked(values, "family"),
         "format": Value(cleaning.formats(value), TEXT),
-        "family": Value(when(impossible, Family.TEXT.value, looks), INTEGER),
-        "size": Value(size, FLOAT),
         "length": Value(call("length", value), INTEGER),
-        "suspect": Value(case([(beyond_suspicion, None), (fits(SUSPECT), value)]), TEXT),
-        "scaled_sum": Value(sql("({0} * {1} * {2})", size, SCALE, scope.input.columns["rows"]), FLOAT),
-        **dict.fromkeys(["least", "most"], value),
-        **dict.fromkeys(["low", "high"], Value(size, FLOAT)),
+        "suspect": Value(case([(beyond_suspicion, None), (op("fits", value, spellings.padded(SUSPECT)), value)]), TEXT),
     }
-    return scope.relation({**scope.input.columns, **added})
+    scaled = Value(sql("({0} * {1} * {2})", size, SCALE, own["rows"]), FLOAT)
+    scope.expose({**own, "least": value, "most": value, "low": size, "high": size, "scaled_sum": scaled})
+    return _summed(scope, keys)
 
 
 def _summed(scope: Scope, keys: Mapping[str, Value], **more: Value) -> Relation:

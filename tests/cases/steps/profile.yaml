@@ -120,3 +120,11 @@ an unknown column:
   given: "age\n1\n"
   step: {columns: [aeg]}
   error: There is no column 'aeg'
+no rows to break down:
+  given: "a,b\n"
+  step: {by: a}
+  gives: {it.keys: "a,column,second_column\n"}
+a breakdown column with the name of a figure is renamed:
+  given: "column,v\nx,1\nx,2\n"
+  step: {by: column}
+  gives: {it.keys: "column_2,column,second_column\nx,v,\n"}

@@ -146,7 +146,7 @@ def test_a_small_table_written_into_the_query_gives_the_same(name, folder, monke
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("name", list(LOOKUPS)[:2])
+@pytest.mark.parametrize("name", [*list(LOOKUPS)[:3], "only one answer", "a date as the default"])
 def test_and_so_it_does_on_spark(name, folder, monkeypatch):
     monkeypatch.setattr(looking_up, "MANY_ROWS", 0)
     check_step_case("lookup", LOOKUPS[name], folder, "spark")

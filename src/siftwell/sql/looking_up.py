@@ -87,8 +87,9 @@ def _among_constants(scope: Scope, keys: Sequence[Value], table: Scope, table_ke
 
     known_keys, *cells = zip(*contents.rows, strict=True)
     place = scope.let(op("place_among", keys[0], joined(", ", known_keys, "{}")))
-    found = {
-        name: value.at(scope.let(op("item_at", place, joined(", ", [cast(one, value.type) for one in own], "{}"))))
-        for (name, value), own in zip(columns.items(), cells, strict=True)
-    }
+    found = {}
+    for (name, value), own in zip(columns.items(), cells, strict=True):
+        item = op("item_at", place, joined(", ", [cast(cell, value.type) for cell in own], "{}"))
+        # Spark gives some item even for a missing place, if none of the items is missing.
+        found[name] = value.at(scope.let(when(present(place), item)))
     return Found(scope, found, present(place))

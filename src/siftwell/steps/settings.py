@@ -39,9 +39,9 @@ def checked(check: Callable[[Any], T]) -> Callable[[Any], T]:
     return validate
 
 
-def accepted_by(check: Callable[[str], object]) -> AfterValidator:
-    """Keeps a text as it is written, if the check raises nothing."""
-    return AfterValidator(checked(lambda text: (check(text), text)[1]))
+def accepted_by(check: Callable[[Any], object]) -> AfterValidator:
+    """Keeps a value as it is written, if the check raises nothing."""
+    return AfterValidator(checked(lambda value: (check(value), value)[1]))
 
 
 def within(least: int, most: int) -> AfterValidator:

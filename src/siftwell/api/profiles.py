@@ -42,7 +42,7 @@ def profile(
     is_file = "file" in reading
     own = {"columns": columns, "by": by, "top": top, "as_text": reading.get("as_text")}
     if rules is not None:
-        own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": _as_saved(reading, Path(rules))}
+        own["save_rules"] = {"file": rules, "overwrite": overwrite, "source": as_saved(reading, Path(rules))}
     steps: dict[str, dict[str, Any]] = {
         "data": reading,
         _STEP: {
@@ -62,7 +62,7 @@ def profile(
     return run_steps(f"Profile {source if is_file else 'of a table'}", steps, options)
 
 
-def _as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
+def as_saved(reading: dict[str, Any], workflow: Path) -> dict[str, Any]:
     """The source's settings as that workflow needs them: with paths from its folder, and no password."""
     defaults = step_class("source").model_fields
     saved = {name: value for name, value in reading.items() if name not in defaults or value != defaults[name].default}

@@ -47,7 +47,7 @@ def pin(scope: Scope, name: str, column: Column | None, habit: Spelling | None, 
         text = given if given.type == TEXT else as_text(scope, given)
         return Pinned(text, Incoming(name=name, type=TEXT, declared=declared))
     value = _in_habit(scope, name, given, habit)
-    learned = scope.knowledge.remember(("pinned", name), _Learned)
+    learned = scope.knowledge.remember(("pinned", name, column and column.id), _Learned)
     converts = wanted not in (TEXT, MISSING) and _convertible(scope, value, wanted)
     if column and column.declared and converts and learned.misfit is None:
         stored = _converted(scope, value, wanted, learned)

@@ -28,6 +28,7 @@ PUBLISHER = f"{__name__}:publish"
 class NewBatch(Record):
     space: str
     dataset: str
+    details: Details  # for a dataset that does not exist yet
     file: str
     batch: Batch  # its layout has no parts yet
     incoming: tuple[Incoming, ...]
@@ -98,7 +99,7 @@ def _wait_for_decision(new: NewBatch, error: SchemaChanged) -> None:
 
 def _add(db: Connection, new: NewBatch, run: str) -> Outcome:
     space = spaces.get(db, new.space)
-    dataset = store.find(db, space, new.dataset) or store.create(db, space, new.dataset, Details(), Schema())
+    dataset = store.find(db, space, new.dataset) or store.create(db, space, new.dataset, new.details, Schema())
     result = Outcome(dataset.name)
     held = batches.current(db, dataset, new.batch.loaded_at)
     if twin := _twin(db, dataset, held, new):

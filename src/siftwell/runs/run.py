@@ -22,6 +22,7 @@ from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge, Rows
+from siftwell.sql.merging import merged
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.steps.findings import Note
@@ -216,7 +217,7 @@ class _Run:
 
     def _attempt(self, queries: Sequence[Query]) -> list[Answer]:
         """The answers, if all that the plan assumes holds. Otherwise it learns, and raises `PlanAgain`."""
-        checks = list(self._job.knowledge.checks.values())
+        checks = merged(self._job.knowledge.checks.values())
         try:
             answers = self._engine.compute([*(check.query for check in checks), *queries])
         except QueryFailed as failure:

@@ -80,20 +80,24 @@ class Storing(Action):
     batch_time: Name | None = None
     """The name of a further column, which shows the time of each row's batch."""
 
-    def target(self, context: Context, source: str | None = None) -> Target:
+    def target(self, context: Context, source: str | None = None, *, replacing: bool = False) -> Target:
+        """With `replacing`, the dataset is a step's own result, which each run replaces."""
+
         def look_up() -> Target:
             with context.at("dataset"), database.reading() as db:
                 space = spaces.get(db, context.space)
                 trainings = tags.every_training(db, space.environment_id)
                 if (found := store.find(db, space, self.dataset)) is None:
-                    return Target(
-                        space.path, names.valid("dataset", self.dataset), Details(), Schema(), None, trainings
+                    details = Details(single_batch=replacing, auto_tag=not replacing)
+                    return Target(space.path, names.valid("dataset", self.dataset), details, Schema(), None, trainings)
+                if replacing and not found.details.single_batch:
+                    raise WorkflowError(
+                        f"The dataset {quoted(found.name)} keeps all its batches, so it cannot be replaced."
                     )
-                return Target(
-                    space.path, found.name, found.details, found.schema, sources.find(db, found, source), trainings
-                )
+                saved = sources.find(db, found, source)
+                return Target(space.path, found.name, found.details, found.schema, saved, trainings)
 
-        return context.knowledge.remember("target", look_up)
+        return context.knowledge.remember(("target", self.dataset), look_up)
 
     def store(self, context: Context, rows: Relation, target: Target, provenance: Provenance | None = None) -> None:
         accept = self.accept if isinstance(self.accept, bool) else tuple(self.accept)
@@ -181,6 +185,7 @@ class _Adding:
         new = NewBatch(
             space=self.target.space,
             dataset=self.target.name,
+            details=self.target.details,
             file=str(self._file),
             batch=Batch(loaded_at=self.now, rows=rows, layout=layout, step=self.step, **facts),
             incoming=tuple(one.but(empty=not counts.get(one.name, rows)) for one in self._annotated()),

@@ -131,7 +131,7 @@ def copy(query: Query, select: str) -> str:
             options += ", DICTIONARY_SIZE_LIMIT 8192"
         else:
             codec = f"zstd, COMPRESSION_LEVEL {output.zstd_level}" if output.zstd_level else "uncompressed"
-            options += f", COMPRESSION {codec}, PARQUET_VERSION V2"
+            options += f", COMPRESSION {codec}, PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 4096"
     else:
         raise TypeError(output)
     return f"COPY ({select}) TO {string(path_text(output.path))} ({options}, USE_TMP_FILE false)"

@@ -96,6 +96,12 @@ def test_a_persons_tags_outlast_later_batches():
     assert dataset.columns()[0].tags == ("id", "email")
 
 
+def test_a_file_is_tagged_by_its_values_without_its_null_markers(folder):
+    (folder / "in.csv").write_text("x,y,z\nNA,1,25/04/2024\nNA,2,\na@b.org,3,26/04/2024\n")
+    Dataset("d").load("in.csv", null_markers="NA", exclude="y")
+    assert [column.tags for column in Dataset("d").columns()] == [("email",), ("date",)]
+
+
 def test_tags_travel_with_a_column_into_a_snapshot(folder):
     tags_of("d", pyarrow.table({"a": ["x"], "b": [1]}))
     Dataset("d").edit_column("a", tags="city")

@@ -60,6 +60,7 @@ class Provenance:
     declared: Collection[str]
     annotations: Mapping[str, Annotation]
     again: bool
+    sample: Callable[[], Mapping[str, Sequence[str]]] | None  # if the reader has the first rows in hand
 
 
 def _yes_or_columns(value: Any) -> Any:
@@ -212,13 +213,17 @@ class _Adding:
         target, said = self.target, self.provenance.annotations if self.provenance else {}
         found: Mapping[str, tuple[str, ...]] = {}
         if target.details.auto_tag and len(target.schema.matches(self.pins)) < len(self.pins):
-            sample = sampling.of_file(self._file, self.stored.columns)
-            found = recognise(dict(zip(self.pins, sample.values(), strict=False)), target.trainings)
+            found = recognise(self._sample(), target.trainings)
         annotations = {name: said.get(name, Annotation(tags=one.incoming.tags)) for name, one in self.pins.items()}
         return [
             self.pins[name].incoming.but(summary=given.summary, tags=given.tags or found.get(name, ()))
             for name, given in annotations.items()
         ]
+
+    def _sample(self) -> Mapping[str, Sequence[str]]:
+        if self.provenance and self.provenance.sample:
+            return {name: values for name, values in self.provenance.sample().items() if name in self.pins}
+        return dict(zip(self.pins, sampling.of_file(self._file, self.stored.columns).values(), strict=False))
 
     def _examples(self) -> dict[str, tuple[str, str | None, int | None]]:
         """Of the first column that does not fit; looking up a line is slow."""

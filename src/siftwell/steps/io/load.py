@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from siftwell.catalog import names
 from siftwell.datasets.hashing import Hashing
 from siftwell.datasets.schema import matched
+from siftwell.datasets.tagging.recognise import sample_of
 from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.patterns import matching
 from siftwell.formats.reader import Reader, column_names
@@ -71,10 +72,22 @@ class Load(Storing, Reading):
             file = names.storable(os.path.abspath(path)) if path else None
             return {"content_hash": hashing.result(), "source": self.source, "file": file, "sheet": reader.sheet}
 
-        said = dict(zip(headings, reader.annotations, strict=False))
-        settings = saved_settings(self, context.path(""))
+        def sample() -> dict[str, list[str]]:
+            first = reader.sample.rows if reader.sample else []
+            return sample_of(
+                headings, [tuple(None if cell in reading.null_markers else cell for cell in row) for row in first]
+            )
+
         provenance = Provenance(
-            facts, hashing.start, settings, lineage, lambda: lines.first, present.values(), said, self.again
+            facts=facts,
+            begin=hashing.start,
+            settings=saved_settings(self, context.path("")),
+            lineage=lineage,
+            first_line=lambda: lines.first,
+            declared=present.values(),
+            annotations=dict(zip(headings, reader.annotations, strict=False)),
+            again=self.again,
+            sample=sample if reader.sample and reader.sample.rows else None,
         )
         self.store(context, rows, target, provenance)
         return {"rejected": rejected}

@@ -84,6 +84,7 @@ def check_step_case(kind, case, folder, engine):
     top = {"parameters": case["parameters"]} if "parameters" in case else {}
     if "error" in case:
         ports = [f"it.{port}" for port in step_class(kind).ports if port != "rejected"][:1]
+        ports = ["it"] if ports == ["it.*"] else ports
         with pytest.raises(siftwell.SiftwellError) as raised:
             run_steps(folder, steps, case.get("ports", ports), engine, **top)
         assert_says(str(raised.value), case["error"])

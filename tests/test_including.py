@@ -1,39 +1,19 @@
-"""A step that builds another workflow's steps inside itself."""
-
-from typing import ClassVar
+"""One workflow as a step of another."""
 
 import pytest
 from harness import run_steps, write_sources, write_workflow
 
 import siftwell
-from siftwell.steps.base import Step
-from siftwell.workflow import graph
 
 
-class Include(Step):
-    ports: ClassVar = {"rows": ""}
-    input: str
-    file: str
-    port: str = "result"
-
-    def summary(self):
-        return ""
-
-    def build(self, context):
-        inputs = {"given": context.input(self.input)}
-        return {"rows": context.include(context.path(self.file), {}, inputs, [self.port])[self.port]}
+def using(file, rows):
+    return {"type": "workflow", "file": file, "inputs": {"given": rows}}
 
 
-@pytest.fixture(autouse=True)
-def _include_step(monkeypatch):
-    known = graph.step_class
-    monkeypatch.setattr(graph, "step_class", lambda name: Include if name == "include" else known(name))
-
-
-def inner(folder, name, **steps):
+def inner(folder, name, output="result", **steps):
     (folder / name).mkdir()
-    write_workflow(folder / name, {"given": {"type": "source"}, **steps})
-    return {"type": "include", "input": "in", "file": f"{name}/flow.yaml"}
+    write_workflow(folder / name, {"given": {"type": "source"}, **steps, "out": {"type": "output", "input": output}})
+    return using(f"{name}/flow.yaml", "in")
 
 
 DOUBLE = {"type": "transform", "input": "given", "set": {"n": "n * 2"}}
@@ -42,7 +22,7 @@ DOUBLE = {"type": "transform", "input": "given", "set": {"n": "n * 2"}}
 def test_one_workflow_is_included_twice_with_other_rows(folder, engine):
     step = inner(folder, "double", result=DOUBLE)
     sources = write_sources(folder, {"in": "n\n1\n", "other": "n\n1.5\n"})
-    _, texts = run_steps(folder, sources | {"a": step, "b": step | {"input": "other"}}, ["a", "b"], engine)
+    _, texts = run_steps(folder, sources | {"a": step, "b": using(step["file"], "other")}, ["a", "b"], engine)
     assert texts == {"a": "n\n2\n", "b": "n\n3.0\n"}
 
 
@@ -60,7 +40,7 @@ def test_an_inner_error_names_both_steps_and_the_data(folder):
 
 
 def test_declared_types_hold_for_the_rows_that_stand_in(folder):
-    step = inner(folder, "typed", given={"type": "source", "types": {"n": "integer"}}) | {"port": "given"}
+    step = inner(folder, "typed", "given", given={"type": "source", "types": {"n": "integer"}})
     with pytest.raises(siftwell.DataError, match=r"'1\.5' in column 'n' does not fit"):
         run_steps(folder, write_sources(folder, {"in": "n\n1.5\n"}) | {"a": step}, ["a"])
 
@@ -75,15 +55,21 @@ def test_an_inner_gate_counts_before_a_later_inner_error(folder):
 
 
 def test_a_cycle_is_refused(folder):
-    step = inner(folder, "loop", result={"type": "include", "input": "given", "file": "flow.yaml"})
+    step = inner(folder, "loop", result=using("flow.yaml", "given"))
     with pytest.raises(siftwell.WorkflowError, match="include each other"):
         run_steps(folder, write_sources(folder, {"in": "n\n1\n"}) | {"a": step}, ["a"])
 
 
 def test_depth_is_limited(folder):
-    steps = [
-        inner(folder, f"w{n}", result={"type": "include", "input": "given", "file": f"../w{n + 1}/flow.yaml"})
-        for n in range(12)
-    ]
+    steps = [inner(folder, f"w{n}", result=using(f"../w{n + 1}/flow.yaml", "given")) for n in range(12)]
     with pytest.raises(siftwell.WorkflowError, match="10 deep"):
         run_steps(folder, write_sources(folder, {"in": "n\n1\n"}) | {"a": steps[0]}, ["a"])
+
+
+def test_a_saved_workflow_is_used_by_its_name(folder):
+    inner(folder, "double", result=DOUBLE)
+    siftwell.Space().save_workflow(folder / "double" / "flow.yaml", "double")
+    steps = write_sources(folder, {"in": "n\n4\n"}) | {
+        "a": {"type": "workflow", "name": "double", "inputs": {"given": "in"}}
+    }
+    assert run_steps(folder, steps, ["a.out"])[1] == {"a.out": "n\n8\n"}

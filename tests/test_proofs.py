@@ -47,3 +47,15 @@ def test_a_number_that_a_float_would_change_stays_text(folder, odd):
     (folder / "in.csv").write_text("k,a\n" + "1,1e5\n" * 400 + f"2,{odd}\n")
     siftwell.convert("in.csv", "out.jsonl")
     assert (folder / "out.jsonl").read_text().endswith(f'"a":"{odd}"}}\n')
+
+
+@pytest.mark.parametrize("formula", ["a + 1", "trim(a) + 1", "1 / (k - 2)", "k * 9223372036854775807"])
+def test_a_bad_value_is_named_at_its_own_line(folder, formula, engine):
+    given = write_sources(folder, {"in": "Title of the table\nk,a\n0,oops\n1,3\n\n2,oops\n1,4\n"})
+    steps = {
+        "some": {"type": "filter", "input": "in", "where": "k > 0"},
+        "sorted": {"type": "sort", "input": "some", "by": "k desc"},
+        "it": {"type": "transform", "input": "sorted", "set": {"b": formula}},
+    }
+    with pytest.raises(siftwell.DataError, match=r"in\.csv, line 6: "):
+        run_steps(folder, given | steps, ["it"], engine)

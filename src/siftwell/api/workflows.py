@@ -33,6 +33,7 @@ def run(
     now: dt.datetime | None = None,
     watch: Watch | None = None,
     space: str | None = None,
+    trace: bool = False,
 ) -> Result:
     """Run a workflow file, or one that `Space.workflow` gives.
 
@@ -40,6 +41,7 @@ def run(
     `outputs` names the ports (`step` or `step.port`) whose rows the result is to hold.
     `now` is the run time that formulas see. `watch` is called once, with a function that tells progress.
     `space` is where the workflow finds its datasets and views: `SPACE` or `ENVIRONMENT/SPACE`.
+    `trace` counts the rows at every port, for `Result.trace` and `Result.balance`.
 
     Raises `WorkflowError` if the workflow is wrong, `DataError` if the data is, and `GateClosed` if a
     quality gate stops the run. All are kinds of `SiftwellError`.
@@ -57,6 +59,7 @@ def run(
         watch,
         _space_of(path, space),
         key,
+        trace=trace,
     )
     return runs.run(workflow, options)
 

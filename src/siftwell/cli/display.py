@@ -117,6 +117,8 @@ def show(result: Result, as_json: bool) -> None:
         say(f"  {note.step}: {note.text}" if note.step else f"  {note.text}")
     for step in dict.fromkeys(score.step for score in result.rules):
         _scores(step, [score for score in [*result.rules, *result.groups] if score.step == step])
+    if result.trace:
+        _trace(result)
     for profile in result.profiles[:_MOST_PROFILES]:
         _profile(profile)
     if len(result.profiles) > _MOST_PROFILES:
@@ -136,6 +138,24 @@ def _scores(step: str, scores: Sequence[Score]) -> None:
     for (name, *figures, status), is_rule in zip(rows, [False, *(score.rule for score in scores)], strict=True):
         line = "  ".join(["", name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), ""])
         typer.echo(typer.style(line, bold=not is_rule) + typer.style(status, fg=_COLOURS.get(status)))
+
+
+def _trace(result: Result) -> None:
+    from siftwell.steps.findings import GAINS, LOSSES
+
+    rows = [["Rows of", "in", "began or ended here", "out"]]
+    for one in result.trace:
+        ports = ", ".join(f"{n:,}" if port == "rows" else f"{n:,} {port}" for port, n in one.ports.items())
+        fates = ", ".join(f"{n:,} {fate}" for fate, n in one.fates.items())
+        rows.append([harmless(one.step), f"{one.rows_in:,}", fates, harmless(ports)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    typer.echo()
+    for number, (step, rows_in, fates, ports) in enumerate(rows):
+        cells = ["", step.ljust(widths[0]), rows_in.rjust(widths[1]), fates.ljust(widths[2]), ports]
+        typer.secho("  ".join(cells).rstrip(), bold=not number)
+    balance = result.balance
+    sides = ([f"{balance[fate]:,} {fate}" for fate in side if balance[fate]] for side in (GAINS, LOSSES))
+    typer.secho("  " + " = ".join(" + ".join(side) or "0" for side in sides), bold=True)
 
 
 def _profile(profile: Profile) -> None:

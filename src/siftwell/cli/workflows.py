@@ -38,10 +38,20 @@ def run(
     engine: Engine = "duckdb",
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Count the rows at every port, and add them up.")] = False,
 ) -> None:
     """Run a workflow. Nothing is published unless every output could be computed."""
     with display.reporting(as_json):
-        run_and_show(flow, assignments, as_json, report=report, engine=engine, memory_limit=memory_limit, space=space)
+        run_and_show(
+            flow,
+            assignments,
+            as_json,
+            report=report,
+            engine=engine,
+            memory_limit=memory_limit,
+            space=space,
+            trace=trace,
+        )
 
 
 def run_and_show(flow: "Path | Stored", assignments: list[str] | None, as_json: bool, **options: Any) -> None:

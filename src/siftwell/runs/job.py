@@ -21,7 +21,7 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.steps.base import Action
-from siftwell.steps.context import Delivery, Stored
+from siftwell.steps.context import Delivery, Matches, Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Port, Workflow
@@ -88,6 +88,7 @@ class Job:
     workflow_key: str = ""
     own_space: str | None = None
     memory_bytes: int | None = None
+    tracing: bool = False
     checking: bool = False
     compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
     kept: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
@@ -105,12 +106,17 @@ class Job:
         self._only: Collection[str] | None = None
         self._needs: dict[str, set[str]] = {}
         self._on_gate: set[str] = set()
+        self._matches: dict[str, Matches] = {}
 
     def build(self, only: Collection[str] | None = None) -> None:
         """Raises one error for every problem that shows without reading rows."""
         self.knowledge.checks, self.knowledge.shortcuts_taken = {}, False
         self._only = only
         self._build_level()
+        if self.tracing and only is None:
+            from siftwell.runs.trace import trace
+
+            trace(self.workflow, self._level.relations, self._matches, self.wanted.values(), self.observe)
 
     def _build_level(self) -> None:
         level = self._level
@@ -194,7 +200,7 @@ class Job:
         document: Path | Stored,
         parameters: Mapping[str, object],
         inputs: Mapping[str, Relation],
-        ports: Sequence[str],
+        port: str | None,
     ) -> Mapping[str, Relation]:
         outer, knowledge, step = self._level, self.knowledge, self.step
         stored = document if isinstance(document, Stored) else None
@@ -204,7 +210,9 @@ class Job:
         workflow = knowledge.remember((key, repr(parameters)), lambda: _opened(document, parameters, step))
         self._refuse_endless(key, workflow)
         require_sources(workflow, inputs)
-        wanted = {reference: workflow.port(reference) for reference in ports}
+        wanted = (
+            {port: workflow.port(port)} if port else {name: workflow.output(name) for name in self.connected_ports()}
+        )
         self._needs[step] |= {f"{step}/{port.step}" for port in wanted.values()}
         space, sealed = stored.space if stored else outer.space, outer.sealed or step in self.sealed
         in_view = outer.in_view or bool(stored and stored.output)
@@ -264,6 +272,10 @@ class Job:
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         self.observations.append(Observation(query, (lambda rows, findings: None) if self._level.sealed else record))
+
+    def account(self, matches: Matches) -> None:
+        if self._level.outer is None:
+            self._matches[self.step] = matches
 
     def _refuse_in_view(self, deed: str) -> None:
         if self._level.in_view:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from siftwell.errors import SiftwellError, WorkflowError, counted, quoted, unknown
-from siftwell.steps.findings import Findings, Score
+from siftwell.steps.findings import GAINS, LOSSES, Findings, Score
 
 if TYPE_CHECKING:
     import pandas
@@ -38,6 +38,12 @@ class Result(Findings):
             raise WorkflowError(f"The run made {counted(len(self.profiles), 'profile')}.", "Look in `profiles`.")
         return self.profiles[0]
 
+    @property
+    def balance(self) -> dict[str, int]:
+        """Of a traced run: how many rows began in it, and how the same number ended."""
+        fates = (*GAINS, *LOSSES) if self.trace else ()
+        return {fate: sum(account.fates.get(fate, 0) for account in self.trace) for fate in fates}
+
     def to_arrow(self, output: str) -> pyarrow.Table:
         if output not in self.tables:
             raise unknown("output", output, self.tables)
@@ -57,8 +63,9 @@ class Result(Findings):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        lists = ("sources", "outputs", "rules", "groups", "closed_gates", "notes", "charts", "reports")
+        lists = ("sources", "outputs", "rules", "groups", "closed_gates", "notes", "charts", "reports", "trace")
         facts = {name: getattr(self, name) for name in ("status", "name", "engine", "started", "seconds", "report")}
+        facts["balance"] = self.balance
         facts["profiles"] = [profile.to_dict() for profile in self.profiles]
         return facts | {name: [asdict(item) for item in getattr(self, name)] for name in lists}
 

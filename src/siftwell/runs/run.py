@@ -48,6 +48,7 @@ class Options:
     space: str | None = None
     workflow_key: str | None = None  # if it is not the path of the workflow's file
     row_limit: int | None = None  # of the `outputs`
+    trace: bool = False
 
 
 def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
@@ -114,6 +115,7 @@ def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools
         options.workflow_key or os.path.realpath(workflow.document.path),
         options.space,
         memory_bytes(options.memory_limit),
+        options.trace,
     )
 
 

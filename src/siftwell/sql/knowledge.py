@@ -15,15 +15,17 @@ from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 from siftwell.errors import Place, SiftwellError
-from siftwell.sql.expr import Expr, Operand, call, op, sql
+from siftwell.sql.expr import Expr, Operand, Ref, call, cast, op, sql
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
+from siftwell.sql.types import TEXT
 
 Rows: TypeAlias = list[tuple[Any, ...]]
 Ask: TypeAlias = Callable[[list[Relation]], list[Rows]]
 T = TypeVar("T")
 
 _ALARM = re.compile(r"⟦siftwell (\d+)⟧(.*)⟦end⟧", re.DOTALL)
+_APART = "⟦:⟧"
 _SHOWN_CHARACTERS = 1000
 
 
@@ -35,6 +37,15 @@ class Check:
     holds: Callable[[Rows], bool]
 
 
+@dataclass(frozen=True)
+class RowPlaces:
+    """Where the rows of a source stand. `line` is None until `keep_lines` is called, since lines cost time."""
+
+    file: Operand
+    line: Expr | None
+    keep_lines: Callable[[], None]
+
+
 @dataclass
 class Knowledge:
     now: dt.datetime
@@ -43,6 +54,7 @@ class Knowledge:
     setting: tuple[str | int, ...] = ()  # and its path there, which tells apart the parts on one line
     checks: dict[Hashable, Check] = field(default_factory=dict)  # of the current plan
     foreseen: list[SiftwellError] = field(default_factory=list)  # what the sample shows will stop a run, for `check`
+    row_places: dict[Ref, RowPlaces] = field(default_factory=dict)  # by the key that gives a source's order
     shortcuts_allowed: bool = True
     shortcuts_taken: bool = False
     _facts: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
@@ -71,18 +83,27 @@ class Knowledge:
         text = call("coalesce", call("substr", shown, 1, _SHOWN_CHARACTERS), "")
         return op("stop", sql("({0} || {1} || {2})", f"⟦siftwell {len(self._handlers) - 1}⟧", text, "⟦end⟧"))
 
-    def fault(self, shown: Operand, describe: Callable[[str], SiftwellError]) -> Expr:
-        """An expression that stops the run with an error about the text of `shown`."""
+    def fault(self, shown: Operand, describe: Callable[[str], SiftwellError], rows: Relation | None = None) -> Expr:
+        """An expression that stops the run with an error about the text of `shown`, in one of these rows."""
         place = self.place
+        found = next(
+            (self.row_places[key.ref] for key in (rows.order if rows else ()) if key.ref in self.row_places), None
+        )
 
         def stop(value: str, ask: Ask) -> None:
-            if self.shortcuts_taken:
+            if found and not found.line:
+                found.keep_lines()
+            if self.shortcuts_taken or (found and not found.line):
                 self.shortcuts_allowed = self.shortcuts_taken = False
                 return
+            *spot, value = value.split(_APART, 2 if found else 0)
             error = describe(value)
             error.place = place
+            error.data = Place(spot[0], int(spot[1])) if spot else error.data
             raise error
 
+        if found and found.line:
+            shown = call("concat_ws", _APART, found.file, cast(found.line, TEXT), call("coalesce", shown, ""))
         return self.alarm(shown, stop)
 
     def answer_alarm(self, message: str, ask: Ask) -> bool:

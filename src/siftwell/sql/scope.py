@@ -155,7 +155,7 @@ class Scope:
         with self.catching() as faults:
             self._strict = True
             value = compute()
-        stops = [(fault.condition, self.knowledge.fault(fault.shown, fault.describe)) for fault in faults]
+        stops = [(fault.condition, self.knowledge.fault(fault.shown, fault.describe, self.input)) for fault in faults]
         return value.at(self.let(case(stops, value)))
 
     def leniently(self, compute: Callable[[], Value], instead: Operand = None) -> tuple[Value, Expr]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from siftwell.steps.context import Context
 
 MAIN_PORT = "rows"
+ANY_PORT = "*"  # the step's ports depend on its settings
 
 
 class Settings(BaseModel):
@@ -35,6 +36,11 @@ class Step(Settings):
 
     ports: ClassVar[Mapping[str, str]] = {MAIN_PORT: "The result."}
     input_settings: ClassVar[tuple[str, ...]] = ("input",)
+
+    # For a trace of the rows.
+    partitions: ClassVar[tuple[tuple[str, ...], ...]] = ((MAIN_PORT,),)  # sets of ports that share out the rows
+    loss: ClassVar[Literal["filtered", "merged"]] = "filtered"  # what it means when fewer come out than went in
+    consults: ClassVar[bool] = False  # only the first input's rows pass through
 
     @abstractmethod
     def build(self, context: Context) -> Mapping[str, Relation]:

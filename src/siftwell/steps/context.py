@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
@@ -105,6 +105,14 @@ class Stored:
         return f"{self.space}/{self.title}"
 
 
+class Matches(NamedTuple):
+    """What a join tells a trace. Only the number of rows of each counts."""
+
+    left_used: Relation
+    right_used: Relation
+    with_left: Relation  # the rows of the result that have a left row
+
+
 class Context(Protocol):
     @property
     def step(self) -> str:
@@ -151,9 +159,11 @@ class Context(Protocol):
         document: Path | Stored,
         parameters: Mapping[str, object],
         inputs: Mapping[str, Relation],
-        ports: Sequence[str],
+        port: str | None,
     ) -> Mapping[str, Relation]:
-        """Build another workflow's steps inside this one, and give the relation at each of these ports.
+        """Build another workflow's steps inside this one, and give the relation at this port.
+
+        Without a port, it gives that of each `output` step that is connected.
 
         `inputs` stand in for the source steps of those names. Its actions and gates join this run.
         """
@@ -176,6 +186,8 @@ class Context(Protocol):
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         """Have a small result computed beside the main work, to tell the user about it."""
+
+    def account(self, matches: Matches) -> None: ...
 
     def guard(self) -> None:
         """Declare that this step's findings can stop the run."""

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from siftwell.profiling.model import Profile
 
 Status = Literal["green", "amber", "red", "no rows"]
+GAINS = ("read", "copied", "added")
+LOSSES = ("written", "filtered", "rejected", "merged", "unused")
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,16 @@ class Layout:
     panes: list[Chart | Excerpt | Layout]
 
 
+@dataclass(frozen=True)
+class Account:
+    """The rows into a step and at each of its ports, and how many began or ended there, by `GAINS` and `LOSSES`."""
+
+    step: str
+    rows_in: int
+    ports: dict[str, int]
+    fates: dict[str, int]
+
+
 @dataclass
 class Findings:
     sources: list[Read] = field(default_factory=list)
@@ -111,3 +123,4 @@ class Findings:
     profiles: list[Profile] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     reports: list[Layout] = field(default_factory=list)
+    trace: list[Account] = field(default_factory=list)

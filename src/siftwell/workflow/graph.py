@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import graphlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from siftwell.errors import SiftwellError, WorkflowError, quoted, unknown
 from siftwell.sql.definitions import Definitions, current_definitions
 from siftwell.sql.expr import Scalar
-from siftwell.steps.base import MAIN_PORT, Step
+from siftwell.steps.base import ANY_PORT, MAIN_PORT, Step
 from siftwell.steps.registry import step_class
 from siftwell.workflow import parameters
 from siftwell.workflow.document import Document, Setting
@@ -60,7 +60,7 @@ class Workflow:
             raise unknown("step", step or name, self._classes)
         port = Port(step, name if dot else MAIN_PORT)
         kind = self._classes[step]
-        if kind is None or port.name in kind.ports:
+        if kind is None or port.name in kind.ports or ANY_PORT in kind.ports:
             return port
         if not kind.ports:
             raise WorkflowError(f"The step {quoted(step)} has no output.")
@@ -69,13 +69,15 @@ class Workflow:
             raise WorkflowError(f"The step {quoted(step)} has several outputs.", f"Choose one of {choices}.")
         raise unknown("port", name, kind.ports)
 
-    def upstream(self, steps: Iterable[str]) -> set[str]:
-        """These steps and all that they depend on."""
-        found = set(steps)
-        for name in reversed(self.steps):
-            if name in found:
-                found.update(port.step for port in self.inputs[name])
-        return found
+    def output(self, name: str) -> Port:
+        """The `output` step of this name. If there is just one, it needs no name."""
+        outputs = [step for step, kind in self._classes.items() if kind is step_class("output")]
+        if name in outputs or (name == MAIN_PORT and len(outputs) == 1):
+            return Port(name if name in outputs else outputs[0], MAIN_PORT)
+        if name == MAIN_PORT:
+            choices = f"Choose one as a port: {', '.join(outputs)}." if outputs else None
+            raise WorkflowError(f"{self.document.path.name} has {len(outputs) or 'no'} `output` steps.", choices)
+        raise unknown("output", name, outputs)
 
     def _report(self, error: SiftwellError, *setting: str | int) -> None:
         error.place = error.place or self.document.place(("steps", *setting))

@@ -48,6 +48,8 @@ class Compare(Step):
         "cells": "One row for each changed cell: the keys, `column`, and the texts `before` and `after`.",
         "summary": "`change`, `column` and `count`: for the rows, each compared column, and each that one side lacks.",
     }
+    partitions: ClassVar = (("added", "removed", "changed", "unchanged"),)
+    loss: ClassVar = "merged"
 
     left: Input
     """The earlier or expected table."""

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from siftwell.errors import WorkflowError
 from siftwell.sql import nodes
-from siftwell.sql.expr import Expr, any_of, call, equal, missing, sql
+from siftwell.sql.expr import Expr, any_of, call, equal, missing, present, sql
 from siftwell.sql.keys import Match
 from siftwell.sql.meeting import Meeting
 from siftwell.sql.relation import Relation, SortKey, Value, named
@@ -16,7 +16,7 @@ from siftwell.sql.sides import Side, key_pairs
 from siftwell.sql.types import TEXT
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.combine._keys import Keys, described, match_keys
-from siftwell.steps.context import Context, scope_of
+from siftwell.steps.context import Context, Matches, scope_of
 from siftwell.steps.settings import Input
 
 How = Literal["inner", "left", "right", "full", "left_only", "right_only", "full_without_intersection", "cross"]
@@ -43,6 +43,7 @@ class Join(Step):
     """
 
     input_settings: ClassVar = ("left", "right")
+    loss: ClassVar = "merged"
 
     left: Input
     """The left table."""
@@ -99,6 +100,7 @@ class Join(Step):
         rows = Relation(node, {}, tuple(left.order if self.how == "left_only" else order))
         if self.how in _UNMATCHED_ONLY:
             rows = rows.where(any_of([missing(left.marker), missing(right.marker)]))
+        context.account(Matches(_used(rows, left), _used(rows, right), rows.where(present(left.marker))))
         return {MAIN_PORT: Scope(rows, context.knowledge).relation(self._columns(left, right, shared))}
 
     def _columns(self, left: Side, right: Side, shared: Mapping[str, tuple[str, Meeting | None]]) -> dict[str, Value]:
@@ -112,6 +114,12 @@ class Join(Step):
         merged = {right_name for right_name, _ in shared.values()}
         added = [(self.right_prefix + name, value) for name, value in right.columns.items() if name not in merged]
         return named([*columns.items(), *((f"{n}_right" if n in columns else n, value) for n, value in added)])
+
+
+def _used(rows: Relation, side: Side) -> Relation:
+    """One row for each row of this side that is in the result. Its place in the order tells it from the others."""
+    keys = tuple(dict.fromkeys([side.marker, *(key.ref for key in side.order)]))
+    return Relation(nodes.Aggregate(rows.where(present(side.marker)).node, keys, {}), {})
 
 
 def _kept(scope: Scope, keys: Sequence[Value], keep: Keep) -> Expr | None:

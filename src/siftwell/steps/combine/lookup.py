@@ -129,6 +129,7 @@ class Lookup(Step):
     """
 
     input_settings: ClassVar = ("input", "lookups.*.table")
+    consults: ClassVar = True
 
     input: Input
     """The rows that need the values."""

@@ -20,6 +20,7 @@ class Splice(Step):
     """
 
     input_settings: ClassVar = ("left", "right")
+    loss: ClassVar = "merged"
 
     left: Input
     """The table whose columns come first."""

@@ -133,7 +133,7 @@ def view_rows(context: Context, view: str | Stored) -> Relation:
 
     with context.at("view"):
         stored = context.knowledge.remember("view", look_up)
-        [rows] = context.include(stored, {}, {}, [str(stored.output)]).values()
+        [rows] = context.include(stored, {}, {}, str(stored.output)).values()
     if not stored.sealed:
         return rows
     step, title = context.step, views.title(str(view))

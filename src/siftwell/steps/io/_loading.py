@@ -13,7 +13,7 @@ from siftwell.formats.reader import Reader, as_line, column_names
 from siftwell.sql.coerce import as_family, as_text, as_type
 from siftwell.sql.compare import text_among
 from siftwell.sql.expr import NULL, Expr, any_of, call, case, cast, joined, missing, op, present, sql, when
-from siftwell.sql.knowledge import Rows
+from siftwell.sql.knowledge import RowPlaces, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, find_name, loosely
 from siftwell.sql.scope import Scope
@@ -108,6 +108,10 @@ class Loading:
         lineage = {LINEAGE_COLUMNS[kind]: self._traced(kind) for kind in self._lineage}
         if taken := [name for name in self._columns if loosely(name) in lineage]:
             raise WorkflowError(f"`lineage` cannot add the column {quoted(taken[0])}, since the table has one.")
+        places = RowPlaces(
+            self._scanned.file or self._reader.file, lines.number if lines else None, self._reader.keep_lines
+        )
+        self._knowledge.row_places.update({key.ref: places for key in scope.input.order[-1:]})
         text = lines.text if lines and lines.text else as_line(cells)
         rejected = scope.relation({
             **({"file": self._traced("file")} if self._scanned.file else {}),

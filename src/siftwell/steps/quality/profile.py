@@ -83,6 +83,7 @@ class Profile(Step):
         "keys": "Candidate keys: `column` and, for a pair, `second_column`.",
         "rules": "Suggested rules: `column`, `group`, `name`, `check` and `description`. There are none with `by`.",
     }
+    loss: ClassVar = "merged"
 
     input: Input
     """The rows to profile."""

@@ -83,6 +83,7 @@ class Validate(Step):
         "by_rule_unpivoted": "As `by_rule`, with each figure on a row of its own, in `measure` and `value`.",
         "by_group_unpivoted": "The same for each group.",
     }
+    partitions: ClassVar = (("all",), ("passing", "failing"))
 
     input: Input
     """The rows to judge."""

@@ -85,6 +85,7 @@ class ValidateAddresses(Step):
     """
 
     input_settings: ClassVar = ("input", "reference")
+    consults: ClassVar = True
 
     input: Input
     """The rows to check."""

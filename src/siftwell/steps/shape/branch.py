@@ -17,6 +17,7 @@ class Branch(Step):
     """
 
     ports: ClassVar = {"first": "All the rows.", "second": "The same rows."}
+    partitions: ClassVar = (("first",), ("second",))
 
     input: Input
     """The rows to send on."""

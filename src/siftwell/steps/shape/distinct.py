@@ -23,6 +23,7 @@ class Distinct(Step):
     """
 
     ports: ClassVar = {MAIN_PORT: "The rows that are kept.", "duplicates": "All the other rows."}
+    partitions: ClassVar = ((MAIN_PORT, "duplicates"),)
 
     input: Input
     """The rows to thin out."""

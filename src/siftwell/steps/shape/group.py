@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -26,6 +26,8 @@ class Group(Step):
     Without keys there is one row for the whole table. Without aggregates the result is the
     different keys.
     """
+
+    loss: ClassVar = "merged"
 
     input: Input
     """The rows to group."""

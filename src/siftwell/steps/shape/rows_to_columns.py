@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -48,6 +48,8 @@ class RowsToColumns(Step):
     values and there is no `aggregate`, each further value gets a further row, so that none is lost.
     There can be at most 1,000 new columns. `columns_to_rows` does the reverse.
     """
+
+    loss: ClassVar = "merged"
 
     input: Input
     """The rows to turn."""

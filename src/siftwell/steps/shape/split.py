@@ -16,6 +16,7 @@ class Split(Tested):
         "passing": "The rows for which the test is true.",
         "failing": "The rows for which it is false or unknown.",
     }
+    partitions: ClassVar = (("passing", "failing"),)
 
     def summary(self) -> str:
         return f"Split by {self.described()}"

@@ -35,6 +35,7 @@ class Chart(Step):
     """
 
     ports: ClassVar = {MAIN_PORT: "The points: `x`, any `series`, and the numbers."}
+    loss: ClassVar = "merged"
 
     input: Input
     """The rows to draw."""

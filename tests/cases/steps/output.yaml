@@ -1,0 +1,7 @@
+passes its rows on:
+  given: |
+    name,age
+    Ann,34
+  gives: |
+    name,age
+    Ann,34

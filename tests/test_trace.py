@@ -1,0 +1,72 @@
+import json
+
+import pytest
+from harness import write_sources, write_workflow
+
+import siftwell
+
+TABLES = {
+    "people": {"text": "id,name\n1,Ann\n2,Bob\n3,Cy\nx,Di\n", "types": {"id": "integer"}},
+    "orders": "id,item\n1,pen\n1,pad\n2,ink\n9,cap\n2,void\n",
+}
+STEPS = {
+    "live": {"type": "filter", "input": "orders", "where": "item <> 'void'"},
+    "joined": {"type": "join", "left": "people", "right": "live", "keys": "id"},
+    "totals": {"type": "group", "input": "joined", "by": "name"},
+    "write": {"type": "export", "input": "totals", "file": "totals.csv"},
+    "misfits": {"type": "export", "input": "people.rejected", "file": "misfits.csv"},
+}
+
+
+def traced(folder, steps, engine="duckdb", **options):
+    return siftwell.run(write_workflow(folder, steps), engine=engine, trace=True, **options)
+
+
+def test_every_row_is_accounted_for(folder, engine):
+    result = traced(folder, write_sources(folder, TABLES) | STEPS, engine)
+    assert {one.step: (one.rows_in, one.ports, one.fates) for one in result.trace} == {
+        "people": (0, {"rows": 3, "rejected": 1}, {"read": 4, "rejected": 1, "copied": 1}),
+        "orders": (0, {"rows": 5, "rejected": 0}, {"read": 5}),
+        "live": (5, {"rows": 4}, {"filtered": 1}),
+        "joined": (7, {"rows": 3}, {"filtered": 2, "added": 1, "merged": 3}),
+        "totals": (3, {"rows": 2}, {"merged": 1}),
+        "write": (2, {}, {"written": 2}),
+        "misfits": (1, {}, {"written": 1}),
+    }
+    assert [(note.step, note.count) for note in result.notes if "multiplies" in note.text] == [("joined", 1)]
+
+
+RULES = {"type": "validate", "input": "orders", "rules": [{"name": "small", "check": "id < 5"}]}
+
+
+@pytest.mark.parametrize(
+    ("step", "ports", "balance"),
+    [
+        (RULES, ["it.passing"], {"written": 4, "filtered": 1}),
+        (RULES, ["it.all"], {"written": 5}),
+        (RULES, ["it.by_rule"], {"written": 1, "merged": 4}),
+        (RULES, ["it.passing", "it.failing", "orders"], {"copied": 5, "written": 10}),
+        (RULES, [], {"unused": 5}),
+        ({"type": "union", "inputs": ["orders", "orders"]}, ["it"], {"copied": 5, "written": 10}),
+        (
+            {"type": "join", "left": "orders", "right": "orders", "how": "cross"},
+            ["it"],
+            {"copied": 5, "added": 20, "written": 25, "merged": 5},
+        ),
+    ],
+)
+def test_the_balance(folder, step, ports, balance):
+    result = traced(folder, write_sources(folder, {"orders": TABLES["orders"]}) | {"it": step}, outputs=ports)
+    assert {fate: rows for fate, rows in result.balance.items() if rows} == {"read": 5, **balance}
+
+
+def test_the_command_shows_it(folder, cli):
+    flow = write_workflow(
+        folder,
+        write_sources(folder, TABLES)
+        | {k: v for k, v in STEPS.items() if k != "misfits"}
+        | {"people": {"type": "source", "file": "people.csv"}},
+    )
+    assert "9 read + 1 added = 2 written + 4 filtered + 4 merged" in cli("run", flow, "--trace").stdout
+    (folder / "totals.csv").unlink()
+    assert json.loads(cli("run", flow, "--trace", "--json").stdout)["balance"]["merged"] == 4

@@ -1,0 +1,134 @@
+"""Finding the duplicates in one file or data frame, and saving what was chosen."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from siftwell.api.profiles import _as_saved as as_saved
+from siftwell.api.workflows import File, Watch, run_steps
+from siftwell.errors import Place, WorkflowError, unknown
+from siftwell.runs import run as runs
+from siftwell.runs.result import Result
+from siftwell.runs.workspace import check_target
+from siftwell.steps.registry import step_class
+from siftwell.steps.secrets import Secret
+from siftwell.workflow.document import Document
+from siftwell.workflow.graph import Workflow
+
+_STEP, _TYPE = "duplicates", "find_duplicates"
+_CHOICES = f"{_STEP}.choices"
+
+
+def dedupe(
+    data: object,
+    out: File | None = None,
+    *,
+    pairs: File | None = None,
+    save: File | None = None,
+    overwrite: bool = False,
+    engine: str = "duckdb",
+    memory_limit: str | None = None,
+    space: str | None = None,
+    watch: Watch | None = None,
+    **settings: Any,
+) -> Result:
+    """Find the duplicates in a file, or in a pandas, Polars or Arrow table.
+
+    The settings are those of `find_duplicates`, such as `id`, and then those of `source`. The rows go to the
+    file `out`, and the explained pairs to the file `pairs`. Without `out`, the result holds them as the outputs
+    `duplicates` and `duplicates.pairs`. It always holds `duplicates.choices`. `save` is a file to write a
+    workflow to, which makes the same choices again.
+    """
+    is_file = isinstance(data, str | os.PathLike)
+    given = {
+        name: value for name, value in {"file": data if is_file else None, **settings}.items() if value is not None
+    }
+    own = {name: value for name, value in given.items() if name in step_class(_TYPE).model_fields}
+    reading = {name: value for name, value in given.items() if name not in own}
+    password = {"password": Secret.given(reading["password"])} if isinstance(reading.get("password"), str) else {}
+    steps: dict[str, dict[str, Any]] = {
+        "rows": {"type": "source", **reading, **password},
+        _STEP: {"type": _TYPE, "input": "rows", **own},
+    }
+    for name, port, file in (("out", _STEP, out), ("pairs", f"{_STEP}.pairs", pairs)):
+        if file is not None:
+            steps[name] = {"type": "export", "input": port, "file": file, "overwrite": overwrite}
+    if save is not None:
+        check_target(Path(save), overwrite=overwrite)
+    options = runs.Options(
+        engine=engine,
+        memory_limit=memory_limit,
+        tables={} if is_file else {"rows": data},
+        outputs=[_CHOICES, *([] if out else [_STEP, f"{_STEP}.pairs"])],
+        watch=watch,
+        space=space,
+    )
+    result = run_steps(f"Find the duplicates in {data if is_file else 'a table'}", steps, options)
+    if save is not None:
+        steps["rows"] = {"type": "source", **as_saved(reading, Path(save))}
+        steps[_STEP] |= _chosen(result, _CHOICES)
+        for name in steps.keys() & {"out", "pairs"}:
+            steps[name] |= as_saved({"file": steps[name]["file"]}, Path(save))
+        Path(save).parent.mkdir(parents=True, exist_ok=True)
+        document = Document("", Path(save))
+        with document.editing() as tree:
+            tree["steps"] = _as_yaml(steps, depth=0)
+        document.save()
+    return result
+
+
+def save_choices(path: File, step: str, parameters: Mapping[str, object] | None = None) -> dict[str, Any]:
+    """Write into a workflow's `find_duplicates` step all that it chooses on today's rows, and return that.
+
+    Only the steps before it are run, and nothing is published.
+    """
+    document = Document.open(Path(path))
+    workflow = Workflow.of(document, parameters or {})
+    if not workflow.problems:
+        if not isinstance(workflow.steps.get(step), step_class(_TYPE)):
+            raise unknown(
+                f"{_TYPE} step", step, [n for n, s in workflow.steps.items() if isinstance(s, step_class(_TYPE))]
+            )
+        needed, waiting = set(), [step]
+        while waiting:
+            needed.add(name := waiting.pop())
+            waiting += {port.step for port in workflow.inputs[name]} - needed
+        part = Document.open(Path(path))
+        part.data.pop("layout", None)
+        part.data["steps"] = {name: settings for name, settings in part.data["steps"].items() if name in needed}
+        part.data["steps"][step].pop("store", None)
+        workflow = Workflow.of(part, parameters or {})
+    chosen = _chosen(runs.run(workflow, runs.Options(outputs=[f"{step}.choices"])), f"{step}.choices")
+    with document.editing() as tree:
+        tree["steps"][step].update(_as_yaml(chosen, depth=2))
+    try:
+        document.save()
+    except OSError as error:
+        raise WorkflowError(f"The workflow cannot be saved: {error.strerror}.", place=Place(str(path))) from None
+    return chosen
+
+
+def _chosen(result: Result, port: str) -> dict[str, Any]:
+    from siftwell.matching.explaining import settings_in
+
+    return settings_in(result.to_arrow(port))
+
+
+def _as_yaml(value: Any, depth: int) -> Any:
+    """A list of names, or a kind's weights, takes one line. Text is written so that it is no parameter."""
+    if isinstance(value, dict):
+        mapping = CommentedMap({key: _as_yaml(item, depth + 1) for key, item in value.items()})
+        if depth > 2 and all(isinstance(item, float | int) for item in value.values()):
+            mapping.fa.set_flow_style()
+        return mapping
+    if isinstance(value, list | tuple):
+        items = CommentedSeq(_as_yaml(item, depth + 1) for item in value)
+        if all(isinstance(item, str) for item in value):
+            items.fa.set_flow_style()
+        return items
+    return str(value).replace("${", "$${") if isinstance(value, str | os.PathLike) else value

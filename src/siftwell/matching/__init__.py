@@ -1,0 +1,1 @@
+"""Finds the records that stand for the same person, household or organisation."""

@@ -1,0 +1,175 @@
+"""Work on whole columns: hashing text, and finding and pairing equal values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+Array: TypeAlias = np.ndarray[Any, Any]
+Text: TypeAlias = pa.LargeStringArray  # without nulls: a missing value is empty
+T = TypeVar("T")
+R = TypeVar("R")
+
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_HASHED_AT_ONCE = 1 << 16  # few enough to stay in the processor's cache
+_MOST_THREADS = 8  # each holds working arrays as long as a column
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """NumPy and Arrow let go of the interpreter while they work, so threads are enough."""
+    threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, max(count, 1), size))
+
+
+def mixed(hashes: Array) -> Array:
+    """Spread every bit over all the others. Zero, which stands for a missing value, stays zero."""
+    hashes = (hashes ^ (hashes >> 32)) * np.uint64(0x9E37_79B9_7F4A_7C15)
+    hashes = (hashes ^ (hashes >> 29)) * np.uint64(0xBF58_476D_1CE4_E5B9)
+    hashes ^= hashes >> 32
+    return hashes
+
+
+def as_text(values: pa.Array | pa.ChunkedArray | list[str]) -> Text:
+    array = pa.array(values, pa.large_string()) if isinstance(values, list) else values.cast(pa.large_string())
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return array.fill_null("") if array.null_count else array
+
+
+def flags(array: pa.BooleanArray) -> Array:
+    result: Array = array.to_numpy(zero_copy_only=False)
+    return result
+
+
+def hashed(text: Text, first_bytes: int | None = None) -> Array:
+    """64 bits for each text, and zero for an empty one. Stores keep these, so they must never change."""
+    parts = [_hashed(text[part], first_bytes) for part in slices(len(text), _HASHED_AT_ONCE)]
+    return np.concatenate(parts)
+
+
+def _hashed(text: Text, first_bytes: int | None) -> Array:
+    if not len(text):
+        return np.zeros(0, np.uint64)
+    _, offset_buffer, data = text.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[text.offset : text.offset + len(text) + 1]
+    padded = np.concatenate([np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
+    eight_bytes: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    at, left = offsets[:-1] - offsets[0], np.diff(offsets)
+    left = np.minimum(left, first_bytes or 4096)  # a page is enough, with the length, to tell two texts apart
+    hashes = mixed((left if first_bytes else np.diff(offsets)).astype(np.uint64))
+    rows = np.arange(len(text))
+    while len(rows):
+        hashes[rows] = mixed(hashes[rows] + (eight_bytes[at] & _LOW_BYTES[np.minimum(left, 8)]))
+        more = left > 8
+        rows, at, left = rows[more], at[more] + 8, left[more] - 8
+    return hashes
+
+
+def firsts(ordered: Array) -> Array:
+    """Which entries of a sorted array start a run of equal values."""
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def run_lengths(starts: Array) -> Array:
+    return np.diff(np.flatnonzero(starts), append=len(starts))
+
+
+def distinct(values: Array) -> Array:
+    """In order. Sorting is many times faster than `numpy.unique`."""
+    ordered = np.sort(values)
+    result: Array = ordered[firsts(ordered)]
+    return result
+
+
+def numbered(values: Array) -> tuple[Array, Array]:
+    """The rank of each value among the distinct ones, and for each rank a place that has it."""
+    order = np.argsort(values)
+    starts = firsts(values[order])
+    ranks = np.empty(len(values), np.int32)
+    ranks[order] = np.cumsum(starts, dtype=np.int32) - 1
+    return ranks, order[starts]
+
+
+def places_in(ordered: Array, values: Array) -> Array:
+    """Where a sorted array has each value, or -1."""
+    if not len(ordered):
+        return np.full(len(values), -1)
+    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
+    return np.where(ordered[places] == values, places, -1)
+
+
+def counting(counts: Array) -> tuple[Array, Array]:
+    """For the counts 2 and 3: the owners 0 0 1 1 1, and the numbers 0 1 0 1 2."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+def packed(left: Array, right: Array) -> Array:
+    """One number for each pair, whichever way round it is given."""
+    result: Array = np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    return result
+
+
+def unpacked(pairs: Array) -> tuple[Array, Array]:
+    return pairs >> 32, pairs & 0xFFFF_FFFF
+
+
+def components(count: int, left: Array, right: Array) -> Array:
+    """A number for each of `count` points, which is the same for those that these links connect."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(left), bool), (left, right)), shape=(count, count))
+    labels: Array = connected_components(links, directed=False)[1]
+    return labels
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column as its distinct texts, in the order of their hashes. Code 0 is the missing value."""
+
+    codes: Array  # for each row
+    text: Text  # for each code
+    hashes: Array  # for each code
+
+    @classmethod
+    def of(cls, text: Text) -> Values:
+        hashes = np.append(hashed(text), np.uint64(0))
+        codes, places = numbered(hashes)
+        return cls(codes[:-1], pa.concat_arrays([as_text([""]), text.take(places[1:])]), hashes[places])
+
+    def mapped(self, change: Callable[[Text], Text]) -> Values:
+        """The column after a change that is computed once for each distinct value."""
+        changed = Values.of(as_text(change(self.text)))
+        return changed.taken(self.codes)
+
+    def taken(self, rows: Array) -> Values:
+        return Values(self.codes[rows], self.text, self.hashes)
+
+    @property
+    def row_text(self) -> Text:
+        return self.text.take(self.codes)
+
+    @property
+    def row_hashes(self) -> Array:
+        hashes: Array = self.hashes[self.codes]
+        return hashes
+
+    @property
+    def counts(self) -> Array:
+        """How many rows have each code. The missing value counts as none."""
+        counts = np.bincount(self.codes, minlength=len(self.text))
+        counts[0] = 0
+        return counts

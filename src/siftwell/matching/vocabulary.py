@@ -1,0 +1,101 @@
+"""Words that matching knows. All are in lower case and without accents."""
+
+from __future__ import annotations
+
+
+def _abbreviations(text: str) -> dict[str, str]:
+    """From groups like `street=st`, in which the last spelling stands for the others."""
+    groups = [group.split("=") for group in text.split()]
+    return {word: group[-1] for group in groups for word in group[:-1]}
+
+
+def _words(text: str) -> list[str]:
+    return [word.replace("_", " ") for word in text.split()]
+
+
+PLACEHOLDERS = _words("""
+    n_a na nan none null nil unknown unk not_known not_available not_applicable not_given not_provided
+    not_specified not_stated unspecified undefined missing blank empty tbc tbd tba test dummy withheld refused
+    anonymous no_name noname no_email noemail no_phone no_address no_data no_fixed_abode nfa fnu lnu
+    unbekannt keine_angabe k_a inconnu inconnue non_renseigne desconocido desconocida sin_datos sconosciuto
+    onbekend desconhecido nieznany brak okand ukjent ukendt
+""")
+PLACEHOLDER_MAILBOXES = _words("noemail nomail noreply donotreply none no na unknown test dummy null nobody x xx xxx")
+
+TITLES = _words("""
+    mr mrs ms miss mx master dr doctor prof professor sir dame lord lady rev revd reverend hon rt capt captain
+    col maj sgt herr frau mme mlle madame monsieur sra srta senor senora sig dott dhr mevr
+""")
+NAME_ENDINGS = _words("esq phd md obe mbe cbe qc kc dds mba")
+PARTICLES = _words("van von der den de del della di da das dos du la le ten ter of")
+GENERATIONS = _abbreviations("junior=jnr=ii=jr senior=snr=sr iii=3rd iv=4th")
+
+LEGAL_FORMS = _words("""
+    ltd limited plc llp llc lp inc incorporated corp corporation co company pty proprietary gmbh mbh ag kg ug
+    sa sarl sas srl spa bv nv ab oy aps sl ltda
+""")
+ORGANISATION_WORDS = _words("""
+    ltd limited plc llp llc inc corp corporation company pty gmbh sarl srl group holdings services partners
+    associates association foundation trust bank school academy college university hospital clinic church
+    centre center club hotel restaurant cafe bar grill shop store and of the
+""")
+ORGANISATION_SPELLINGS = _abbreviations("""
+    centre=center=cntr=ctr association=assoc=assn international=intl brothers=bros saint=st mount=mt
+    services=service=svcs=svc department=dept university=univ manufacturing=mfg national=natl
+    management=mgmt institute=inst
+""") | dict.fromkeys([*LEGAL_FORMS, "the", "and"], "")
+
+STREET_TYPES = _abbreviations("""
+    street=str=st road=rd avenue=av=avenida=avda=ave boulevard=blv=bd=blvd drive=drv=dr lane=ln court=crt=ct
+    place=pl crescent=cresc=cr=cres close=cl terrace=terr=tce=ter highway=hwy parkway=pky=pkwy square=sq
+    circuit=cct circle=cir parade=pde esplanade=esp grove=gr=grv gardens=gdns trail=trl
+""")
+STREET_WORDS = [*STREET_TYPES, *STREET_TYPES.values(), *_words("way rue calle via rua ulica ul weg allee chemin")]
+ADDRESS_SPELLINGS = STREET_TYPES | _abbreviations("""
+    north=n south=s east=e west=w northeast=ne northwest=nw southeast=se southwest=sw saint=st mount=mt fort=ft
+    apartment=flat=unit=suite=ste=apt floor=fl building=bldg
+    first=1st second=2nd third=3rd fourth=4th fifth=5th sixth=6th seventh=7th eighth=8th ninth=9th tenth=10th
+""")
+PLACE_SPELLINGS = _abbreviations("saint=sankt=st mount=mt fort=ft north=nth=n south=sth=s east=e west=w upon=on")
+GENDERS = _abbreviations("""
+    male=man=mannlich=masculin=masculino=homme=hombre=maschio=m
+    female=woman=w=weiblich=feminin=femenino=feminino=femme=mujer=femmina=vrouw=f u=x=
+""")
+MONTHS = _words("jan feb mar apr may jun jul aug sep oct nov dec")
+
+# A heading has a role if it holds one of these as whole words, or as all its letters. The first role wins.
+HEADINGS = {
+    "ignore": """created updated modified loaded inserted imported timestamp load_date load_time signed_up signup
+        amount balance price total revenue salary cost spend row rownum uuid guid batch title salutation anrede""",
+    "email": "email e_mail mail courriel correo epost emailaddress",
+    "phone": """phone telephone tel mobile cell cellphone mobil telefon telefono telefone telefoon handy portable
+        movil celular cellulare telefonnummer telefoonnummer phonenumber телефон 電話 電話番号 电话 手机""",
+    "birth_year": "birth_year year_of_birth yob geburtsjahr annee_naissance geboortejaar dob_year dob_y byear",
+    "birth_month": "birth_month month_of_birth geburtsmonat mois_naissance geboortemaand dob_month dob_m bmonth",
+    "birth_day": "birth_day day_of_birth geburtstag jour_naissance geboortedag dob_day dob_d bday",
+    "birth_date": """dob birth born birthday birthdate geburtsdatum geboren geb naissance nacimiento nascita
+        nascimento geboortedatum urodzenia рождения 生年月日 出生日期 fodelsedatum fodselsdato""",
+    "postcode": """postcode post_code postal postalcode zip zipcode plz postleitzahl cp cep cap pocztowy postnummer
+        postnr""",
+    "house_number": """house_number house_no house_num street_number street_no street_num building_number hausnummer
+        hausnr huisnummer civico""",
+    "identifier": """ssn sin nino nhs tfn abn acn ein vat tax passport licence license social_security national_id
+        national_insurance member membership loyalty bsn nif dni cpf cnpj pesel siret siren personnummer
+        codice_fiscale iban""",
+    "organisation": """company organisation organization business firm firma unternehmen entreprise societe empresa
+        azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale""",
+    "middle_name": "middle middlename mname second_name initials отчество",
+    "given_name": """first_name firstname fname given givenname forename forenames christian_name vorname prenom
+        voornaam imie fornamn fornavn etunimi имя 名""",
+    "family_name": """last_name lastname lname surname family_name familyname nachname familienname nom_de_famille
+        apellido apellidos cognome sobrenome apelido achternaam nazwisko efternamn etternavn efternavn
+        sukunimi фамилия 姓""",
+    "city": """city town suburb locality municipality ort stadt wohnort ville commune ciudad localidad poblacion
+        municipio citta comune cidade plaats woonplaats miasto город 城市""",
+    "region": "state county province region bundesland departement provincia estado country land pays pais",
+    "street": """address addr street strasse anschrift adresse rue direccion calle domicilio indirizzo via endereco
+        rua adres straat ulica adress gatuadress адрес 住所 地址""",
+    "gender": "gender sex geschlecht sexe sexo sesso geslacht plec",
+    "name": "name fullname nom nombre nome naam namn navn nazwa фио 姓名 氏名",
+}
+HEADINGS_BY_ROLE = {role: _words(words) for role, words in HEADINGS.items()}

@@ -1,0 +1,1 @@
+"""Steps that tell who is who."""

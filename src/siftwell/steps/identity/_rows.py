@@ -1,0 +1,86 @@
+"""Hands a step all its rows, a column at a time, and takes them back with further columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from siftwell.sql.coerce import as_text
+from siftwell.sql.expr import Ref
+from siftwell.sql.nodes import Scan
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Role, SortKey, Value
+from siftwell.sql.tables import ArrowInput, ParquetFile
+from siftwell.sql.types import BOOLEAN, FLOAT, INTEGER, TEXT
+from siftwell.steps.context import Context, scope_of
+
+if TYPE_CHECKING:
+    import pyarrow
+
+    from siftwell.matching.arrays import Text, Values
+
+
+@dataclass(frozen=True)
+class Staged:
+    """The rows are in a file, since the engine would keep them in memory beside our own arrays."""
+
+    input: Relation
+    path: Path
+    count: int
+    texts: Mapping[str, str]  # the column of the file that has each column's text
+
+    def text(self, column: str) -> Text:
+        from siftwell.matching import arrays
+
+        return arrays.as_text(self._read([self.texts[column]]).column(0))
+
+    def values(self, columns: Iterable[str]) -> dict[str, Values]:
+        from siftwell.matching.arrays import Values, in_parallel
+
+        names = list(columns)
+        return dict(zip(names, in_parallel(lambda name: Values.of(self.text(name)), names), strict=True))
+
+    def table(self) -> pyarrow.Table:
+        return self._read([f"c{index}" for index in range(len(self.input.columns))])
+
+    def _read(self, columns: list[str]) -> pyarrow.Table:
+        from pyarrow.parquet import ParquetFile as Reader
+
+        with Reader(self.path) as file:
+            return file.read(columns)
+
+    def with_columns(self, rows: pyarrow.Table, added: Mapping[str, pyarrow.Array]) -> Relation:
+        """`rows` is `table()`. Its columns keep all that is known of them, such as how their file spells dates."""
+        for number, column in enumerate(added.values()):
+            rows = rows.append_column(f"added{number}", column)
+        like = {**self.input.columns, **{name: _value_like(column.type) for name, column in added.items()}}
+        columns = {name: replace(value, expr=Ref()) for name, value in like.items()}
+        scan = Scan(ArrowInput(rows), {value.ref: value.type for value in columns.values()}, self.count)
+        return Relation(scan, columns, (SortKey(scan.position),))
+
+
+def staged(context: Context, reference: str) -> Staged:
+    scope = scope_of(context, reference)
+    columns, texts = {}, {}
+    for index, (name, value) in enumerate(scope.input.columns.items()):
+        columns[f"c{index}"] = value
+        if value.type.family not in ("list", "record"):
+            texts[name] = f"c{index}" if value.type == TEXT else f"t{index}"
+            columns[texts[name]] = value if value.type == TEXT else as_text(scope, value)
+    path = context.knowledge.remember("staged", context.tools.scratch_file)
+    [answer] = context.ask("rows", Query(scope.relation(columns), ParquetFile(path)))
+    return Staged(scope.input, path, answer.count, texts)
+
+
+def relation_of(table: pyarrow.Table) -> Relation:
+    """For a table of our own making."""
+    like = {field.name: _value_like(field.type) for field in table.schema}
+    numbered = table.rename_columns([f"c{index}" for index in range(table.num_columns)])
+    return Relation.stored(ArrowInput(numbered), like, table.num_rows)
+
+
+def _value_like(type: pyarrow.DataType) -> Value:
+    kind = {"int64": INTEGER, "double": FLOAT, "bool": BOOLEAN}.get(str(type), TEXT)
+    return Value(Ref(), kind, Role.DECLARED if kind == TEXT else Role.COMPUTED)

@@ -1,0 +1,169 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from siftwell.errors import WorkflowError, quoted
+from siftwell.matching.model import Comparison, Entity, Kind, Level, Role
+from siftwell.sql.nodes import Series
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, Value
+from siftwell.sql.types import INTEGER
+from siftwell.steps.base import MAIN_PORT, Settings, Step
+from siftwell.steps.context import Context, for_each
+from siftwell.steps.findings import Note
+from siftwell.steps.identity._rows import Staged, relation_of, staged
+from siftwell.steps.quality._contacts import PREFIX_HINT, refuse_taken
+from siftwell.steps.settings import Column, Input, Name, one_or_more
+
+if TYPE_CHECKING:
+    from siftwell.matching.fitting import Wishes
+    from siftwell.matching.identities import Identities
+    from siftwell.matching.matcher import Matched
+
+Bits = Annotated[float, Field(ge=-100, le=100)]
+Parts = Annotated[list[Name], one_or_more(Name), Field(min_length=1)]
+
+
+class Element(Settings):
+    """How one element, such as `given_name` or `street`, is compared. What is not set is chosen or learned."""
+
+    comparison: Comparison | None = None
+    """`exact` knows only equal and different. The others allow for the slips usual in that kind of value."""
+    day_first: bool | None = None
+    """Whether `03/04/1980` is in April."""
+    weights: dict[Kind, dict[Level, Bits]] | None = None
+    """In bits: how much likelier each level of agreement is for each kind of pair than for strangers."""
+    usual_frequency: Annotated[float, Field(ge=0, le=40)] | None = None
+    """The weights are for a value that 2 to this power other records have. A rarer one counts for more."""
+
+
+class FindDuplicates(Step):
+    """Gives the rows that stand for one person, household or organisation the same `cluster_id`.
+
+    It needs no settings: it tells what the columns hold, and learns from the rows what each agreement
+    is worth. The order of the rows has no effect. [Matching](../matching.md) explains how it decides.
+    """
+
+    ports: ClassVar = {
+        MAIN_PORT: "Every row, with `cluster_id` and `match_level`: exact, close, probable, possible or none.",
+        "pairs": "The pairs that match or nearly do: `left_id`, `right_id`, `cluster_id` if they share one, "
+        "`match_level`, `probability`, `looks_like`, and for each element its agreement and weight.",
+        "choices": "All that was chosen, as settings of this step: `setting`, `name`, `value` and `reason`.",
+    }
+
+    input: Input
+    """The rows to match."""
+    id: Column | None = None
+    """The column that tells the rows apart. Without it, they are known by their numbers."""
+    match: Entity | None = None
+    """What a cluster stands for. If not set, people or organisations, as the columns suggest."""
+    source: Column | None = None
+    """The column that says which system a row is from. An id need only be unique within its source."""
+    across_sources: bool = False
+    """Compare only rows of different sources."""
+    roles: dict[str, Role] = Field(default_factory=dict)
+    """What some columns hold. The others get their role from their tags, or from their heading and values."""
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """The least probability at which records, or clusters, are merged."""
+    always_same: list[Parts] = Field(default_factory=list)
+    """Rules, each a list of elements. Records that are equal in all the elements of one rule match."""
+    never_same: Annotated[list[Name], one_or_more(Name)] = Field(default_factory=list)
+    """Elements of which no cluster may have two different values. This goes before `always_same`."""
+    elements: dict[str, Element] = Field(default_factory=dict)
+    """Comparisons and weights, by element."""
+    blocking: list[Parts] = Field(default_factory=list)
+    """Keys, each a list of elements. Only records that share a key are compared. `street:start` is the
+    first letters of an element, and `organisation:word` its rarest word."""
+    priors: dict[Kind, Bits] = Field(default_factory=dict)
+    """In bits, the odds that a pair is of each kind. With these, `elements` has all the weights and none is learned."""
+    prefix: str = ""
+    """Put before the names of the added columns."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.across_sources and self.source is None:
+            raise ValueError(WorkflowError("`across_sources` needs `source`, the column that names each row's."))
+        if self.priors and not ("same" in self.priors and any(one.weights for one in self.elements.values())):
+            raise ValueError(WorkflowError("`priors` needs an entry for `same`, and weights under `elements`."))
+        return self
+
+    def summary(self) -> str:
+        return f"Find duplicate {self.match or 'records'}" + (" across sources" if self.across_sources else "")
+
+    def build(self, context: Context) -> Mapping[str, Relation]:
+        relation = context.input(self.input)
+        self._require_columns(context, relation)
+        rows = staged(context, self.input)
+        found = context.knowledge.remember("matched", lambda: self._match(context, rows))
+        table = context.knowledge.remember("table", rows.table)
+        notes, one = [Note(context.step, text) for text in found.notes], Series(1)
+        trigger = Query(Relation(one, {"number": Value(one.number, INTEGER)}))
+        context.observe(trigger, lambda _, findings: findings.notes.extend(notes))
+        added = {self.prefix + name: column for name, column in found.added.items()}
+        others = {port: relation_of(table) for port, table in found.ports.items()}
+        return {MAIN_PORT: rows.with_columns(table, added), **others}
+
+    def _require_columns(self, context: Context, relation: Relation) -> None:
+        def require(name: str, _: object = None) -> None:
+            if (kind := relation.column(name).type.kind) in ("list", "record"):
+                raise WorkflowError(f"The column {quoted(name)} is a {kind}, which cannot be compared.")
+
+        for setting, column in (("id", self.id), ("source", self.source)):
+            with context.at(setting):
+                if column is not None:
+                    require(column)
+        for_each(context, "roles", self.roles.items(), require)
+        refuse_taken(relation, [self.prefix + name for name in ("cluster_id", "match_level")], PREFIX_HINT)
+
+    def _match(self, context: Context, rows: Staged) -> Matched:
+        from siftwell.matching.fitting import fitted
+        from siftwell.matching.matcher import matched, nothing_matched
+
+        identities = self._identities(context, rows)
+        if not rows.count:
+            return nothing_matched(identities)
+        sources = identities.source_hashes() * self.across_sources
+        fit = fitted(rows.values(self._evidence(rows)), sources, self._wishes(rows.input))
+        return matched(fit, identities, with_pairs=context.is_connected("pairs"))
+
+    def _evidence(self, rows: Staged) -> list[str]:
+        """The id is evidence only if it is given a role."""
+        named = {rows.input.name_of(name) for name in self.roles}
+        labels = {rows.input.name_of(name) for name in (self.id, self.source) if name is not None}
+        return [name for name in rows.texts if name in named or name not in labels]
+
+    def _identities(self, context: Context, rows: Staged) -> Identities:
+        from siftwell.matching.identities import Identities
+
+        ids, sources = (
+            None if name is None else rows.text(rows.input.name_of(name)) for name in (self.id, self.source)
+        )
+        identities = Identities(ids, sources, rows.count)
+        if self.id is not None:
+            with context.at("id"):
+                identities.require_unique(rows.input.name_of(self.id))
+        return identities
+
+    def _wishes(self, relation: Relation) -> Wishes:
+        from siftwell.matching.fitting import Wishes
+        from siftwell.matching.roles import Choice, tagged
+
+        roles = {
+            name: choice for name, value in relation.columns.items() if (choice := tagged(getattr(value, "tags", ())))
+        }
+        roles = {} if self.priors else roles
+        roles |= {relation.name_of(name): Choice(role, "it is set so") for name, role in self.roles.items()}
+        return Wishes(
+            self.match,
+            roles,
+            {name: element.model_dump(exclude_none=True) for name, element in self.elements.items()},
+            self.priors,
+            list(map(tuple, self.blocking)),
+            self.threshold,
+            list(map(tuple, self.always_same)),
+            self.never_same,
+            self.across_sources,
+        )

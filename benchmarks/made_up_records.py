@@ -32,9 +32,13 @@ RECIPES = {
         _headings("given=Vorname,family=Name,born=Geb.-Datum,street=Straße,postcode=PLZ,city=Ort"),
         date_format="%d.%m.%Y",
     ),
-    "German, names and date parts": Recipe("de_DE", _headings("given=vn,family=nn,year=gj,month=gm,day=gt"), 9000, 0.1, 1),
+    "German, names and date parts": Recipe(
+        "de_DE", _headings("given=vn,family=nn,year=gj,month=gm,day=gt"), 9000, 0.1, 1
+    ),
     "French, whole name and address": Recipe("fr_FR", _headings("name=Client,address=Adresse,phone=Tél")),
-    "Spanish, three fields": Recipe("es_ES", _headings("name=Titular,born=F. Nac.,city=Población"), date_format="%d/%m/%Y"),
+    "Spanish, three fields": Recipe(
+        "es_ES", _headings("name=Titular,born=F. Nac.,city=Población"), date_format="%d/%m/%Y"
+    ),
     "Polish, headings a to f": Recipe("pl_PL", _headings("given=a,family=b,street=c,city=d,phone=e,born=f")),
     "Russian": Recipe("ru_RU", _headings("family=Фамилия,given=Имя,born=Дата рождения,city=Город,phone=Телефон")),
     "Japanese": Recipe("ja_JP", _headings("family=姓,given=名,born=生年月日,address=住所,phone=電話")),
@@ -46,7 +50,7 @@ RECIPES = {
     "British, 60 rows": Recipe("en_GB", _ENGLISH, 40),
     "British, no duplicates": Recipe("en_GB", _ENGLISH, copied=0),
     "US, name and address, no duplicates": Recipe("en_US", _headings("name=name,address=address"), copied=0),
-}  # fmt: skip
+}
 
 
 def made_up(recipe: Recipe, seed: int) -> tuple[list[Record], list[int]]:

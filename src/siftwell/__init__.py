@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from siftwell.api.datasets import Dataset
+    from siftwell.api.duplicates import dedupe, save_choices
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
     from siftwell.api.spaces import Environment, Space, View
@@ -29,11 +30,14 @@ __all__ = [
     "WorkflowError",
     "check",
     "convert",
+    "dedupe",
     "profile",
     "run",
+    "save_choices",
 ]
 _MODULES = {
     "api.datasets": ["Dataset"],
+    "api.duplicates": ["dedupe", "save_choices"],
     "api.files": ["convert"],
     "api.profiles": ["profile"],
     "api.spaces": ["Environment", "Space", "View"],

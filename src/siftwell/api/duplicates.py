@@ -9,6 +9,7 @@ from typing import Any
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
+from siftwell.api.files import source_step
 from siftwell.api.profiles import _as_saved as as_saved
 from siftwell.api.workflows import File, Watch, run_steps
 from siftwell.errors import Place, WorkflowError, unknown
@@ -16,7 +17,6 @@ from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.runs.workspace import check_target
 from siftwell.steps.registry import step_class
-from siftwell.steps.secrets import Secret
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
 
@@ -45,16 +45,13 @@ def dedupe(
     workflow to, which makes the same choices again.
     """
     is_file = isinstance(data, str | os.PathLike)
-    given = {
-        name: value for name, value in {"file": data if is_file else None, **settings}.items() if value is not None
-    }
+    given = {name: value for name, value in settings.items() if value is not None}
     own = {name: value for name, value in given.items() if name in step_class(_TYPE).model_fields}
     reading = {name: value for name, value in given.items() if name not in own}
-    password = {"password": Secret.given(reading["password"])} if isinstance(reading.get("password"), str) else {}
-    steps: dict[str, dict[str, Any]] = {
-        "rows": {"type": "source", **reading, **password},
-        _STEP: {"type": _TYPE, "input": "rows", **own},
-    }
+    source = {"type": "source", **reading}
+    if isinstance(data, str | os.PathLike):
+        source, reading = source_step(data, **reading), {"file": data, **reading}
+    steps: dict[str, dict[str, Any]] = {"rows": source, _STEP: {"type": _TYPE, "input": "rows", **own}}
     for name, port, file in (("out", _STEP, out), ("pairs", f"{_STEP}.pairs", pairs)):
         if file is not None:
             steps[name] = {"type": "export", "input": port, "file": file, "overwrite": overwrite}

@@ -11,13 +11,14 @@ from typing import Annotated
 import typer
 
 import siftwell
-from siftwell.cli import files, profiles, workflows
+from siftwell.cli import dedupe, files, profiles, workflows
 from siftwell.cli.groups import add_group
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(workflows.commands)
 app.add_typer(files.commands)
 app.add_typer(profiles.commands)
+app.add_typer(dedupe.commands)
 add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")
 add_group(app, "view", "spaces:views", "Save steps over datasets, and share their rows.")
 add_group(app, "workflow", "spaces:workflows", "Keep workflows in a space.")
@@ -54,7 +55,9 @@ class _WithoutPandas:
 
 def main() -> None:
     # These run no script and no plug-in. Spark does need pandas.
-    if sys.argv[1:2] in (["convert"], ["profile"], ["dataset"]) and not any("spark" in word for word in sys.argv):
+    if sys.argv[1:2] in (["convert"], ["profile"], ["dedupe"], ["dataset"]) and not any(
+        "spark" in word for word in sys.argv
+    ):
         sys.meta_path.insert(0, _WithoutPandas())
     gc.disable()  # a command is short and makes little garbage; collecting would cost a tenth of a small run
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as after Ctrl-C

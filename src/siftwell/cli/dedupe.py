@@ -6,22 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from siftwell.cli import display, options
+import siftwell
+from siftwell.cli import display, listing, options
 from siftwell.cli.files import asking_for_password
-from siftwell.errors import WorkflowError, quoted
 
 if TYPE_CHECKING:
     from siftwell.runs.result import Result
 
 commands = typer.Typer()
 Entity = Literal["people", "households", "organisations"]
-
-
-def assignments(given: list[str] | None, form: str) -> dict[str, str]:
-    for text in given or ():
-        if "=" not in text:
-            raise WorkflowError(f"{quoted(text)} is not like {form}.")
-    return dict(text.split("=", 1) for text in given or ())
 
 
 @commands.command()
@@ -59,17 +52,17 @@ def dedupe(
     """Find the rows of a file that stand for the same person, household or organisation."""
 
     def run(password: str | None) -> "Result":
-        from siftwell.api import duplicates
+        from siftwell.cli.dataset_parts import assigned
 
         with display.progress() as watch:
-            return duplicates.dedupe(
+            return siftwell.dedupe(
                 file,
                 out,
                 id=id,
                 match=match,
                 source=source,
                 across_sources=across_sources or None,
-                roles=assignments(role, "COLUMN=ROLE") or None,
+                roles=assigned("--role", role, last=True) or None,
                 threshold=threshold,
                 prefix=prefix,
                 pairs=pairs,
@@ -98,18 +91,11 @@ def dedupe(
         choices = result.to_arrow("duplicates.choices").to_pylist() if explain else []
         if as_json and explain:
             shown = [{**choice, "value": json.loads(choice["value"])} for choice in choices]
-            typer.echo(json.dumps(result.to_dict() | {"choices": shown}, indent=2, default=str))
+            listing.print_json(result.to_dict() | {"choices": shown})
             return
         display.show(result, as_json)
         if explain:
             show_choices(choices)
-
-
-def show_table(rows: list[list[str]]) -> None:
-    rows = [[display.harmless(cell) for cell in row] for row in rows]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for number, row in enumerate(rows):
-        typer.secho("  ".join(["", *map(str.ljust, row, widths)]).rstrip(), bold=not number)
 
 
 def show_choices(choices: list[dict[str, str]]) -> None:
@@ -128,4 +114,4 @@ def show_choices(choices: list[dict[str, str]]) -> None:
             keys += [[" + ".join(key)] for key in value]
     for table in (roles, weights, keys):
         typer.echo()
-        show_table(table)
+        listing.table(table[0], table[1:])

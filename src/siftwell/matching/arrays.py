@@ -36,8 +36,8 @@ def mixed(hashes: Array) -> Array:
     """Spread every bit over all the others. Zero, which stands for a missing value, stays zero."""
     hashes = (hashes ^ (hashes >> 32)) * np.uint64(0x9E37_79B9_7F4A_7C15)
     hashes = (hashes ^ (hashes >> 29)) * np.uint64(0xBF58_476D_1CE4_E5B9)
-    hashes ^= hashes >> 32
-    return hashes
+    result: Array = hashes ^ (hashes >> 32)
+    return result
 
 
 def as_text(values: pa.Array | pa.ChunkedArray | list[str]) -> Text:

@@ -70,8 +70,8 @@ def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Ar
     elements = _overridden(elements, wishes)
     rows = _standardised(elements, columns)
     columns.clear()
-    named = {*wishes.elements, *wishes.never_same}
-    named |= {part for key in (*wishes.blocking, *wishes.always_same) for one in key for part in (one, one.rpartition(":")[0])}  # fmt: skip
+    parts = [part for key in (*wishes.blocking, *wishes.always_same) for part in key]
+    named = {*wishes.elements, *wishes.never_same, *parts, *(part.rpartition(":")[0] for part in parts)}
     rows = {name: values for name, values in rows.items() if len(values.text) > 1 or name in named}
     if not {elements[name].role for name in rows} - {"gender", "generation", *AREA}:
         raise _no_usable_column(choices)

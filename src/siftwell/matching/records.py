@@ -30,7 +30,7 @@ _TREATMENT: dict[str, tuple[Comparison, Callable[[Text], Text]]] = {
     "house_number": ("exact", standardise.code),
     "postcode": ("code", standardise.postcode),
     "city": ("name", standardise.place),
-    "region": ("name", standardise.place),
+    "region": ("name", standardise.region),
     "other": ("words", standardise.plain),
 }
 FREQUENCY_STEPS = 24

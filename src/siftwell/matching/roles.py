@@ -285,7 +285,7 @@ def _are_people(column: _Column, entity: Entity | None) -> bool:
 def _leave_out_repeats(open: Mapping[str, _Column], every: Mapping[str, _Column], choices: dict[str, Choice]) -> None:
     """A column that only repeats others would have the same evidence counted twice."""
     vague = [name for name in open if choices[name].role in ("other", "full_name", "given_name", "family_name")]
-    for name in sorted(reversed(vague), key=lambda name: (choices[name].role != "other", -open[name].share(" "))):
+    for name in sorted(vague[::-1], key=lambda name: (choices[name].role != "other", -open[name].share(" "))):
         column = open[name]
         rest = [every[other].words for other in choices if other != name and choices[other].role != "ignore"]
         if choices[name].role in ("given_name", "family_name"):

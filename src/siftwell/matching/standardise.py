@@ -121,6 +121,12 @@ def place(text: Text) -> Text:
     return respelled(plain(text), vocabulary.PLACE_SPELLINGS)
 
 
+def region(text: Text) -> Text:
+    text = plain(text)
+    known = pc.index_in(text, as_text(list(vocabulary.REGIONS)))
+    return pc.coalesce(as_text(list(vocabulary.REGIONS.values())).take(known), text)
+
+
 def organisation(text: Text) -> Text:
     undotted = _changed_where(text, r"\.", r"\b(\pL)\.", r"\1")  # so that S.A. is one word
     return respelled(plain(undotted), vocabulary.ORGANISATION_SPELLINGS)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from siftwell.contacts.addresses import words as postal
+
 
 def _abbreviations(text: str) -> dict[str, str]:
     """From groups like `street=st`, in which the last spelling stands for the others."""
@@ -45,17 +47,19 @@ ORGANISATION_SPELLINGS = _abbreviations("""
     management=mgmt institute=inst
 """) | dict.fromkeys([*LEGAL_FORMS, "the", "and"], "")
 
-STREET_TYPES = _abbreviations("""
-    street=str=st road=rd avenue=av=avenida=avda=ave boulevard=blv=bd=blvd drive=drv=dr lane=ln court=crt=ct
-    place=pl crescent=cresc=cr=cres close=cl terrace=terr=tce=ter highway=hwy parkway=pky=pkwy square=sq
-    circuit=cct circle=cir parade=pde esplanade=esp grove=gr=grv gardens=gdns trail=trl
-""")
-STREET_WORDS = [*STREET_TYPES, *STREET_TYPES.values(), *_words("way rue calle via rua ulica ul weg allee chemin")]
-ADDRESS_SPELLINGS = STREET_TYPES | _abbreviations("""
-    north=n south=s east=e west=w northeast=ne northwest=nw southeast=se southwest=sw saint=st mount=mt fort=ft
-    apartment=flat=unit=suite=ste=apt floor=fl building=bldg
-    first=1st second=2nd third=3rd fourth=4th fifth=5th sixth=6th seventh=7th eighth=8th ninth=9th tenth=10th
-""")
+_STREET_TYPES = [*sorted(postal.SURE_TYPES), "GROVE", "GARDENS"]
+_ABROAD = _words("rue calle avenida via viale piazza rua ulica ul weg allee chemin")
+STREET_WORDS = [*(word.lower() for kind in _STREET_TYPES for word in postal.spellings(kind)), *_ABROAD]
+# The shortest spelling stands for all, so that two streets do not look alike for their type alone.
+ADDRESS_SPELLINGS = {
+    word.lower(): min(sorted(postal.spellings(full)), key=len).lower()
+    for full in [*_STREET_TYPES, *postal.DIRECTIONS, *map(postal.key, ["MT", "FT", "FL", "BLDG", "1ST", "2ND", "3RD"])]
+    + [f"{number}TH" for number in range(4, 13)]
+    for word in postal.spellings(full)
+} | _abbreviations("apartment=flat=unit=suite=ste=apt")
+REGIONS = {name.lower(): usual.lower() for states in postal.STATES.values() for name, usual in states.items()} | {
+    name.lower(): country.lower() for country, names in postal.COUNTRY_NAMES.items() for name in names
+}
 PLACE_SPELLINGS = _abbreviations("saint=sankt=st mount=mt fort=ft north=nth=n south=sth=s east=e west=w upon=on")
 GENDERS = _abbreviations("""
     male=man=mannlich=masculin=masculino=homme=hombre=maschio=m

@@ -12,9 +12,10 @@ from siftwell.sql.expr import Ref
 from siftwell.sql.nodes import Scan
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value
+from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import BOOLEAN, FLOAT, INTEGER, TEXT
-from siftwell.steps.context import Context, scope_of
+from siftwell.steps.context import Context
 
 if TYPE_CHECKING:
     import pyarrow
@@ -61,8 +62,8 @@ class Staged:
         return Relation(scan, columns, (SortKey(scan.position),))
 
 
-def staged(context: Context, reference: str) -> Staged:
-    scope = scope_of(context, reference)
+def staged(context: Context, relation: Relation) -> Staged:
+    scope = Scope(relation, context.knowledge)
     columns, texts = {}, {}
     for index, (name, value) in enumerate(scope.input.columns.items()):
         columns[f"c{index}"] = value

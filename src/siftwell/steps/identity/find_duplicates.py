@@ -7,12 +7,9 @@ from pydantic import Field, model_validator
 
 from siftwell.errors import WorkflowError, quoted
 from siftwell.matching.model import Comparison, Entity, Kind, Level, Role
-from siftwell.sql.nodes import Series
-from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, Value
-from siftwell.sql.types import INTEGER
+from siftwell.sql.relation import Relation
 from siftwell.steps.base import MAIN_PORT, Settings, Step
-from siftwell.steps.context import Context, for_each
+from siftwell.steps.context import Context, for_each, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.identity._rows import Staged, relation_of, staged
 from siftwell.steps.quality._contacts import PREFIX_HINT, refuse_taken
@@ -96,12 +93,11 @@ class FindDuplicates(Step):
     def build(self, context: Context) -> Mapping[str, Relation]:
         relation = context.input(self.input)
         self._require_columns(context, relation)
-        rows = staged(context, self.input)
+        rows = staged(context, relation)
         found = context.knowledge.remember("matched", lambda: self._match(context, rows))
         table = context.knowledge.remember("table", rows.table)
-        notes, one = [Note(context.step, text) for text in found.notes], Series(1)
-        trigger = Query(Relation(one, {"number": Value(one.number, INTEGER)}))
-        context.observe(trigger, lambda _, findings: findings.notes.extend(notes))
+        notes = [Note(context.step, text) for text in found.notes]
+        tell(context, lambda findings: findings.notes.extend(notes))
         added = {self.prefix + name: column for name, column in found.added.items()}
         others = {port: relation_of(table) for port, table in found.ports.items()}
         return {MAIN_PORT: rows.with_columns(table, added), **others}
@@ -151,9 +147,7 @@ class FindDuplicates(Step):
         from siftwell.matching.fitting import Wishes
         from siftwell.matching.roles import Choice, tagged
 
-        roles = {
-            name: choice for name, value in relation.columns.items() if (choice := tagged(getattr(value, "tags", ())))
-        }
+        roles = {name: choice for name, value in relation.columns.items() if (choice := tagged(value.tags))}
         roles = {} if self.priors else roles
         roles |= {relation.name_of(name): Choice(role, "it is set so") for name, role in self.roles.items()}
         return Wishes(

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
     from siftwell.api.spaces import Environment, Space, View
+    from siftwell.api.stores import DuplicateStore
     from siftwell.api.tags import Tags
     from siftwell.api.workflows import check, run
     from siftwell.datasets.changes import SchemaChanged
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 __all__ = [
     "DataError",
     "Dataset",
+    "DuplicateStore",
     "Environment",
     "GateClosed",
     "Result",
@@ -41,6 +43,7 @@ _MODULES = {
     "api.files": ["convert"],
     "api.profiles": ["profile"],
     "api.spaces": ["Environment", "Space", "View"],
+    "api.stores": ["DuplicateStore"],
     "api.tags": ["Tags"],
     "api.workflows": ["check", "run"],
     "datasets.changes": ["SchemaChanged"],

@@ -10,7 +10,7 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from siftwell.api.files import source_step
-from siftwell.api.profiles import _as_saved as as_saved
+from siftwell.api.profiles import as_saved
 from siftwell.api.workflows import File, Watch, run_steps
 from siftwell.errors import Place, WorkflowError, unknown
 from siftwell.runs import run as runs
@@ -41,7 +41,8 @@ def dedupe(
 
     The settings are those of `find_duplicates`, such as `id`, and then those of `source`. The rows go to the
     file `out`, and the explained pairs to the file `pairs`. Without `out`, the result holds them as the outputs
-    `duplicates` and `duplicates.pairs`. It always holds `duplicates.choices`. `save` is a file to write a
+    `duplicates` and `duplicates.pairs` and, with a `store`, `duplicates.touched` and `duplicates.changes`.
+    It always holds `duplicates.choices`. `save` is a file to write a
     workflow to, which makes the same choices again.
     """
     is_file = isinstance(data, str | os.PathLike)
@@ -57,11 +58,12 @@ def dedupe(
             steps[name] = {"type": "export", "input": port, "file": file, "overwrite": overwrite}
     if save is not None:
         check_target(Path(save), overwrite=overwrite)
+    ports = ["rows", "pairs", *(["touched", "changes"] if "store" in own else [])]
     options = runs.Options(
         engine=engine,
         memory_limit=memory_limit,
         tables={} if is_file else {"rows": data},
-        outputs=[_CHOICES, *([] if out else [_STEP, f"{_STEP}.pairs"])],
+        outputs=[_CHOICES, *(f"{_STEP}.{port}".removesuffix(".rows") for port in ([] if out else ports))],
         watch=watch,
         space=space,
     )
@@ -98,7 +100,8 @@ def save_choices(path: File, step: str, parameters: Mapping[str, object] | None 
         part = Document.open(Path(path))
         part.data.pop("layout", None)
         part.data["steps"] = {name: settings for name, settings in part.data["steps"].items() if name in needed}
-        part.data["steps"][step].pop("store", None)
+        for setting in ("store", "relearn", "model_of"):
+            part.data["steps"][step].pop(setting, None)
         workflow = Workflow.of(part, parameters or {})
     chosen = _chosen(runs.run(workflow, runs.Options(outputs=[f"{step}.choices"])), f"{step}.choices")
     with document.editing() as tree:

@@ -20,6 +20,7 @@ app.add_typer(files.commands)
 app.add_typer(profiles.commands)
 app.add_typer(dedupe.commands)
 add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")
+add_group(app, "duplicates", "duplicates:commands", "Search duplicate stores, and decide who is who.")
 add_group(app, "view", "spaces:views", "Save steps over datasets, and share their rows.")
 add_group(app, "workflow", "spaces:workflows", "Keep workflows in a space.")
 add_group(app, "tag", "tags:commands", "Say what kind of data columns hold.")
@@ -55,7 +56,7 @@ class _WithoutPandas:
 
 def main() -> None:
     # These run no script and no plug-in. Spark does need pandas.
-    if sys.argv[1:2] in (["convert"], ["profile"], ["dedupe"], ["dataset"]) and not any(
+    if sys.argv[1:2] in (["convert"], ["profile"], ["dedupe"], ["duplicates"], ["dataset"]) and not any(
         "spark" in word for word in sys.argv
     ):
         sys.meta_path.insert(0, _WithoutPandas())

@@ -105,7 +105,7 @@ def numbered(values: Array) -> tuple[Array, Array]:
 def places_in(ordered: Array, values: Array) -> Array:
     """Where a sorted array has each value, or -1."""
     if not len(ordered):
-        return np.full(len(values), -1)
+        return np.full(values.shape, -1)
     places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
     return np.where(ordered[places] == values, places, -1)
 

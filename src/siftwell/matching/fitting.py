@@ -12,8 +12,8 @@ from siftwell.matching.arrays import Array, Values, in_parallel
 from siftwell.matching.blocking import split_part
 from siftwell.matching.model import AREA, Element, Entity, Key, Kind, Model
 from siftwell.matching.planning import Planner
+from siftwell.matching.recognising import Choice, day_comes_first
 from siftwell.matching.records import Frequencies, Records, elements_of, standardised
-from siftwell.matching.roles import Choice
 from siftwell.matching.scoring import Scorer
 
 _ROLES_HINT = "Say under `roles` which columns hold names, addresses or other details that tell records apart."
@@ -56,14 +56,16 @@ def _standardised(elements: Mapping[str, Element], columns: Mapping[str, Values]
 
 def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Array | None = None) -> Fitted:
     """It empties `columns` as soon as it can, to make room."""
-    unnamed = {name: Choice("ignore", "the saved weights do not cover it") for name in columns if wishes.priors}
+    unnamed = {
+        name: Choice("ignore", "the saved weights do not cover it", settled=True) for name in columns if wishes.priors
+    }
     choices = roles.inferred(columns, unnamed | dict(wishes.roles), wishes.entity)
     by_column = {name: choice.role for name, choice in choices.items()}
     entity = wishes.entity or roles.entity_of(by_column)
     elements = elements_of(by_column, entity)
     for name, element in elements.items():
         if element.role == "birth_date":
-            elements[name] = replace(element, day_first=roles.day_comes_first(columns[next(iter(element.columns))]))
+            elements[name] = replace(element, day_first=day_comes_first(columns[next(iter(element.columns))]))
     for name in wishes.elements:
         if name not in elements:
             raise unknown("element", name, elements)

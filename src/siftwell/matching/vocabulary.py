@@ -86,8 +86,6 @@ HEADINGS = {
     "identifier": """ssn sin nino nhs tfn abn acn ein vat tax passport licence license social_security national_id
         national_insurance member membership loyalty bsn nif dni cpf cnpj pesel siret siren personnummer
         codice_fiscale iban""",
-    "organisation": """company organisation organization business firm firma unternehmen entreprise societe empresa
-        azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale""",
     "middle_name": "middle middlename mname second_name initials отчество",
     "given_name": """first_name firstname fname given givenname forename forenames christian_name vorname prenom
         voornaam imie fornamn fornavn etunimi имя 名""",
@@ -100,6 +98,8 @@ HEADINGS = {
     "street": """address addr street strasse anschrift adresse rue direccion calle domicilio indirizzo via endereco
         rua adres straat ulica adress gatuadress адрес 住所 地址""",
     "gender": "gender sex geschlecht sexe sexo sesso geslacht plec",
+    "organisation": """company organisation organization business firm firma unternehmen entreprise societe empresa
+        azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale""",
     "name": "name fullname nom nombre nome naam namn navn nazwa фио 姓名 氏名",
 }
 HEADINGS_BY_ROLE = {role: _words(words) for role, words in HEADINGS.items()}

@@ -43,6 +43,9 @@ class Staged:
         names = list(columns)
         return dict(zip(names, in_parallel(lambda name: Values.of(self.text(name)), names), strict=True))
 
+    def cells(self) -> dict[str, pyarrow.ChunkedArray]:
+        return dict(zip(self.texts, self._read(list(self.texts.values())).columns, strict=True))
+
     def table(self) -> pyarrow.Table:
         return self._read([f"c{index}" for index in range(len(self.input.columns))])
 
@@ -75,13 +78,13 @@ def staged(context: Context, relation: Relation) -> Staged:
     return Staged(scope.input, path, answer.count, texts)
 
 
-def relation_of(table: pyarrow.Table) -> Relation:
-    """For a table of our own making."""
-    like = {field.name: _value_like(field.type) for field in table.schema}
+def relation_of(table: pyarrow.Table, *, loaded: bool = False) -> Relation:
+    """For a table of our own making. With `loaded`, its text is as files had it, and may spell numbers."""
+    like = {field.name: _value_like(field.type, Role.LOADED if loaded else Role.DECLARED) for field in table.schema}
     numbered = table.rename_columns([f"c{index}" for index in range(table.num_columns)])
     return Relation.stored(ArrowInput(numbered), like, table.num_rows)
 
 
-def _value_like(type: pyarrow.DataType) -> Value:
+def _value_like(type: pyarrow.DataType, role: Role = Role.DECLARED) -> Value:
     kind = {"int64": INTEGER, "double": FLOAT, "bool": BOOLEAN}.get(str(type), TEXT)
-    return Value(Ref(), kind, Role.DECLARED if kind == TEXT else Role.COMPUTED)
+    return Value(Ref(), kind, role if kind == TEXT else Role.COMPUTED)

@@ -19,9 +19,21 @@ if TYPE_CHECKING:
     from siftwell.matching.fitting import Wishes
     from siftwell.matching.identities import Identities
     from siftwell.matching.matcher import Matched
+    from siftwell.steps.identity._storing import Loading
 
 Bits = Annotated[float, Field(ge=-100, le=100)]
 Parts = Annotated[list[Name], one_or_more(Name), Field(min_length=1)]
+_SHAPING = {
+    "match",
+    "across_sources",
+    "roles",
+    "threshold",
+    "always_same",
+    "never_same",
+    "elements",
+    "blocking",
+    "priors",
+}
 
 
 class Element(Settings):
@@ -49,6 +61,10 @@ class FindDuplicates(Step):
         "pairs": "The pairs that match or nearly do: `left_id`, `right_id`, `cluster_id` if they share one, "
         "`match_level`, `probability`, `looks_like`, and for each element its agreement and weight.",
         "choices": "All that was chosen, as settings of this step: `setting`, `name`, `value` and `reason`.",
+        "touched": "With a store: all the records of the clusters that this load touched, each with its `status`.",
+        "stored": "With a store: all its records after this load.",
+        "changes": "With a store: each `change` of this load, merge or split, with `old_cluster_id`, "
+        "`new_cluster_id` and how many `records` moved.",
     }
 
     input: Input
@@ -76,6 +92,13 @@ class FindDuplicates(Step):
     first letters of an element, and `organisation:word` its rarest word."""
     priors: dict[Kind, Bits] = Field(default_factory=dict)
     """In bits, the odds that a pair is of each kind. With these, `elements` has all the weights and none is learned."""
+    store: Name | None = None
+    """A duplicate store, which is created if need be. The rows are added to it, or update its records of the same
+    id, and are matched with all that it holds. Each gains a `status`: inserted, updated, affected or unchanged."""
+    relearn: bool = False
+    """Learn the store's model again from all its records, as also happens when a setting above has changed."""
+    model_of: Name | None = None
+    """Another store, whose model this store takes when it would learn one."""
     prefix: str = ""
     """Put before the names of the added columns."""
 
@@ -85,6 +108,10 @@ class FindDuplicates(Step):
             raise ValueError(WorkflowError("`across_sources` needs `source`, the column that names each row's."))
         if self.priors and not ("same" in self.priors and any(one.weights for one in self.elements.values())):
             raise ValueError(WorkflowError("`priors` needs an entry for `same`, and weights under `elements`."))
+        if self.store is not None and self.id is None:
+            raise ValueError(WorkflowError("A store needs `id`, by which it knows a record again."))
+        if self.store is None and (self.relearn or self.model_of):
+            raise ValueError(WorkflowError("`relearn` and `model_of` are settings of a `store`."))
         return self
 
     def summary(self) -> str:
@@ -94,12 +121,17 @@ class FindDuplicates(Step):
         relation = context.input(self.input)
         self._require_columns(context, relation)
         rows = staged(context, relation)
-        found = context.knowledge.remember("matched", lambda: self._match(context, rows))
+        if self.store is None:
+            found = context.knowledge.remember("matched", lambda: self._match(context, rows))
+        else:
+            loading = context.knowledge.remember("loaded", lambda: self._load(context, rows))
+            context.deliver(loading)
+            found = loading.matched
         table = context.knowledge.remember("table", rows.table)
         notes = [Note(context.step, text) for text in found.notes]
         tell(context, lambda findings: findings.notes.extend(notes))
         added = {self.prefix + name: column for name, column in found.added.items()}
-        others = {port: relation_of(table) for port, table in found.ports.items()}
+        others = {port: relation_of(table, loaded=port in ("touched", "stored")) for port, table in found.ports.items()}
         return {MAIN_PORT: rows.with_columns(table, added), **others}
 
     def _require_columns(self, context: Context, relation: Relation) -> None:
@@ -112,7 +144,11 @@ class FindDuplicates(Step):
                 if column is not None:
                     require(column)
         for_each(context, "roles", self.roles.items(), require)
-        refuse_taken(relation, [self.prefix + name for name in ("cluster_id", "match_level")], PREFIX_HINT)
+        added = ["cluster_id", "match_level", *(["status"] if self.store else [])]
+        refuse_taken(relation, [self.prefix + name for name in added], PREFIX_HINT)
+        for port in ("touched", "stored", "changes"):
+            if self.store is None and context.is_connected(port):
+                raise WorkflowError(f"The port {quoted(port)} needs a `store`.")
 
     def _match(self, context: Context, rows: Staged) -> Matched:
         from siftwell.matching.fitting import fitted
@@ -124,6 +160,23 @@ class FindDuplicates(Step):
         sources = identities.source_hashes() * self.across_sources
         fit = fitted(rows.values(self._evidence(rows)), sources, self._wishes(rows.input))
         return matched(fit, identities, with_pairs=context.is_connected("pairs"))
+
+    def _load(self, context: Context, rows: Staged) -> Loading:
+        from siftwell.matching.store.loading import Learning
+        from siftwell.steps.identity._storing import load, look_at
+
+        with context.at("store"):
+            seen = look_at(context, str(self.store))
+        # A setting that a later load leaves out stays as it was.
+        kept = seen.contents.settings if seen.contents else {}
+        settings = {**kept, **self.model_dump(mode="json", include=_SHAPING, exclude_unset=True)}
+        learning = None
+        if seen.contents is None or self.relearn or settings != kept:
+            step = FindDuplicates.model_validate({**self.model_dump(include={"input", "id", "source"}), **settings})
+            with context.at("model_of"):
+                like = None if self.model_of is None else look_at(context, self.model_of, needed=True).contents
+            learning = Learning(settings, step._wishes(rows.input), step._evidence(rows), like)
+        return load(context, seen, rows, self._identities(context, rows), learning, self.prefix)
 
     def _evidence(self, rows: Staged) -> list[str]:
         """The id is evidence only if it is given a role."""
@@ -145,11 +198,13 @@ class FindDuplicates(Step):
 
     def _wishes(self, relation: Relation) -> Wishes:
         from siftwell.matching.fitting import Wishes
-        from siftwell.matching.roles import Choice, tagged
+        from siftwell.matching.recognising import Choice, tagged
 
         roles = {name: choice for name, value in relation.columns.items() if (choice := tagged(value.tags))}
         roles = {} if self.priors else roles
-        roles |= {relation.name_of(name): Choice(role, "it is set so") for name, role in self.roles.items()}
+        roles |= {
+            relation.name_of(name): Choice(role, "it is set so", settled=True) for name, role in self.roles.items()
+        }
         return Wishes(
             self.match,
             roles,

@@ -1,0 +1,225 @@
+"""Tells from its heading and values what one column holds. The values may be as dirty as those of duplicates are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+import pyarrow.compute as pc
+
+from siftwell.matching import standardise, vocabulary
+from siftwell.matching.arrays import Array, Text, Values, as_text, hashed, mixed, places_in
+from siftwell.matching.comparisons import known_names
+from siftwell.matching.model import Role
+from siftwell.matching.standardise import any_word, fits
+
+BY_VALUES = "its values"
+RANGES: dict[Role, tuple[int, int]] = {"birth_year": (1850, 2100), "birth_month": (1, 12), "birth_day": (1, 31)}
+_SAMPLED_ROWS = 3_000
+_ENOUGH_VALUES = 20
+
+_DATES = [
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/. ]+(?:\d\d?|\pL{3,9})[-/. ]+(?:\d\d|\d{4})",
+    r"\pL{3,9} \d\d?,? \d{4}",
+    r"(?:1[89]|20)\d\d[01]\d[0-3]\d",
+]
+_DATE = rf"^{any_word(_DATES)}(?:[t ]00:00.*)?$"
+_TIME_OF_DAY = r"\d\d?:\d\d"
+_AMOUNT = r"^[-+(]?(?:[$£€¥] ?[\d,. ]+|[\d,. ]*\d[.,]\d\d? ?[$£€]?)\)?$"
+_PHONE = r"^(?:\+|\(\d|0\d|\d{3}[-. ]\d{3}[-. ])[\d ().-]{4,18}(?:(?:x|ext)[. ]*\d+)?$"
+_POSTCODE = r"^(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|\d{5}-\d{3,4}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}|\d\d-\d{3})$"
+_STREET_WORD = any_word(vocabulary.STREET_WORDS)
+_STREET = rf"^\d+[a-z]?,? +\S.*\pL\pL|\b{_STREET_WORD}\b.*\pL|\pL {_STREET_WORD}\b|^[\pL .'-]{{5,}},? \d{{1,4}}[a-z]?$"
+_CODE = r"^\S*\d\S*$|^[\d -]+$"
+_NAME = r"^[^@\d]*\pL[^@\d]*\d?\D*$"
+_KEY_HEADING = r"\b(?:id|key|ref|no|nr|num|number|code|index)$"
+_SHARED_KEY_HEADING = r"\b(?:household|family|account|policy|order|group|branch|store|location|address)\b"
+# What most values must look like for a heading to be believed: `email_opt_in` holds no e-mail addresses.
+_PLAUSIBLE = {
+    "email": "@",
+    "phone": r"(?:\d\D*){5}",
+    "birth_date": rf"{_DATE}|^\d{{4,8}}$|^\d{{4}}-",
+    "postcode": r"\d",
+    "house_number": r"\d",
+    "identifier": r"(?:\d\D*){3}",
+    "gender": "",
+    "street": r"^[^@]*\pL[^@]*$",
+}
+_TAGS: dict[str, Role] = {
+    "first_name": "given_name", "middle_name": "middle_name", "last_name": "family_name", "full_name": "full_name",
+    "name": "full_name", "company": "organisation", "birth_date": "birth_date", "email": "email", "phone": "phone",
+    "mobile_phone": "phone", "address": "street", "street": "street", "house_number": "house_number", "city": "city",
+    "region": "region", "country": "region", "postcode": "postcode", "tax_id": "identifier", "iban": "identifier",
+    "title": "ignore", "timestamp": "ignore",
+}  # fmt: skip
+
+
+@dataclass
+class Choice:
+    role: Role
+    reason: str
+    settled: bool = False  # whatever the other columns are
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    values: Values
+    rows: Array = field(repr=False)
+
+    @cached_property
+    def heading(self) -> str:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", self.name)
+        return " ".join(re.findall(r"[^\W_]+", standardise.folded(as_text([spaced]))[0].as_py()))
+
+    @cached_property
+    def cells(self) -> Text:
+        """Of the sampled rows."""
+        return self.values.text.take(self.values.codes[self.rows])
+
+    @cached_property
+    def words(self) -> Text:
+        return standardise.plain(self.cells)
+
+    @cached_property
+    def sample(self) -> Text:
+        """Without gaps. A sparse column is judged by its distinct values."""
+        cells = self.cells if np.count_nonzero(self.values.codes[self.rows]) > 30 else self.values.text[:_SAMPLED_ROWS]
+        return standardise.folded(cells.filter(pc.not_equal(standardise.plain(cells), "")))
+
+    def share(self, pattern: str) -> float:
+        return float(fits(self.sample, pattern).true_count / max(len(self.sample), 1))
+
+    @cached_property
+    def filled(self) -> int:
+        return int(np.count_nonzero(self.values.codes))
+
+    @property
+    def mostly_filled(self) -> bool:
+        return self.filled >= len(self.values.codes) / 2
+
+    @property
+    def variety(self) -> float:
+        return (len(self.values.text) - 1) / max(self.filled, 1)
+
+    @cached_property
+    def known_given_names(self) -> float:
+        first_words = standardise.replaced(standardise.name(self.sample), " .*", "")
+        return float(np.mean(places_in(known_names()[0], hashed(first_words)) >= 0))
+
+    def within(self, least: int, most: int) -> bool:
+        """Whether nearly all values are whole numbers in this range."""
+        whole = self.sample.filter(fits(self.sample, r"^\d{1,9}(?:\.0+)?$")).cast("float64").to_numpy()
+        return bool(np.count_nonzero((whole >= least) & (whole <= most)) > 0.9 * len(self.sample))
+
+
+def sampled_rows(columns: Mapping[str, Values]) -> Array:
+    """Chosen by their content, so that neither their order nor their keys have an effect."""
+    count = len(next(iter(columns.values())).codes)
+    prints = np.zeros(count, np.uint64)
+    for values in columns.values():
+        if len(values.text) <= count:
+            prints = mixed(prints + values.row_hashes)
+    if not prints.any():
+        prints = sum((values.row_hashes for values in columns.values()), prints)
+    return np.argpartition(prints, _SAMPLED_ROWS)[:_SAMPLED_ROWS] if count > _SAMPLED_ROWS else np.arange(count)
+
+
+def tagged(tags: Iterable[str]) -> Choice | None:
+    """A column is tagged as a name by its heading, also if the names are those of companies."""
+    tag = next((tag for tag in tags if tag in _TAGS), None)
+    return Choice(_TAGS[tag], f"its tag {tag}", settled=_TAGS[tag] != "full_name") if tag else None
+
+
+def day_comes_first(dates: Values) -> bool:
+    day_first, month_first = (
+        fits(dates.text, pattern).true_count
+        for pattern in (r"^\s*(?:1[3-9]|[23]\d)[-/. ]\d\d?[-/. ]", r"^\s*\d\d?[-/. ](?:1[3-9]|[23]\d)[-/. ]")
+    )
+    return bool(day_first >= month_first)
+
+
+def _named(column: Column) -> list[str]:
+    """The roles that its heading suggests, the likeliest first."""
+    spaced, compact = f" {column.heading} ", re.sub(r"[\d ]", "", column.heading)
+    return [
+        role
+        for role, phrases in vocabulary.HEADINGS_BY_ROLE.items()
+        if any(f" {phrase} " in spaced or phrase.replace(" ", "") == compact for phrase in phrases)
+    ]
+
+
+def recognised(column: Column) -> Choice:
+    """A name that is not plainly a given or a family name is a `full_name` until the other columns are known."""
+    if not len(column.sample):
+        return Choice("ignore", "it has no values")
+    for role in _named(column):
+        if _bears_out(role, column):
+            if role == "ignore":
+                return Choice("ignore", "its heading does not describe a person or an organisation")
+            return Choice("full_name" if role == "name" else cast(Role, role), "its heading")
+    return _by_values(column)
+
+
+def _bears_out(role: str, column: Column) -> bool:
+    if role in RANGES:
+        return column.within(*RANGES[role]) or (role == "birth_month" and column.share(r"^\pL+$") > 0.9)
+    if role == "ignore":
+        return column.share(r"\pL{3}.* .*\pL{3}") < 0.5  # a `title` of several words is that of a work or a job
+    if role == "identifier" and column.share(rf"{_DATE}|{_AMOUNT}") > 0.5 and column.share(r"^\d+$") < 0.5:
+        return False
+    return column.share(_PLAUSIBLE.get(role, _NAME)) > 0.5
+
+
+def _by_values(column: Column) -> Choice:
+    if column.share(r"^\S+@\S+\.\S+$") > 0.5:
+        return Choice("email", BY_VALUES)
+    if column.share(_DATE) > 0.7:
+        return _of_dates(column)
+    if column.share(_TIME_OF_DAY) > 0.7:
+        return Choice("ignore", "it holds times")
+    if column.share(_AMOUNT) > 0.5 and column.share(r"\.0$") < 0.9:
+        return Choice("ignore", "it holds amounts")
+    if column.share(_POSTCODE) > 0.6:
+        return Choice("postcode", BY_VALUES)
+    if column.share(_PHONE) > 0.6 and column.share(r"(?:\d\D*){7}") > 0.6 and column.share(r"^\d+$") < 1:
+        return Choice("phone", BY_VALUES)
+    choice = _of_codes(column) if column.share(_CODE) > 0.9 else _of_words(column)
+    return choice or Choice("other", "it is not recognised, and counts for what the data shows")
+
+
+def _of_dates(column: Column) -> Choice:
+    dates = standardise.date(column.sample, day_first=True)
+    years = dates.filter(pc.not_equal(dates, "")).cast("int64").to_numpy() // 10_000
+    if len(years) and np.ptp(np.percentile(years, [10, 90])) >= 20:
+        return Choice("birth_date", "its dates span a lifetime")
+    return Choice("other", "it holds dates")
+
+
+def _of_codes(column: Column) -> Choice | None:
+    """Under a heading that says nothing, digits may as well be a phone number, which relatives share."""
+    is_key = re.search(_KEY_HEADING, column.heading)
+    if column.variety == 1 and (is_key or column.filled >= _ENOUGH_VALUES):
+        return Choice("ignore", "no value occurs twice, as in a row key")
+    is_personal = is_key and not re.search(_SHARED_KEY_HEADING, column.heading)
+    if is_personal and column.share(r"^.{5}") > 0.9 and column.values.counts.max() <= max(30, column.filled / 1000):
+        return Choice("identifier", "its codes recur, each in a few rows")
+    return None
+
+
+def _of_words(column: Column) -> Choice | None:
+    if column.share(_STREET) > 0.6 and column.variety > 0.05:
+        return Choice("street", BY_VALUES)
+    if column.share(rf"^{any_word([*vocabulary.GENDERS, 'm', 'f'])}$") > 0.9:
+        return Choice("gender", BY_VALUES)
+    if column.share(rf"^{any_word(vocabulary.TITLES)}\.?$") > 0.7:
+        return Choice("ignore", "it holds titles")
+    varied = column.mostly_filled and len(column.values.text) > _ENOUGH_VALUES / 2
+    if varied and column.share(r"^\D+$") > 0.9 and column.known_given_names > 0.4:
+        return Choice("given_name" if column.share(" ") < 0.5 else "full_name", BY_VALUES)
+    return None

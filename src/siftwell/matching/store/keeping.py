@@ -1,0 +1,128 @@
+"""Stores in the catalog. A version's files are in place before the catalog names them."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from siftwell.catalog import database, events, names, spaces
+from siftwell.datasets.storage import duplicate, flush
+from siftwell.errors import SiftwellError, quoted
+from siftwell.home import home
+from siftwell.matching import tables
+from siftwell.matching.store.contents import Contents, files_of, opened, written
+from siftwell.matching.store.decisions import Decision, RecordId
+from siftwell.matching.store.revising import Revision
+
+KIND = "duplicate store"
+PUBLISHER = f"{__name__}:publish"
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A store as it was read. One that does not exist yet has no contents."""
+
+    space: str
+    name: str
+    folder: str | None = None
+    version: int = 0
+    contents: Contents | None = None
+
+
+def _folder(name: str) -> Path:
+    return home() / "duplicates" / name
+
+
+def row_of(db: Connection, space: str | None, name: str) -> Row[Any]:
+    return names.get(db, tables.stores, KIND, name, tables.stores.c.space_id == spaces.get(db, space).id)
+
+
+def look_at(db: Connection, space: str | None, name: str) -> Seen:
+    found = spaces.get(db, space)
+    row = names.find(db, tables.stores, name, tables.stores.c.space_id == found.id)
+    if row is None:
+        return Seen(found.path, names.valid(KIND, name))
+    query = select(tables.decisions).where(tables.decisions.c.store_id == row.id).order_by(tables.decisions.c.id)
+    decisions = [
+        Decision(RecordId(one.left_source, one.left_id), RecordId(one.right_source, one.right_id), one.same)
+        for one in db.execute(query)
+    ]
+    return Seen(found.path, row.name, row.folder, row.version, opened(row.manifest, _folder(row.folder), decisions))
+
+
+def prepared(seen: Seen, revision: Revision, aside: Path, event: str, *, erase: bool = False) -> dict[str, Any]:
+    """Write the next version's new files into `aside`, and give the entry that `commit` takes."""
+    return {
+        "catalog": database.address(),
+        "space": seen.space,
+        "name": seen.name,
+        "follows": [seen.folder, seen.version],
+        "aside": str(aside),
+        "manifest": written(revision.contents.tidied(erase=erase), aside),
+        "changes": revision.changes.to_pylist(),
+        "event": event,
+    }
+
+
+@contextmanager
+def publish(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[str | None]]:
+    if (catalog := entries[0]["catalog"]) != database.address():
+        raise SiftwellError(f"It used the catalog {catalog}.")
+    with database.writing() as db:
+        done = db.scalar(select(tables.revisions.c.id).where(tables.revisions.c.key == run))
+        yield [None if done else commit(db, entry, run) for entry in entries]
+
+
+def commit(db: Connection, entry: Mapping[str, Any], key: str) -> str:
+    space, manifest = spaces.get(db, entry["space"]), entry["manifest"]
+    row = names.find(db, tables.stores, entry["name"], tables.stores.c.space_id == space.id)
+    if ([row.folder, row.version] if row else [None, 0]) != entry["follows"]:
+        raise SiftwellError(f"The {KIND} {quoted(entry['name'])} has changed meanwhile.", "Run this again.")
+    folder, version = row.folder if row else os.urandom(8).hex(), entry["follows"][1] + 1
+    database.afterwards(partial(_sweep, folder))
+    _folder(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    for file in Path(entry["aside"]).iterdir():
+        if not (target := _folder(folder) / file.name).exists():
+            duplicate(file, target)
+            flush(target)
+    with suppress(OSError):  # not every system can flush a folder
+        flush(_folder(folder))
+        flush(_folder(""))
+    if row:
+        db.execute(
+            update(tables.stores).where(tables.stores.c.id == row.id), {"version": version, "manifest": manifest}
+        )
+    else:
+        values = {"space_id": space.id, "name": entry["name"], "folder": folder, "version": 1, "manifest": manifest}
+        db.execute(insert(tables.stores), values)
+    own = {"store_id": row_of(db, space.path, entry["name"]).id, "version": version}
+    db.execute(insert(tables.revisions), own | {"key": key, "time": database.now()})
+    if entry["changes"]:
+        db.execute(insert(tables.changes), [own | change for change in entry["changes"]])
+    events.record(db, space.id, f"duplicates.{entry['event']}", entry["name"], records=manifest["records"])
+    return f"to the {KIND} {quoted(entry['name'])}"
+
+
+def remove(db: Connection, row: Row[Any]) -> None:
+    db.execute(delete(tables.stores).where(tables.stores.c.id == row.id))
+    events.record(db, row.space_id, "duplicates.dropped", row.name)
+    database.afterwards(partial(_sweep, row.folder))
+
+
+def _sweep(folder: str) -> None:
+    """Remove the files that the catalog does not name. Under its lock, none is about to be named."""
+    with suppress(OSError, SiftwellError), database.writing() as db:  # they are then left for the next change
+        manifest = db.scalar(select(tables.stores.c.manifest).where(tables.stores.c.folder == folder))
+        if manifest is None:
+            shutil.rmtree(_folder(folder))
+        else:
+            for name in set(os.listdir(_folder(folder))) - set(files_of(manifest)):
+                (_folder(folder) / name).unlink()

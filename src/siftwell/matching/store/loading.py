@@ -1,0 +1,168 @@
+"""Adds rows to a store, and says what that did."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from siftwell.errors import DataError, counted, quoted
+from siftwell.matching import explaining
+from siftwell.matching.arrays import Array, places_in
+from siftwell.matching.fitting import Wishes, fitted
+from siftwell.matching.matcher import Matched
+from siftwell.matching.model import Model
+from siftwell.matching.records import Frequencies
+from siftwell.matching.resolving import NONE
+from siftwell.matching.store.contents import Contents, Segment, compared_columns, indexed, unindexed
+from siftwell.matching.store.decisions import Decided
+from siftwell.matching.store.revising import NEW, Revision, appended, having, matched_anew, records_of, revised
+
+STATUSES = ("inserted", "updated", "affected", "unchanged")
+_OUTGROWN = 10  # times the records that the model was learned from
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How to come by a new model: from the wishes and these columns, or from another store."""
+
+    settings: Mapping[str, Any]
+    wishes: Wishes
+    columns: list[str]
+    like: Contents | None = None
+
+
+@dataclass(frozen=True)
+class Load:
+    revision: Revision
+    rows: Array  # where the store has each of the given rows
+    written: Array  # those of them that are new or have changed
+    learned: bool
+
+
+def rows_with(contents: Contents, keys: Array) -> Array:
+    """The living row of each key, or -1."""
+    rows = having(contents.keys, keys)
+    rows = rows[contents.alive[rows]]
+    rows = rows[np.argsort(contents.keys[rows])]
+    found: Array = np.append(rows, -1)[places_in(contents.keys[rows], keys)]
+    return found
+
+
+def empty(has_sources: bool) -> Contents:
+    none = np.zeros(0, np.int64)
+    keys = Segment(pa.table({"key": none.astype(np.uint64), "whole": none.astype(np.uint64)}))
+    standing = none, none.astype(np.int8), none.astype(np.uint64)
+    model, frequencies = Model("people", {}, {}), Frequencies(0, {}, {})
+    links = none.reshape(2, 0), none.astype(np.float32)
+    return Contents({}, model, {}, frequencies, None, [keys], *standing, *links, 1, has_sources)
+
+
+def loaded(contents: Contents, arriving: pa.Table, learning: Learning | None) -> Load:
+    """`arriving` is from `arrivals`. With `learning`, all the records are matched again, and keep their ids."""
+    keys = arriving["key"].to_numpy()
+    replaced = rows_with(contents, keys)
+    differs = np.append(contents.hashes("whole"), np.uint64(0))[replaced] != arriving["whole"].to_numpy()
+    differs |= replaced < 0
+    arriving, replaced = arriving if differs.all() else arriving.filter(differs), replaced[differs]
+    if learning:
+        revision = _relearned(appended(contents, Segment(arriving), replaced), learning)
+    else:
+        own = replace(contents, segments=[Segment(arriving)])
+        _require_columns(own)
+        segment = indexed(arriving, contents.model, records_of(own, np.arange(len(replaced)), Decided.of(())))
+        changed = np.append(len(contents.clusters) + np.arange(len(replaced)), replaced[replaced >= 0])
+        revision = revised(appended(contents, segment, replaced) if len(replaced) else contents, changed)
+    rows = rows_with(revision.contents, keys)
+    return Load(revision, rows, rows[differs], bool(learning))
+
+
+def _require_columns(contents: Contents) -> None:
+    if lacking := [name for name in compared_columns(contents.model) if name not in contents.columns]:
+        hint = "Rename the column that holds this, or add an empty one."
+        raise DataError(f"The store compares the column {quoted(lacking[0])}, which the rows do not have.", hint)
+
+
+def _relearned(contents: Contents, learning: Learning) -> Revision:
+    alive, table = contents.alive, unindexed(contents.table)
+    table = table if alive.all() else table.filter(alive)
+    standing = {name: getattr(contents, name)[alive] for name in ("clusters", "levels", "reach")}
+    contents = replace(
+        contents, segments=[Segment(table)], links=contents.links[:, :0], odds=contents.odds[:0], **standing
+    )
+    rows, decided = np.arange(table.num_rows), Decided.of(contents.decisions)
+    if like := learning.like:
+        contents = replace(contents, model=like.model, reasons=like.reasons, frequencies=like.frequencies)
+        _require_columns(contents)
+        records = records_of(contents, rows, decided)
+    else:
+        sources = contents.identities(rows).source_hashes() * learning.wishes.across_sources
+        apart = contents.keys * (places_in(decided.keys, contents.keys) >= 0)
+        fit = fitted(contents.values(rows, learning.columns), sources, learning.wishes, apart)
+        records = fit.records
+        contents = replace(contents, model=fit.model, reasons=fit.reasons, frequencies=records.frequencies)
+    segments = [indexed(table, contents.model, records)]
+    return matched_anew(
+        replace(contents, settings=learning.settings, frequencies_file=None, segments=segments), records
+    )
+
+
+def records_table(contents: Contents, rows: Array, added: Mapping[str, pa.Array]) -> pa.Table:
+    """The rows as they were loaded, in the order of their clusters and ids, with columns that go with them."""
+    order = contents.identities(rows).order()
+    order = order[np.argsort(contents.clusters[rows[order]], kind="stable")]
+    own = {name: column.take(order) for name, column in added.items()}
+    return pa.table({**contents.cells(rows[order], [name for name in contents.columns if name not in own]), **own})
+
+
+def standing(contents: Contents, rows: Array) -> dict[str, pa.Array]:
+    return {
+        "cluster_id": pa.array(contents.clusters[rows]),
+        "match_level": explaining.level_names(contents.levels[rows]),
+    }
+
+
+def reported(load: Load, ports: list[str], prefix: str) -> Matched:
+    revision = load.revision
+    after, before = revision.contents, revision.before
+    written = np.zeros(len(after.clusters), bool)
+    written[load.written] = True
+    affected = (after.clusters != before.clusters) | (after.levels != before.levels)
+    status = np.select([before.clusters == NEW, written, affected], range(3), 3)
+
+    def added(rows: Array) -> dict[str, pa.Array]:
+        return standing(after, rows) | {"status": pa.array(STATUSES).take(status[rows])}
+
+    def listed(rows: Array) -> pa.Table:
+        return records_table(after, rows, {prefix + name: column for name, column in added(rows).items()})
+
+    tables = {"changes": revision.changes, "choices": explaining.choices_table(after.model, after.reasons)}
+    if "touched" in ports:
+        stirred = np.flatnonzero(status < 3)
+        left = before.clusters[stirred]
+        clusters = np.concatenate([after.clusters[stirred], left[left != NEW]])
+        tables["touched"] = listed(revision.touched[np.isin(after.clusters[revision.touched], clusters)])
+    if "stored" in ports:
+        tables["stored"] = listed(np.flatnonzero(after.alive))
+    if "pairs" in ports:
+        rows = after.identities(revision.rows)
+        tables["pairs"] = explaining.pairs_table(
+            revision.scorer, revision.links, rows, after.clusters[revision.rows], rows.order()
+        )
+    return Matched(added(load.rows), tables, _notes(load, np.bincount(status[after.alive], minlength=4)))
+
+
+def _notes(load: Load, counts: Array) -> tuple[str, ...]:
+    contents = load.revision.contents
+    records, learned_from = int(contents.alive.sum()), contents.frequencies.records
+    duplicates = np.count_nonzero(contents.levels[contents.alive] != NONE)
+    done = ", ".join(f"{count:,} {status}" for status, count in zip(STATUSES[:3], counts, strict=False))
+    notes = [f"{done}. The store has {counted(records, 'record')}, of which {duplicates:,} have duplicates."]
+    if load.learned:
+        notes.insert(0, f"The store matches {contents.model.entity} by {', '.join(contents.model.elements)}.")
+    elif records > _OUTGROWN * learned_from:
+        notes.append(f"Its model was learned from only {counted(learned_from, 'record')}. Load once with `relearn`.")
+    return tuple(notes)

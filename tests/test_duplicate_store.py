@@ -1,0 +1,203 @@
+import json
+import random
+
+import pyarrow as pa
+import pytest
+from harness import write_sources, write_workflow
+from matching_data import groups, people
+from typer.testing import CliRunner
+
+import siftwell
+from siftwell.cli import app
+from siftwell.home import home
+from siftwell.matching import blocking
+from siftwell.matching.store import revising
+
+COLUMNS = ["id", "name", "born", "street", "email"]
+IDA = ["Ida Voss", "1984-05-14", "3 Quay Street", "ida.voss@example.com"]
+REX = ["Rex Cole", "1990-07-21", "88 Mill Lane", "rex.cole@example.com"]
+JO = ["Jo Marsh", "1962-01-30", "17 Kiln Road", "jo.marsh@example.com"]
+
+
+def table(**records):
+    return pa.Table.from_pylist([dict(zip(COLUMNS, [id, *row], strict=True)) for id, row in records.items()])
+
+
+def ids(store):
+    return {row["id"]: row["cluster_id"] for row in store.records().to_pylist()}
+
+
+def touched(result):
+    return {row["id"]: row["status"] for row in result.to_arrow("duplicates.touched").to_pylist()}
+
+
+def moves(changes):
+    return [(row["change"], row["old_cluster_id"], row["new_cluster_id"]) for row in changes.to_pylist()]
+
+
+@pytest.fixture
+def store():
+    store = siftwell.DuplicateStore("people")
+    store.load(table(a=IDA, b=IDA, c=REX, d=JO, e=["Ida Vos", *IDA[1:]]), id="id")
+    assert ids(store) == {"a": 1, "b": 1, "e": 1, "c": 2, "d": 3}
+    return store
+
+
+def test_a_load_tells_what_it_did_to_each_record_of_a_touched_cluster(store):
+    result = store.load(table(a=[*IDA[:3], None], d=JO, f=REX), id="id")
+    assert result.to_arrow("duplicates")["status"].to_pylist() == ["updated", "unchanged", "inserted"]
+    assert touched(result) == {"a": "updated", "b": "affected", "e": "unchanged", "c": "affected", "f": "inserted"}
+    assert ids(store) == {"a": 1, "b": 1, "e": 1, "c": 2, "f": 2, "d": 3}
+
+
+def test_the_same_rows_again_change_nothing(store):
+    result = store.load(table(a=IDA, c=REX), id="id")
+    assert touched(result) == {}
+    assert store.info()["version"] == 1
+
+
+def test_merges_and_splits_are_published_and_no_id_is_used_twice(store):
+    merged = store.load(table(d=REX), id="id").to_arrow("duplicates.changes")
+    assert moves(merged) == [("merge", 3, 2)]
+    store.load(table(d=JO), id="id")
+    assert moves(store.changes()) == [("merge", 3, 2), ("split", 2, 4)]
+    assert moves(store.changes(since=2)) == [("split", 2, 4)]
+
+
+def test_not_the_same_holds_through_a_third_record_and_after_relearning(store):
+    assert moves(store.not_same("a", "b")) == [("split", 1, 4)]
+    store.load(table(f=IDA, a=IDA), id="id")
+    store.load(table(g=JO), id="id", relearn=True)
+    now = ids(store)
+    assert now["a"] != now["b"]
+    assert {now["e"], now["f"]} <= {now["a"], now["b"]}
+    store.undo("b", "a")
+    assert {ids(store)[id] for id in "abef"} == {1}
+
+
+def test_same_holds_through_a_record_that_is_deleted(store):
+    store.same("a", "c")
+    store.same("c", "d")
+    store.delete(["c"])
+    assert set(ids(store).values()) == {1}
+    store.load(table(c=REX), id="id")
+    assert set(ids(store).values()) == {1}
+
+
+def test_a_contradiction_is_refused_and_leaves_no_trace(store):
+    store.same("a", "c")
+    store.same("c", "d")
+    with pytest.raises(siftwell.WorkflowError, match="'a' and 'd' would be both the same"):
+        store.not_same("a", "d")
+    assert [decision.same for decision in store.decisions()] == [True, True]
+
+
+def test_a_deleted_record_is_in_no_file(store):
+    store.delete(["c"])
+    assert "c" not in ids(store)
+    stored = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
+    assert b"Jo Marsh" in stored
+    assert b"Rex Cole" not in stored
+    store.delete(list("abde"))
+    store.load(table(z=JO), id="id")
+    assert ids(store) == {"z": 4}
+    store.drop()
+    assert not list(home().rglob("*.arrow"))
+
+
+def test_search_needs_only_some_columns(store):
+    found = store.search({"Name": "COLE, Rex", "street": "88 Mill Ln"}).to_pylist()
+    assert [(row["id"], row["cluster_id"]) for row in found] == [("c", 2)]
+    assert found[0]["probability"] > 0.5
+    assert store.search({"name": "Nobody Here"}).num_rows == 0
+    with pytest.raises(siftwell.WorkflowError, match="Did you mean 'name'"):
+        store.search({"nme": "Rex"})
+
+
+def test_a_changed_setting_takes_effect_and_stays(store):
+    store.load(table(f=["Al Pike", "1950-02-02", "1 New Row", REX[3]]), id="id", always_same=["email"])
+    store.load(table(g=["Di Lamb", "1977-09-09", "9 Old Way", JO[3]]), id="id")
+    assert ids(store) == {"a": 1, "b": 1, "e": 1, "c": 2, "f": 2, "d": 3, "g": 3}
+
+
+def test_rows_that_do_not_fit_the_store_are_refused(store):
+    with pytest.raises(siftwell.DataError, match="compares the column 'email'"):
+        store.load(table(f=JO).drop_columns("email"), id="id")
+    with pytest.raises(siftwell.WorkflowError, match="by their ids alone"):
+        store.load(table(f=JO), id="id", source="name")
+    with pytest.raises(siftwell.WorkflowError, match="has no record 'z'"):
+        store.same("a", "z")
+    assert store.info()["version"] == 1
+
+
+def test_a_run_that_fails_leaves_the_store_as_it_was(store, tmp_path):
+    steps = write_sources(tmp_path, {"in": ",".join(COLUMNS) + "\n" + ",".join(["f", *JO]) + "\n"})
+    steps["it"] = {"type": "find_duplicates", "input": "in", "id": "id", "store": "people"}
+    steps["bad"] = {"type": "transform", "input": "it", "set": {"n": "name + 1"}}
+    steps["out"] = {"type": "export", "input": "bad", "file": "out.csv"}
+    with pytest.raises(siftwell.SiftwellError):
+        siftwell.run(write_workflow(tmp_path, steps))
+    assert "f" not in ids(store)
+
+
+@pytest.mark.parametrize(("seed", "settings"), [(1, {}), (2, {"source": "system", "across_sources": True})])
+def test_any_history_gives_the_clusters_of_one_full_run(seed, settings, monkeypatch):
+    for module in (blocking, revising):
+        monkeypatch.setattr(module, "LARGEST_BLOCK", 4)  # so that many blocks are split
+    dice, rows = random.Random(seed), people(250, seed)[0]
+    store, held, decided = siftwell.DuplicateStore("daily"), {}, []
+
+    def record(id):
+        return (held[id]["system"], id) if settings else id
+
+    for day in range(5):
+        load = rows[day::5] + [
+            {**dice.choice(rows), "id": id, "system": held[id]["system"]} for id in list(held)[day::17]
+        ]
+        store.load(pa.Table.from_pylist(load), id="id", **settings)
+        held |= {row["id"]: row for row in load}
+        gone = dice.sample(sorted(held.keys() - {id for _, *pair in decided for id in pair}), 5)
+        store.delete(map(record, gone))
+        held = {id: row for id, row in held.items() if id not in gone}
+        cluster = max(groups(store.records()), key=len)
+        decided += [("not_same", *sorted(cluster)[:2])] if day % 2 else [("same", *dice.sample(sorted(held), 2))]
+        getattr(store, decided[-1][0])(*map(record, decided[-1][1:]))
+
+    whole = siftwell.DuplicateStore("whole")
+    whole.load(pa.Table.from_pylist(list(held.values())), id="id", model_of="daily", **settings)
+    for decide, *pair in decided:
+        getattr(whole, decide)(*map(record, pair))
+    assert groups(store.records()) == groups(whole.records())
+    levels = [{row["id"]: row["match_level"] for row in one.records().to_pylist()} for one in (store, whole)]
+    assert levels[0] == levels[1]
+
+
+def test_the_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [["crm", "1", *IDA], ["shop", "1", "I Voss", "", IDA[2], ""], ["shop", "2", *REX]]
+    (tmp_path / "in.csv").write_text("\n".join(map(",".join, [["system", *COLUMNS], *rows])))
+
+    def run(line, status=0):
+        result = CliRunner().invoke(app, line.split())
+        assert result.exit_code == status, result.output
+        return result.output
+
+    assert "3 inserted" in run("dedupe in.csv --id id --source system --store s --out out.csv")
+    assert json.loads(run("duplicates list --json"))[0]["records"] == 3
+    assert [row["right_id"] for row in json.loads(run("duplicates doubtful s --json"))] == ["1"]
+    run("duplicates not-same s crm:1 shop:1")
+    assert "There are none" in run("duplicates doubtful s")
+    assert "merge" in run("duplicates same s crm:1 shop:2")
+    assert "not the same" in run("duplicates decisions s")
+    assert "Rex Cole" in run("duplicates show s 1")
+    assert "Ida Voss" in run("duplicates search s email=ida.voss@example.com")
+    assert "split" in run("duplicates undo s crm:1 shop:2")
+    assert "merge" in run("duplicates changes s")
+    assert "full_name" in run("duplicates explain s")
+    assert "SOURCE:ID" in run("duplicates delete s 2", status=2)
+    run("duplicates delete s shop:2")
+    run("duplicates write s all.csv")
+    assert len((tmp_path / "all.csv").read_text().splitlines()) == 3
+    assert "1 decision" in run("duplicates drop s", status=2)
+    run("duplicates drop s --yes")
+    assert "There is no duplicate store 's'" in run("duplicates show s 1", status=2)

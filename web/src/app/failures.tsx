@@ -1,0 +1,28 @@
+import { Button } from "@mantine/core";
+import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
+import { Link, useRouteError } from "react-router";
+import { problemsOf } from "@/api/errors";
+import { EmptyState } from "@/ui";
+
+export function NotFound() {
+  const home = (
+    <Button component={Link} to="/">
+      Go to the start
+    </Button>
+  );
+  return (
+    <EmptyState icon={IconMapOff} title="There is no such page" action={home}>
+      It may have been deleted, or belong to a space in which you have no role.
+    </EmptyState>
+  );
+}
+
+export function Crashed() {
+  const [problem] = problemsOf(useRouteError());
+  const reload = <Button onClick={() => location.reload()}>Reload</Button>;
+  return (
+    <EmptyState icon={IconAlertTriangle} title="This page could not be shown" action={reload}>
+      {problem?.message}
+    </EmptyState>
+  );
+}

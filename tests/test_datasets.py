@@ -233,6 +233,17 @@ def test_each_source_has_its_own_settings(catalog):
         dataset.set_source("us", delimeter=";")
 
 
+def test_a_source_remembers_where_its_password_is(monkeypatch):
+    monkeypatch.setenv("THE_PASSWORD", "hunter2")
+    for number in (1, 2):
+        Path("plain.csv").write_text(f"a\n{number}\n")
+        siftwell.convert("plain.csv", f"{number}.zip", out_password="hunter2")
+    Dataset("d").load("1.zip", password={"env": "THE_PASSWORD"})
+    Dataset("d").load("2.zip")
+    assert column(Dataset("d").read()) == [1, 2]
+    assert b"hunter2" not in Path(os.environ["SIFTWELL_HOME"], "catalog.sqlite").read_bytes()
+
+
 def test_a_pattern_is_one_batch_whose_rows_know_their_files(folder):
     (folder / "p1.csv").write_text("a\n1\n")
     (folder / "p2.csv").write_text("a\n2\n3\n")
@@ -399,6 +410,8 @@ def test_the_commands(folder):
         "tag trainings": "sku", "space list": "live/sales", "environment list": "live",
     }.items():  # fmt: skip
         assert expected in cli(line)
+    assert "no setting 'data'" in cli("dataset load d 1.csv --set data=1", 2)
+    assert "No schema change" in cli("dataset decide d --accept a", 2)
     assert "--yes" in cli("dataset delete d", 2)
     assert "hunter2" not in cli("dataset set-source d other --set password=hunter2", 2)
     for line in [

@@ -79,7 +79,9 @@ class Dataset:
         given. Raises `SchemaChanged` if the columns differ from the dataset's.
         """
         is_file = isinstance(data, str | os.PathLike)
-        step = source_step(os.fspath(data) if isinstance(data, str | os.PathLike) else "", **settings)
+        # A secret is given either as itself or, as in a workflow, by where it is kept.
+        places = {name: settings.pop(name) for name in ("password", "key") if isinstance(settings.get(name), dict)}
+        step = source_step(os.fspath(data) if isinstance(data, str | os.PathLike) else "", **settings) | places
         if not is_file:
             del step["file"]
         steps = {"load": step | {"type": "load", "dataset": self.name}}

@@ -10,7 +10,7 @@ import siftwell
 from siftwell.cli import display, listing
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, InSpace
-from siftwell.errors import WorkflowError, quoted
+from siftwell.errors import WorkflowError, quoted, raise_all, unknown
 
 commands = group()
 
@@ -40,11 +40,13 @@ def assigned(option: str, given: list[str] | None, *, last: bool = False) -> dic
     return {name: value for name, _, value in parts}
 
 
-def settings_of(given: list[str] | None) -> dict[str, Any]:
+def settings_of(given: list[str] | None, *others: str) -> dict[str, Any]:
     """A value is text, unless it is a list, settings in braces, or nothing."""
+    from siftwell.steps.io._reading import Reading
     from siftwell.workflow.document import Document
 
-    texts = assigned("--set", given)
+    texts, known = assigned("--set", given), [*(name for name in Reading.model_fields if name != "file"), *others]
+    raise_all(unknown("setting", name, known) for name in texts if name not in known)
     if texts.get("password", "")[:1] not in "{":
         raise WorkflowError("--set cannot hold a password, only say where it is.", "Write password={env: NAME}.")
     return {

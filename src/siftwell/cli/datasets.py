@@ -82,7 +82,7 @@ def load(
             "types": assigned("--type", types, last=True) or None, "as_text": as_text or None,
             "header": False if no_header else None, "skip_rows": skip_rows, "encoding": encoding,
             "delimiter": delimiter, "locale": locale, "sheet": sheet, "layout": layout, "key": key,
-            **dataset_parts.settings_of(settings),
+            **dataset_parts.settings_of(settings, "line_numbers", "batch_time"),
         }  # fmt: skip
         with display.progress() as watch:
             return siftwell.Dataset(name, space).load(

@@ -50,10 +50,9 @@ def retyped(column: Column, name: str, held: Sequence[Batch]) -> Column:
 def decide(db: Connection, space: SpaceInfo, dataset: DatasetInfo, decision: Decision) -> Change | None:
     waiting = dataset.waiting or ()
     decision.require_known(dataset.schema, [one.name for one in waiting])
-    if not waiting and decision.accept is True:
+    # With nothing waiting, all that there is to accept is a column that was excluded.
+    if not waiting and (decision.accept is True or dataset.schema.matches(decision.named)):
         raise WorkflowError(f"No schema change of the dataset {quoted(dataset.name)} waits for a decision.")
-    if not waiting:  # no column is missing, so naming one only takes back its exclusion
-        decision.require_known(Schema(excluded=dataset.schema.excluded), [*decision.exclude, *decision.optional])
     schema, kept, change = decided(dataset.schema, waiting, decision, holds_rows=bool(batches.every(db, dataset)))
     if not schema.columns:
         raise WorkflowError("That would leave the dataset without columns.")

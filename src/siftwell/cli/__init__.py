@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import gc
 import io
+import os
 import signal
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
 import siftwell
 from siftwell.cli import dedupe, files, profiles, workflows
 from siftwell.cli.groups import add_group
+from siftwell.startup import hide_pandas
+
+_ONE_RUN = ("run", "check", "convert", "profile", "dedupe", "duplicates", "dataset")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(workflows.commands)
@@ -46,26 +51,26 @@ def _options(
     """
 
 
-class _WithoutPandas:
-    """Where pandas is installed, pyarrow imports it only to ask whether a list is a Series, which takes 0.3 s."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def main() -> None:
-    # These run no script and no plug-in. Spark does need pandas.
-    if sys.argv[1:2] in (["convert"], ["profile"], ["dedupe"], ["duplicates"], ["dataset"]) and not any(
-        "spark" in word for word in sys.argv
-    ):
-        sys.meta_path.insert(0, _WithoutPandas())
-    gc.disable()  # a command is short and makes little garbage; collecting would cost a tenth of a small run
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as after Ctrl-C
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if sys.argv[1:2] and sys.argv[1] in _ONE_RUN:
+        _run_once()
+    app(prog_name="siftwell")
+
+
+def _run_once() -> NoReturn:
+    """Without the upkeep that only a lasting process needs, which would cost a fifth of a small run."""
+    gc.disable()
+    hide_pandas()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         app(prog_name="siftwell")
-    finally:
-        gc.freeze()
+    except SystemExit as end:
+        with suppress(OSError):
+            sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(end.code or 0))  # all is published and tidied; only the freeing of memory is left
+    raise AssertionError("a command always exits")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,24 +62,26 @@ def empty_table(columns: Mapping[str, Type]) -> pyarrow.Table:
 
 class DuckDBEngine:
     def __init__(self, spill: Path | None = None, memory_bytes: int | None = None) -> None:
-        self._spill, self._memory_bytes = spill, memory_bytes
-        self._config = {"disabled_optimizers": ",".join(_UNWANTED_OPTIMIZERS)}
+        config = {"disabled_optimizers": ",".join(_UNWANTED_OPTIMIZERS)}
         if threads := os.environ.get("SIFTWELL_THREADS"):
-            self._config["threads"] = threads
+            config["threads"] = threads
+        # Opening and closing leave Python free, so both go on beside the rest of the run.
+        self._aside = ThreadPoolExecutor(1)
+        self._opening = self._aside.submit(connect, spill, memory_bytes, **config)
         self._serials = itertools.count()
         self._declared: set[Routine] = set()
         self._registered: dict[ArrowInput, str] = {}
 
-    @cached_property
+    @property
     def _db(self) -> duckdb.DuckDBPyConnection:
-        return connect(self._spill, self._memory_bytes, **self._config)
+        return self._opening.result()
 
     def close(self) -> None:
-        if "_db" in self.__dict__:
-            self._db.close()
+        self._aside.submit(lambda: self._db.close())
+        self._aside.shutdown(wait=False)
 
     def progress(self) -> float | None:
-        percent = self._db.query_progress() if "_db" in self.__dict__ else -1
+        percent = self._db.query_progress()
         return percent / 100 if percent >= 0 else None
 
     def evaluate(self, expr: Expr) -> Any:

@@ -24,6 +24,7 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.sql.routines import called_in
 from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import INTEGER, Type
+from siftwell.startup import reveal_pandas
 
 if TYPE_CHECKING:
     import pyarrow
@@ -94,6 +95,7 @@ def _finishing(query: Query, result: pyarrow.Table) -> Query:
 
 @cache
 def _session() -> SparkSession:
+    reveal_pandas()
     try:
         from pyspark.sql import SparkSession
     except ImportError:

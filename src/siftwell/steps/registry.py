@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from pkgutil import resolve_name
 
 from siftwell.errors import WorkflowError, quoted, unknown
+from siftwell.startup import reveal_pandas
 from siftwell.steps.base import Step
 
 ENTRY_POINT_GROUP = "siftwell.steps"
 
 
 @cache
-def _built_in() -> dict[str, EntryPoint]:
+def _built_in() -> dict[str, str]:
     """`shape/sort.py` holds the class `Sort`, which is the step `sort`."""
     return {
-        file.stem: EntryPoint(
-            file.stem,
-            f"siftwell.steps.{file.parent.name}.{file.stem}:{file.stem.title().replace('_', '')}",
-            ENTRY_POINT_GROUP,
-        )
+        file.stem: f"siftwell.steps.{file.parent.name}.{file.stem}:{file.stem.title().replace('_', '')}"
         for file in sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
     }
 
 
-def _all() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)} | _built_in()
+def _all() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    reveal_pandas()
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT_GROUP)} | _built_in()
 
 
 def step_types() -> list[str]:
@@ -34,11 +34,11 @@ def step_types() -> list[str]:
 
 
 def step_class(name: str) -> type[Step]:
-    entry = _built_in().get(name) or _all().get(name)
-    if entry is None:
+    reference = _built_in().get(name) or _all().get(name)
+    if reference is None:
         raise unknown("step type", name, step_types())
     try:
-        found: type[Step] = entry.load()
+        found: type[Step] = resolve_name(reference)
     except ImportError as error:
         raise WorkflowError(f"The step type {quoted(name)} cannot be loaded: {error}.") from None
     return found

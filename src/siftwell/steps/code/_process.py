@@ -23,6 +23,7 @@ from siftwell.errors import DataError, Place, WorkflowError
 from siftwell.sql.expr import Scalar
 from siftwell.sql.tables import ParquetFile
 from siftwell.sql.types import Type
+from siftwell.startup import reveal_pandas
 
 _LOG_LINES, _LOG_LINE_BYTES = 200, 2000
 _POLL_SECONDS = 0.02
@@ -46,6 +47,7 @@ class Outcome(NamedTuple):
 
 
 def run_script(task: Task, scratch: Path) -> Outcome:
+    reveal_pandas()
     if not (find_spec("pandas") and find_spec("psutil")):
         raise WorkflowError("Scripts need pandas and psutil.", 'Install them with pip install ".[script]".')
     scratch.mkdir()

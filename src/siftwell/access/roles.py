@@ -1,0 +1,92 @@
+"""Who may do what in a space. A user has the highest of their own role and those of their groups."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, or_, select
+
+from siftwell.access.refusals import Forbidden, NotFound
+from siftwell.access.tables import groups, roles, users
+from siftwell.access.users import User
+from siftwell.catalog import events, spaces
+from siftwell.catalog.spaces import SpaceInfo
+from siftwell.errors import quoted
+
+Role = Literal["consumer", "designer", "administrator"]
+ROLES: tuple[Role, ...] = get_args(Role)  # each can do all that those before it can
+HolderKind = Literal["user", "group"]
+_HOLDERS: dict[HolderKind, Table] = {"user": users, "group": groups}
+
+
+@dataclass(frozen=True)
+class Member:
+    """A user in a space."""
+
+    user: User
+    space: SpaceInfo
+    role: Role
+
+    def is_at_least(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A user or a group, as something is granted to it."""
+
+    kind: HolderKind
+    id: int
+    name: str
+
+
+def holder(db: Connection, kind: HolderKind, id: int) -> Holder:
+    table = _HOLDERS[kind]
+    if (name := db.scalar(select(table.c.name).where(table.c.id == id))) is None:
+        raise NotFound(f"There is no such {kind}.")
+    return Holder(kind, id, name)
+
+
+def every_holder(db: Connection) -> list[Holder]:
+    found = [Holder(kind, *row) for kind, of in _HOLDERS.items() for row in db.execute(select(of.c.id, of.c.name))]
+    return sorted(found, key=lambda one: (one.kind, one.name.casefold()))
+
+
+def granted_to(table: Table, user: User) -> ColumnElement[bool]:
+    return or_(table.c.user_id == user.id, table.c.group_id.in_(user.group_ids))
+
+
+def memberships(db: Connection, user: User) -> list[Member]:
+    if user.administrator:
+        return [Member(user, space, "administrator") for space in spaces.every(db)]
+    held = db.execute(select(roles).where(granted_to(roles, user)))
+    highest = {row.space_id: row.role for row in sorted(held, key=lambda row: ROLES.index(row.role))}
+    return [Member(user, space, highest[space.id]) for space in spaces.every(db) if space.id in highest]
+
+
+def member(db: Connection, user: User, space_id: int, least: Role) -> Member:
+    found = next((member for member in memberships(db, user) if member.space.id == space_id), None)
+    if found is None:
+        raise NotFound("There is no such space, or you have no role in it.")
+    if not found.is_at_least(least):
+        raise Forbidden(f"This needs the role {least} in the space {quoted(found.space.path)}.")
+    return found
+
+
+def of_space(db: Connection, space: SpaceInfo) -> dict[Holder, Role]:
+    rows = db.execute(select(roles).where(roles.c.space_id == space.id))
+    given = {(row.user_id, row.group_id): row.role for row in rows}
+    keys = {one: (one.id, None) if one.kind == "user" else (None, one.id) for one in every_holder(db)}
+    return {one: given[key] for one, key in keys.items() if key in given}
+
+
+def assign(db: Connection, space: SpaceInfo, to: Holder, role: Role | None) -> None:
+    """None takes the role away."""
+    column = f"{to.kind}_id"
+    db.execute(delete(roles).where(roles.c.space_id == space.id, roles.c[column] == to.id))
+    if role is None:
+        events.record(db, space.id, "role.removed", to.name, holder=to.kind)
+    else:
+        db.execute(insert(roles), {"space_id": space.id, column: to.id, "role": role})
+        events.record(db, space.id, "role.assigned", to.name, holder=to.kind, role=role)

@@ -1,0 +1,1 @@
+"""The REST API, and the studio that is served beside it."""

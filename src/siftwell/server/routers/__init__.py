@@ -1,0 +1,1 @@
+"""A module for each resource. Its `router` is found by itself and put under /api."""

@@ -40,15 +40,19 @@ def keyed_hash(scope: Scope, text: Text, key_name: FixedText) -> Value:
     The key named `'customers'` is read from the environment variable `SIFTWELL_KEY_CUSTOMERS`. It has 16
     characters or more.
     """
-    key = _key(key_name)
-    inner, outer = (call("unhex", concealed(bytes(byte ^ pad for byte in key).hex())) for pad in (0x36, 0x5C))
-    digest = call("unhex", op("sha256", sql("({0} || {1})", inner, op("utf8", text))))
-    return _code(op("sha256", sql("({0} || {1})", outer, digest)))
+    return _code(hmac(text, named_key(key_name)))
 
 
-def _key(name: str) -> bytes:
+def hmac(text: Expr, key: bytes) -> Expr:
     import hashlib
 
+    block = (hashlib.sha256(key).digest() if len(key) > _BLOCK_BYTES else key).ljust(_BLOCK_BYTES, b"\0")
+    inner, outer = (call("unhex", concealed(bytes(byte ^ pad for byte in block).hex())) for pad in (0x36, 0x5C))
+    digest = call("unhex", op("sha256", sql("({0} || {1})", inner, op("utf8", text))))
+    return op("sha256", sql("({0} || {1})", outer, digest))
+
+
+def named_key(name: str) -> bytes:
     # The name is never quoted back unless it looks like one: it may be the key itself.
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,23}", name):
         hint = f"Write a short name such as 'customers', and put the key in {_KEY_VARIABLE}CUSTOMERS."
@@ -60,7 +64,7 @@ def _key(name: str) -> bytes:
         raise WorkflowError(
             f"The environment variable {variable} {problem}.", "Give it a long random key, and keep that."
         )
-    return (hashlib.sha256(key).digest() if len(key) > _BLOCK_BYTES else key).ljust(_BLOCK_BYTES, b"\0")
+    return key
 
 
 @function

@@ -1,0 +1,152 @@
+"""One process that calls functions for the server, and can be ended at any moment."""
+
+from __future__ import annotations
+
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from typing import Any
+
+import psutil
+
+from siftwell.errors import SiftwellError
+
+_WARM = ("siftwell.runs.preview.pages", "siftwell.steps.io._kept", "siftwell.sql.formula_parser", "pyarrow.parquet")
+_WATCH_SECONDS = 0.05
+_server: Connection | None = None
+_sending = threading.Lock()
+
+
+class Cancelled(SiftwellError):
+    def __init__(self) -> None:
+        super().__init__("It was cancelled.")
+
+
+class WorkerFault(Exception):
+    """A fault in Siftwell. It carries the worker's traceback, for the server's log."""
+
+
+@dataclass(frozen=True)
+class Watch:
+    """How the caller follows a call. `hear` gets whatever the function passes to `tell`."""
+
+    seconds: float | None = None
+    cancelled: Callable[[], bool] = field(default=lambda: False)
+    hear: Callable[[Any], None] = field(default=lambda news: None)
+
+
+class Worker:
+    def __init__(self, niceness: int) -> None:
+        spawning = multiprocessing.get_context("spawn")
+        self._pipe, theirs = spawning.Pipe()
+        self._process = spawning.Process(target=_serve, args=(theirs, niceness), daemon=True)
+        self._process.start()
+        self._system = psutil.Process(self._process.pid)
+        theirs.close()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def memory_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return int(self._system.memory_info().rss)
+        return 0
+
+    def end(self) -> None:
+        """What it has started, such as a script, watches it and ends too."""
+        self._process.kill()
+        self._process.join()
+
+    def call(self, function: Callable[[], Any], memory_bytes: int, watch: Watch) -> Any:
+        settings = {name: value for name, value in os.environ.items() if name.startswith("SIFTWELL_")}
+        try:
+            self._pipe.send((function, {"SIFTWELL_MEMORY_LIMIT": f"{memory_bytes // 10**6}MB", **settings}))
+            kind, value = self._wait(memory_bytes, watch)
+        except (EOFError, OSError):
+            self.end()
+            raise SiftwellError("The process that was computing this has died.", "Try again.") from None
+        except BaseException:
+            self.end()
+            raise
+        if kind == "error":
+            raise _rebuilt(*value)
+        if kind == "fault":
+            raise WorkerFault(value)
+        return value
+
+    def _wait(self, memory_bytes: int, watch: Watch) -> tuple[str, Any]:
+        """Some queries ignore the engine's own limit and its interruption, so both are enforced from outside."""
+        started = time.monotonic()
+        while True:
+            if self._pipe.poll(_WATCH_SECONDS):
+                kind, value = self._pipe.recv()
+                if kind != "news":
+                    return kind, value
+                watch.hear(value)
+            if watch.cancelled():
+                raise Cancelled
+            if watch.seconds and time.monotonic() - started > watch.seconds:
+                raise SiftwellError(f"It was stopped after {watch.seconds:g} seconds.", "Try it on fewer rows.")
+            if self.memory_bytes() > memory_bytes:
+                hint = "Start the server with a higher SIFTWELL_MEMORY_LIMIT."
+                raise SiftwellError(f"It needs more than the {memory_bytes // 10**6:,} MB that it may use.", hint)
+
+
+def tell(news: object) -> None:
+    """From any thread of a worker, to the `Watch` of the current call."""
+    _send("news", news)
+
+
+def _send(kind: str, value: object) -> None:
+    assert _server, "this is no worker"
+    with _sending:
+        _server.send((kind, value))
+
+
+def _rebuilt(kind: type[SiftwellError], message: str, attributes: dict[str, Any]) -> SiftwellError:
+    """Pickle would call the class with the message alone, which not every kind of error takes."""
+    error = kind.__new__(kind, message)
+    vars(error).update(attributes)
+    return error
+
+
+def _serve(server: Connection, niceness: int) -> None:
+    global _server
+    _server = server
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)
+    for module in _WARM:
+        with suppress(ImportError):
+            importlib.import_module(module)
+    with suppress(EOFError, OSError):
+        while True:
+            _answer(*server.recv())
+
+
+def _answer(function: Callable[[], Any], settings: dict[str, str]) -> None:
+    for name in [name for name in os.environ if name.startswith("SIFTWELL_")]:
+        del os.environ[name]
+    os.environ.update(settings)
+    try:
+        _send("result", function())
+    except SiftwellError as error:
+        _send("error", (type(error), error.message, vars(error)))
+    except Exception:
+        _send("fault", traceback.format_exc())
+
+
+def _end_with_server() -> None:
+    if server := multiprocessing.parent_process():
+        server.join()
+        os._exit(1)

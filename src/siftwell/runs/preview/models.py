@@ -1,0 +1,162 @@
+"""What can be asked about a port, and what comes back."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from siftwell.errors import SiftwellError
+
+MOST_ROWS = 1000
+MOST_CHARACTERS = 2000
+
+Parameters = dict[str, str | int | float | bool]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        from_attributes=True,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Filter(Model):
+    column: str
+    values: Annotated[list[str | None], Field(min_length=1, max_length=1000)]
+    """Exactly as the cells show them; null is missing."""
+    keep: bool = True
+    """False removes these rows, and keeps all others."""
+
+
+class Sort(Model):
+    column: str
+    descending: bool = False
+
+
+class Arrangement(Model):
+    filters: Annotated[list[Filter], Field(max_length=100)] = []
+    where: str | None = None
+    """A formula that is true for the rows to show."""
+    sort: Annotated[list[Sort], Field(max_length=100)] = []
+
+
+class Draft(Model):
+    document: str
+    """A workflow as YAML or JSON. It need not be saved, and steps that a port does not depend on may be unfinished."""
+    parameters: Parameters = {}
+    name: str | None = None
+    """That of the saved workflow, by which `batches: unprocessed` keeps track."""
+
+
+class Table(Draft, Arrangement):
+    port: str
+    """`step` or `step.port`. For an action, it is the rows that go in."""
+
+
+class Window(Model):
+    offset: Annotated[int, Field(ge=0, lt=2**53)] = 0
+    limit: Annotated[int, Field(ge=1, le=MOST_ROWS)] = 100
+
+
+class Trial(Draft):
+    port: str
+    """Whose rows the formula sees."""
+    formula: str
+    column: str | None = None
+    """The column that `value` stands for."""
+    by: list[str] | None = None
+    """If set, the formula is an aggregate over the groups with these keys."""
+    limit: Annotated[int, Field(ge=1, le=100)] = 5
+
+
+class StepProblem(Model):
+    message: str
+    hint: str | None
+    step: str | None
+    setting: list[str | int]
+    """The path within the step, such as `["rules", 0, "check"]`; without a step, within the document."""
+    line: int | None
+    data: str | None
+    """The file and line of a bad value."""
+
+    @classmethod
+    def all_of(cls, error: SiftwellError) -> list[StepProblem]:
+        return [cls._of(one) for one in error.problems]
+
+    @classmethod
+    def _of(cls, error: SiftwellError) -> StepProblem:
+        place, setting = error.place, list(getattr(error.place, "setting", ()))
+        step = place.step if place else None
+        return cls(
+            message=error.message,
+            hint=error.hint,
+            step=step,
+            setting=setting[2:] if step else setting,
+            line=place.line if place else None,
+            data=str(error.data) if error.data else None,
+        )
+
+
+class Heading(Model):
+    name: str
+    type: str
+    """text, integer, decimal, float, boolean, date, datetime, time, list or record."""
+    tags: list[str]
+
+
+class RuleColumns(Model):
+    name: str
+    columns: list[str]
+    """The cells to mark in a row that fails it."""
+
+
+class Drill(Model):
+    """A row stands for the rows at `port` whose `columns` show its `keys`. Ask for those with `filters`."""
+
+    port: str
+    columns: list[str]
+    keys: list[list[str | None]]
+    """For each row of the page."""
+
+
+class Page(Model):
+    columns: list[Heading]
+    offset: int
+    rows: list[list[str | None]]
+    cut: list[tuple[int, int]]
+    """The row and column of each cell of which only the start is given."""
+    total: int
+    rules: list[RuleColumns]
+    """Of a `validate` step's `failing` and `all` ports."""
+    failed: list[list[str]]
+    """For each row, the rules that it fails; empty if there are no `rules`."""
+    drill: Drill | None
+    """If the rows come from a `group` step."""
+
+
+class Preview(Model):
+    page: Page | None
+    problems: list[StepProblem]
+    """Why there is no page."""
+
+
+class StepOutline(Model):
+    summary: str | None
+    inputs: dict[str, list[Heading]]
+    """The columns at each input that can be built, by `step.port`. It is also given for an unfinished step."""
+    ports: dict[str, list[Heading]]
+    rows: dict[str, int]
+    """At each port that is connected, and at the first. Only if `count` was asked for."""
+
+
+class Survey(Draft):
+    count: bool = False
+    """Compute every step that can be: this adds row counts, problems with values, and columns that depend on rows."""
+
+
+class Overview(Model):
+    steps: dict[str, StepOutline]
+    problems: list[StepProblem]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from siftwell.runs.preview.models import Heading, Model, Parameters, StepProblem
 from siftwell.steps.findings import Account, Chart, Layout, Note, Read, Score
@@ -47,20 +47,20 @@ class Output(Model):
 
 
 class Outcome(Model):
-    problems: list[StepProblem] = []
-    trace: list[Account] = []
+    problems: list[StepProblem] = Field(default_factory=list)
+    trace: list[Account] = Field(default_factory=list)
     """The rows into each step and at each of its ports."""
-    step_seconds: dict[str, float] = {}
+    step_seconds: dict[str, float] = Field(default_factory=dict)
     """What each step took by itself: planning, and any rows that it needed first, with the steps that gave those."""
     shared_seconds: float | None = None
     """The one statement in which all other work of all steps is done together. It cannot be split by step."""
-    sources: list[Read] = []
-    outputs: list[Output] = []
-    rules: list[Score] = []
-    groups: list[Score] = []
-    notes: list[Note] = []
-    charts: list[Chart] = []
-    reports: list[Layout] = []
+    sources: list[Read] = Field(default_factory=list)
+    outputs: list[Output] = Field(default_factory=list)
+    rules: list[Score] = Field(default_factory=list)
+    groups: list[Score] = Field(default_factory=list)
+    notes: list[Note] = Field(default_factory=list)
+    charts: list[Chart] = Field(default_factory=list)
+    reports: list[Layout] = Field(default_factory=list)
 
 
 class Run(RunSummary, Outcome):

@@ -37,16 +37,16 @@ class Sort(Model):
 
 
 class Arrangement(Model):
-    filters: Annotated[list[Filter], Field(max_length=100)] = []
+    filters: Annotated[list[Filter], Field(max_length=100)] = Field(default_factory=list)
     where: str | None = None
     """A formula that is true for the rows to show."""
-    sort: Annotated[list[Sort], Field(max_length=100)] = []
+    sort: Annotated[list[Sort], Field(max_length=100)] = Field(default_factory=list)
 
 
 class Draft(Model):
     document: str
     """A workflow as YAML or JSON. It need not be saved, and steps that a port does not depend on may be unfinished."""
-    parameters: Parameters = {}
+    parameters: Parameters = Field(default_factory=dict)
     name: str | None = None
     """That of the saved workflow, by which `batches: unprocessed` keeps track."""
 

@@ -26,7 +26,8 @@ from siftwell.sql.types import Type
 if TYPE_CHECKING:
     import pyarrow
 
-_SHARE_OF_MEMORY = 0.65  # the rest is for what the engine does not count: Python, buffers, allocator slack
+# What the engine does not count: the allocator's slack, and Python with its libraries.
+_SLACK, _OWN_BYTES = 0.15, 100_000_000
 _CONFIG = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
@@ -50,7 +51,7 @@ _SESSION = """
 def connect(spill: Path | None, memory_bytes: int | None, **config: Any) -> duckdb.DuckDBPyConnection:
     config = {**_CONFIG, "temp_directory": duckdb_io.path_text(spill) if spill else "", **config}
     if memory_bytes:
-        config["memory_limit"] = f"{int(memory_bytes * _SHARE_OF_MEMORY)}B"
+        config["memory_limit"] = f"{int(memory_bytes * (1 - _SLACK) - _OWN_BYTES)}B"
     return duckdb.connect(config=config).execute(_SESSION)
 
 

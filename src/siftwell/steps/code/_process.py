@@ -48,8 +48,8 @@ class Outcome(NamedTuple):
 
 def run_script(task: Task, scratch: Path) -> Outcome:
     reveal_pandas()
-    if not (find_spec("pandas") and find_spec("psutil")):
-        raise WorkflowError("Scripts need pandas and psutil.", 'Install them with pip install ".[script]".')
+    if not find_spec("pandas"):
+        raise WorkflowError("Scripts need pandas.", 'Install it with pip install ".[script]".')
     scratch.mkdir()
     inputs = [str(table.path) if isinstance(table, ParquetFile) else empty_table(table) for table in task.inputs]
     (scratch / "task").write_bytes(pickle.dumps((task.code, inputs, dict(task.parameters))))

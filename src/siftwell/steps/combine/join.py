@@ -10,7 +10,7 @@ from siftwell.sql import nodes
 from siftwell.sql.expr import Expr, any_of, call, equal, missing, present, sql
 from siftwell.sql.keys import Match
 from siftwell.sql.meeting import Meeting
-from siftwell.sql.relation import Relation, SortKey, Value, named
+from siftwell.sql.relation import Relation, Role, SortKey, Value, named
 from siftwell.sql.scope import Scope
 from siftwell.sql.sides import Side, key_pairs
 from siftwell.sql.types import TEXT
@@ -84,8 +84,9 @@ class Join(Step):
             # Keys that match only loosely may be spelled differently, so both are kept.
             if key.left == key.right and self.match == "exact" and self.how not in ("left_only", "right_only"):
                 names = [scope.input.name_of(key.left) for scope in scopes]
-                if values[0].type == TEXT:
-                    values = [scope.input.column(key.left) for scope in scopes]
+                if values[0].type == TEXT:  # one column serves as both, unless the key is spelled otherwise
+                    given = [scope.input.column(key.left) for scope in scopes]
+                    values = [one if _is_column(one) else other for one, other in zip(values, given, strict=True)]
                 meeting = None if self.how in ("inner", "left") else Meeting(list(zip(scopes, values, strict=True)))
                 shared[names[0]] = names[1], meeting
                 for index, (name, value) in enumerate(zip(names, values, strict=True)):
@@ -114,6 +115,10 @@ class Join(Step):
         merged = {right_name for right_name, _ in shared.values()}
         added = [(self.right_prefix + name, value) for name, value in right.columns.items() if name not in merged]
         return named([*columns.items(), *((f"{n}_right" if n in columns else n, value) for n, value in added)])
+
+
+def _is_column(key: Value) -> bool:
+    return key.role is Role.PLAIN and key.origin is not None
 
 
 def _used(rows: Relation, side: Side) -> Relation:

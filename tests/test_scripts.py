@@ -49,3 +49,20 @@ def test_a_failure_is_named(folder, code, settings, message):
     with pytest.raises(siftwell.SiftwellError, match=message):
         run_steps(folder, script(folder, code, **settings), ["it"], parameters={"who": "x"})
     assert not list(folder.glob("out*"))
+
+
+@pytest.mark.parametrize(
+    ("code", "rows"),
+    [
+        ("from pandas import *\nn = 1\ndef more():\n  global n\n  n += 1\nmore()\nDataFrame({'n': [n]})", "n\n2\n"),
+        ("import pickle\nclass Model: pass\npickle.dumps(Model())\nINPUT_DATA[0][['zip']][1:]", "zip\n90210\n"),
+        ("try:\n  return INPUT_DATA[0][['zip']]\nexcept:\n  return None", "zip\n04101\n90210\n"),
+        ("INPUT_DATA[0][['price']].agg(['min', 'max'])", "index,price\nmin,0.10\nmax,2.50\n"),
+        (
+            "import pandas as pd\npd.DataFrame({'bin': pd.cut([1, 9], [0, 5]), 'month': pd.Period('2020-01', 'M')})",
+            'bin,month\n"(0, 5]",2020-01\n,2020-01\n',
+        ),
+    ],
+)
+def test_everyday_python_and_pandas(folder, code, rows):
+    assert run_steps(folder, script(folder, code), ["it"])[1]["it"] == rows

@@ -9,6 +9,7 @@ import sys
 import traceback
 from pathlib import Path
 from threading import Thread
+from types import ModuleType
 from typing import Any
 
 import pandas
@@ -23,33 +24,62 @@ def _end_with_parent(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL) if hasattr(os, "killpg") else os._exit(1)
 
 
-def _result(code: str, names: dict[str, Any]) -> Any:
-    """Runs the code as the body of a function, so that it can `return`."""
+def _result(code: str, given: dict[str, Any]) -> Any:
+    """Runs the code as the main module, so that `global`, `import *` and pickling work as they do in a file."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    names = vars(module)
+    names.update(given)
     body = ast.parse(code).body
-    if body and isinstance(last := body[-1], ast.Expr):
-        body[-1] = ast.copy_location(ast.Return(last.value), last)
-    module = ast.parse("def script(): pass")
-    assert isinstance(module.body[0], ast.FunctionDef)
-    module.body[0].body += body
-    exec(compile(module, _NAME, "exec"), names)
-    return names["script"]()
+    last = None
+    if body and isinstance(end := body[-1], ast.Expr | ast.Return):
+        body, last = body[:-1], end.value
+    try:
+        program = compile(ast.Module(body, []), _NAME, "exec")
+    except SyntaxError:  # it returns before its end, as only a function can
+        function = ast.parse("def script(): pass").body[0]
+        assert isinstance(function, ast.FunctionDef)
+        function.body = [*body, ast.copy_location(ast.Return(last), last or function)]
+        exec(compile(ast.Module([function], []), _NAME, "exec"), names)
+        return names["script"]()
+    exec(program, names)
+    return eval(compile(ast.Expression(last), _NAME, "eval"), names) if last else None
+
+
+def _with_labels(frame: Any) -> Any:
+    """The keys of a groupby and the row names of describe() become columns. Mere row numbers do not."""
+    labels = [
+        level
+        for level, name in enumerate(frame.index.names)
+        if name not in frame.columns and (name is not None or not _numbers_rows(frame.index, level))
+    ]
+    return frame.reset_index(labels, allow_duplicates=True) if labels else frame
+
+
+def _numbers_rows(index: Any, level: int) -> bool:
+    return index.get_level_values(level).inferred_type in ("integer", "empty")
+
+
+def _array(column: Any) -> pyarrow.Array:
+    kind = column.dtype.categories.dtype if isinstance(column.dtype, pandas.CategoricalDtype) else column.dtype
+    if isinstance(kind, pandas.IntervalDtype | pandas.PeriodDtype):  # Arrow would keep only what they are made of
+        column = column.map(str, na_action="ignore")
+    array = pyarrow.array(column, from_pandas=True)
+    return array.cast(pyarrow.string()) if pyarrow.types.is_null(array.type) else array
 
 
 def _write(frame: Any, path: Path) -> list[str]:
     if not isinstance(frame, pandas.DataFrame):
         raise TypeError(f"it must return a pandas DataFrame, not {type(frame).__name__}")
-    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-        frame = frame.reset_index(named)  # the keys of a groupby
+    frame = _with_labels(frame)
     if frame.columns.empty:
         raise ValueError("the frame that it returns has no columns")
     names = ["_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name) for name in frame.columns]
     arrays = []
     for index, name in enumerate(names):
         try:
-            array = pyarrow.array(frame.iloc[:, index], from_pandas=True)
+            arrays.append(_array(frame.iloc[:, index]))
         except (pyarrow.ArrowException, OverflowError):
             raise TypeError(f"the values of column {name!r} are not of one type") from None
-        arrays.append(array.cast(pyarrow.string()) if pyarrow.types.is_null(array.type) else array)
     pyarrow.parquet.write_table(pyarrow.table(arrays, [f"v{index}" for index in range(len(names))]), path)
     return names
 
@@ -63,7 +93,7 @@ def main(scratch: Path) -> None:
     sys.path.append(os.getcwd())
     report: dict[str, Any]
     try:
-        frame = _result(code, {"__name__": "__main__", "INPUT_DATA": frames, "PARAMETERS": parameters})
+        frame = _result(code, {"INPUT_DATA": frames, "PARAMETERS": parameters})
         report = {"names": _write(frame, scratch / "result")}
     except Exception as error:
         lines = [place.lineno for place in traceback.extract_tb(error.__traceback__) if place.filename == _NAME]

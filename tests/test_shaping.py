@@ -301,3 +301,22 @@ def test_checks_of_the_same_rows_are_asked_together_and_each_gets_its_own_answer
         answers = [answer.rows() for answer in engine.compute([one.query for one in checks])]
     assert [bool(one.holds(answer)) for one, answer in zip(checks, answers, strict=True)] == [False, False]
     assert heard == [("a", [(5, 3)]), ("b", [(2,)]), ("few", [(1,)])]
+
+
+@pytest.mark.parametrize(
+    ("step", "column"),
+    [
+        ({"type": "profile"}, "completeness"),
+        ({"type": "validate_emails", "column": "a", "level": "domain", "dns_server": "127.0.0.1:9"}, "a_result"),
+        (
+            {"type": "validate_addresses", "columns": "a", "country": "US"}
+            | {"reference": "in", "reference_columns": "a", "enrich": "lat"},
+            "address_lat",
+        ),
+    ],
+)
+def test_check_goes_past_a_step_whose_columns_are_known(folder, step, column):
+    steps = write_sources(folder, {"in": "a,lat\nx,1.5\n"}) | {"it": {"input": "in", **step}}
+    steps["after"] = {"type": "filter", "input": "it", "where": f"{column}x is null"}
+    [problem] = siftwell.check(write_workflow(folder, steps))
+    assert f"Did you mean '{column}'?" in str(problem)

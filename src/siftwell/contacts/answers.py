@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from siftwell.engines.duckdb import empty_table
 from siftwell.sql.expr import Ref, present
 from siftwell.sql.nodes import Aggregate, Join, Node
 from siftwell.sql.relation import Relation, SortKey, Value
@@ -22,9 +23,14 @@ def distinct_texts(node: Node, text: Ref) -> Relation:
 
 
 def with_answers(
-    rows: Relation, text: Ref, answers: pyarrow.Table, kinds: Mapping[str, Value | Type]
+    rows: Relation, text: Ref, answers: pyarrow.Table | None, kinds: Mapping[str, Value | Type]
 ) -> tuple[Relation, Mapping[str, Value]]:
-    """The rows and, for each, its answers. The first of the answers' columns holds the texts, each once."""
+    """The rows and, for each, its answers. The first of the answers' columns holds the texts, each once.
+
+    Without answers, as when a workflow is only checked, there are just their columns.
+    """
+    if answers is None:
+        answers = empty_table({name: like if isinstance(like, Type) else like.type for name, like in kinds.items()})
     stored = Relation.stored(ArrowInput(answers), kinds, answers.num_rows)
     refs = [value.ref for value in stored.columns.values()]
     return replace(rows, node=Join(rows.node, stored.node, "LEFT", ((text, refs[0]),), frozenset(refs))), stored.columns

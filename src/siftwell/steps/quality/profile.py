@@ -15,12 +15,10 @@ from siftwell.profiling.profiler import Profiler
 from siftwell.profiling.queries import Means
 from siftwell.profiling.tables import tables
 from siftwell.profiling.writing import workflow_yaml
-from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, Value
-from siftwell.sql.types import INTEGER
+from siftwell.sql.relation import Relation
 from siftwell.steps.base import MAIN_PORT, Settings, Step
-from siftwell.steps.context import Context, Outbox, for_each
+from siftwell.steps.context import Context, Outbox, for_each, tell
 from siftwell.steps.findings import Findings, Note
 from siftwell.steps.settings import Columns, File, Input
 
@@ -40,7 +38,7 @@ class SavedRules(Settings):
 class _RulesDelivery:
     target: Path
     saved: SavedRules
-    profile: model.Profile
+    profiles: Sequence[model.Profile]
 
     @property
     def claim(self) -> tuple[str, str]:
@@ -53,7 +51,7 @@ class _RulesDelivery:
         return []
 
     def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
-        rules = self.profile.suggestions
+        rules = self.profiles[0].suggestions
         if not rules:
             findings.notes.append(Note(step, f"There are no rules to suggest, so {self.target} was not written."))
             return
@@ -112,13 +110,12 @@ class Profile(Step):
             raise WorkflowError("No column is left to profile.")
         if by and self.save_rules:
             raise WorkflowError("Rules are suggested for a whole table, so `save_rules` does not go with `by`.")
-        means = Means(context.knowledge, context.ask, context.tools.scratch_file)
-        profiler = Profiler(means, relation, names, by, self.top, self.as_text)
-        profiles = profiler.profiles(context.step, self.input)
-        one = Series(1)
-        trigger = Query(Relation(one, {"number": Value(one.number, INTEGER)}))
-        context.observe(trigger, lambda _, findings: findings.profiles.extend(profiles))
+        profiles: Sequence[model.Profile] = []
+        if not context.checking:
+            means = Means(context.knowledge, context.ask, context.tools.scratch_file)
+            profiles = Profiler(means, relation, names, by, self.top, self.as_text).profiles(context.step, self.input)
+        tell(context, lambda findings: findings.profiles.extend(profiles))
         if self.save_rules:
             with context.at("save_rules"):
-                context.deliver(_RulesDelivery(context.path(self.save_rules.file), self.save_rules, profiles[0]))
+                context.deliver(_RulesDelivery(context.path(self.save_rules.file), self.save_rules, profiles))
         return tables(profiles, by, context.connected_ports())

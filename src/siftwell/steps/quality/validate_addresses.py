@@ -150,10 +150,12 @@ class ValidateAddresses(Step):
         reference = Reference(known, known_fields, extras, self.country)
 
         text = scope.let(fields.packed)
-        (texts,) = context.ask("addresses", Query(distinct_texts(scope.node, text)))
-        answers = context.knowledge.remember(
-            "verified", lambda: verify(texts.arrow()["text"].to_pylist(), reference, context.ask, self.letter_case)
-        )
+        answers = None
+        if not context.checking:
+            (texts,) = context.ask("addresses", Query(distinct_texts(scope.node, text)))
+            answers = context.knowledge.remember(
+                "verified", lambda: verify(texts.arrow()["text"].to_pylist(), reference, context.ask, self.letter_case)
+            )
         kinds: dict[str, Value | Type] = {**dict.fromkeys(COLUMNS, TEXT), **extras}
         rows, found = with_answers(scope.relation(scope.input.columns), text, answers, kinds)
         others = {name: _text(found[name]) for name in ("result", "suggestion")}

@@ -80,8 +80,10 @@ class ValidateEmails(Step):
     def _by_domain(self, context: Context, scope: Scope, email: Email, prefix: str) -> Relation:
         refuse_taken(scope.input, [f"{prefix}valid", f"{prefix}result"], PREFIX_HINT)
         domain = scope.let(email.domain)
-        (domains,) = context.ask("domains", Query(distinct_texts(scope.node, domain)))
-        answers = context.knowledge.remember("looked up", lambda: self._judge([row[0] for row in domains.rows()]))
+        answers = None
+        if not context.checking:
+            (domains,) = context.ask("domains", Query(distinct_texts(scope.node, domain)))
+            answers = context.knowledge.remember("looked up", lambda: self._judge([row[0] for row in domains.rows()]))
         kinds = {"domain": TEXT, "good": BOOLEAN}
         rows, found = with_answers(scope.relation(scope.input.columns), domain, answers, kinds)
         scope = Scope(rows, context.knowledge)

@@ -44,7 +44,7 @@ def equals(scope: Scope, left: Value, right: Value) -> Expr:
         # Text that `ordered` hands back is watched for values that would make it read otherwise.
         watched = [seen if seen.type == TEXT else value for seen, value in zip(read, sides, strict=True)]
         texts = [scope.let(as_text(scope, value)) for value in watched]
-        as_written = when(equal(*texts), True, _same_number(*texts))
+        as_written = when(equal(*texts), True, same_number(*texts))
         if not read[0].type.family == read[1].type.family != "text":
             return as_written
         return call("coalesce", equal(*to_one_type(scope, read)), as_written)
@@ -59,7 +59,8 @@ def _spellings(scope: Scope, cell: Value) -> list[Ref]:
     return list(dict.fromkeys(map(scope.let, (views.for_matching(scope, cell), cell))))
 
 
-def _same_number(left: Expr, right: Expr) -> Expr:
+def same_number(left: Expr, right: Expr) -> Expr:
+    """Whether two texts spell one number plainly. A code such as 007 spells none."""
     plain = all_of(op("fits", text, _PLAIN_DECIMAL) for text in (left, right))
     exact = [try_cast(text, decimal(18)) for text in (left, right)]
     return case([(plain, equal(*exact)), (all_of([present(left), present(right)]), False)])

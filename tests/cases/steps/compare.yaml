@@ -39,8 +39,12 @@ a table is the same as itself, missing keys too:
   given: "a,b,v\n1,,x\n,,\n1,2,y\n"
   step: {left: in, right: in, keys: [a, b]}
   gives: {it.unchanged: "a,b,v\n1,,x\n,,\n1,2,y\n", it.added: "a,b,v\n", it.cells: "a,b,column,before,after\n"}
-cells are as written:
-  given: {l: "k,v\n1,1.1\n2,04101\n3,a\n", r: "k,v\n1,1.10\n2,4101\n3,A\n"}
+a number is the same with more zeros, but a code or a word is as written:
+  given: {l: "k,v\n1,1.1\n2,04101\n3,a\n4,5\n5,9007199254740993\n", r: "k,v\n1,1.10\n2,4101\n3,A\n4,5.0\n5,9007199254740992\n"}
+  step: {left: l, right: r, keys: k}
+  gives: {it.cells: "k,column,before,after\n2,v,04101,4101\n3,v,a,A\n5,v,9007199254740993,9007199254740992\n"}
+declared text is as written:
+  given: {l: {text: "k,v\n1,1.1\n2,04101\n3,a\n", types: {v: text}}, r: "k,v\n1,1.10\n2,4101\n3,A\n"}
   step: {left: l, right: r, keys: k}
   gives: {it.cells: "k,column,before,after\n1,v,1.1,1.10\n2,v,04101,4101\n3,v,a,A\n"}
 each file has its own spelling:

@@ -12,9 +12,10 @@ from pydantic import model_validator
 from siftwell.errors import WorkflowError
 from siftwell.sql import arithmetic
 from siftwell.sql.coerce import as_family, constant, to_one_type
-from siftwell.sql.expr import Expr, all_of, any_of, cast, equal, is_true, negate, op, sql
+from siftwell.sql.compare import same_number
+from siftwell.sql.expr import Expr, all_of, any_of, cast, equal, is_true, negate, op, sql, when
 from siftwell.sql.keys import comparable_texts
-from siftwell.sql.relation import Value
+from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import DATETIME, MISSING, TEXT
 from siftwell.steps.base import Settings
@@ -29,7 +30,7 @@ class Tolerance(Settings):
     """How far apart two values may be and still count as the same. A word among them must be the same word."""
 
     absolute: Margin | None = None
-    """For numbers: the greatest difference. With 0, `10.5` is the same as `10.50`."""
+    """For numbers: the greatest difference."""
     relative: Margin | None = None
     """For numbers: the greatest difference as a share of the left value, such as 0.01. Either margin will do."""
     seconds: Margin | None = None
@@ -76,6 +77,8 @@ def differs(scope: Scope, cells: Sequence[Value], values: Sequence[Value], toler
                 negate(op("fits", value, _CODE)) for value in values if value.type == TEXT and "number" in families
             ]
             same.append(all_of([equal(*to_one_type(scope, values)), *plain]))
+    if all(value.type == TEXT and value.role in (Role.LOADED, Role.PLAIN) for value in values):
+        same = [when(same[0], True, same_number(*cells))]
     if tolerance:
         same.append(tolerance.allows(scope, *values))
     return scope.let(negate(is_true(any_of(same))))

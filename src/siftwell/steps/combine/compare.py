@@ -33,10 +33,11 @@ _ROW_PORTS = ("added", "removed", "changed", "unchanged")
 class Compare(Step):
     """Pairs the rows of two versions of a table by key, and gives what was added, removed and changed.
 
-    Cells are compared as they are written, once each file's own spelling of numbers and dates is made
-    plain: `25/04/2019` is `2019-04-25`, but `1.1` is not `1.10` unless the column has a tolerance. Two
-    missing values are the same, in keys too. Rows are in the order of the right table; removed ones in
-    that of the left.
+    Each file's numbers and dates are read by its own spelling, so `25/04/2019` is `2019-04-25`. As with
+    `=` in a formula, the cells `10.5` and `10.50` are the same, but a code like `007` equals only itself.
+    Keys are taken as they are written, and so is a column that a source declares as text, such as one of
+    version numbers. Two missing values are the same, in keys too. Rows are in the order of the right
+    table; removed ones in that of the left.
     """
 
     input_settings: ClassVar = ("left", "right")

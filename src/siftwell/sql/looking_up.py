@@ -90,6 +90,5 @@ def _among_constants(scope: Scope, keys: Sequence[Value], table: Scope, table_ke
     found = {}
     for (name, value), own in zip(columns.items(), cells, strict=True):
         item = op("item_at", place, joined(", ", [cast(cell, value.type) for cell in own], "{}"))
-        # Spark gives some item even for a missing place, if none of the items is missing.
-        found[name] = value.at(scope.let(when(present(place), item)))
+        found[name] = value.at(scope.let(item))
     return Found(scope, found, present(place))

@@ -88,7 +88,9 @@ OPERATIONS = {
     "place_among": Operation(
         "CAST(enum_code(TRY_CAST({0} AS ENUM({1}))) AS BIGINT) + 1", "nullif(array_position(array({1}), {0}), 0)"
     ),
-    "item_at": Operation("list_extract([{1}], {0})", "element_at(array({1}), CAST({0} AS INT))"),
+    "item_at": Operation(  # left to itself, Spark gives some item for a missing place
+        "list_extract([{1}], {0})", "IF({0} IS NULL, NULL, element_at(array({1}), CAST({0} AS INT)))"
+    ),
     "least_values": Operation("min({0}, {1})", "min_by({0}, {0}, {1})"),  # an aggregate: a list of the {1} least
     "sum_integers": Operation("sum({0})", "sum(CAST({0} AS DECIMAL(38,0)))"),
     "last_present": Operation("last_value({0} IGNORE NULLS)", "last({0}, true)"),

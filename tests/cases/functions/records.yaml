@@ -11,5 +11,8 @@ field:
 json_value:
   - {formula: "json_value(a, 'lines[0].sku')", a: ['{"lines": [{"sku": "007"}]}', "{}", ~], gives: ["007", ~, ~]}
   - {formula: "json_value(a, '$.n')", a: ['{"n": [1, 2]}', '{"n": null}'], gives: ["[1,2]", ~]}
+  - formula: json_value(a, 'n')
+    a: ['{"n": 1.10}', '{"n": -123456789012345.678901}', '{"n": 1e3}', '{"a\"1": 2, "n": [0.10, {"b2": "c 3.0\\"}, 4]}', '{"n": "1.50 \"x\""}']
+    gives: ["1.10", "-123456789012345.678901", "1e3", '[0.10,{"b2":"c 3.0\\"},4]', '1.50 "x"']
   - {formula: "json_value(a, 'n')", a: ["{}", "{n"], error: [line 3, is not JSON]}
   - {formula: "json_value(a, '$[*]')", a: ["[]"], error: is not a path}

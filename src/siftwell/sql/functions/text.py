@@ -17,11 +17,12 @@ _WIDEST_PADDING = 10_000
 
 def _at_least(scope: Scope, number: Value, least: int) -> Expr:
     """A position or length as the engines' string functions take it."""
+    source = f", from {number.label}" if number.refs else ""
     number = scope.once(number)
     scope.fault(
         sql("({0} < {1})", number, least),
         cast(number, TEXT),
-        lambda text: DataError(f"{text}, from {number.label}, must be {least} or more."),
+        lambda text: DataError(f"A {'position' if least else 'length'} must be {least} or more, not {text}{source}."),
     )
     return sql("CAST(CASE WHEN {0} > {1} THEN {1} WHEN {0} >= {2} THEN {0} END AS INTEGER)", number, _LONGEST, least)
 

@@ -45,7 +45,7 @@ class Conversion(Settings):
     """What becomes of one column."""
 
     type: TypeName | None = None
-    """text, integer, decimal, decimal(p,s), float, boolean, date, datetime or time. No number is rounded."""
+    """text, integer, decimal, decimal(p,s), float, boolean, date, datetime or time. Only a float rounds."""
     alias: Name | None = None
     """Its new name."""
     format: DateFormat | None = None

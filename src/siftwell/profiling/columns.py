@@ -112,7 +112,7 @@ class Column:
         quartiles = [size_text(size, spread.kind) for size in spread.quartiles]
         result.lower_quartile, result.median, result.upper_quartile = quartiles
         result.histogram_of, result.histogram = "value", spread.histogram
-        result.outlier_rows = spread.outlier_rows
+        result.outlier_rows, result.fences = spread.outlier_rows, spread.fences
         result.low_outliers, result.high_outliers = (
             [one for one, _ in spread.outliers[side][:top]] for side in (-1, 1)
         )

@@ -64,6 +64,7 @@ class ColumnProfile:
     histogram_of: str = "length"  # or `value`
     histogram: list[Bin] = field(default_factory=list)
     outlier_rows: int = 0
+    fences: tuple[float, float] | None = None  # what lies outside is an outlier; dates and times are in seconds
     low_outliers: list[Frequency] = field(default_factory=list)  # the furthest first
     high_outliers: list[Frequency] = field(default_factory=list)
     placeholders: list[Frequency] = field(default_factory=list)

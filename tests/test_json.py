@@ -70,6 +70,7 @@ def test_a_wrapper_says_what_is_left_out_or_asks(folder):
         (["[1.10, 2]", "[]", "null"], [[Decimal("1.10"), Decimal("2.00")], [], None]),
         (['{"a": 1}', '{"b": ["x"]}', "null"], [{"a": 1, "b": None}, {"a": None, "b": ["x"]}, None]),
         (['{"a": 1, "A": 2}', "{}"], ['{"a":1,"A":2}', "{}"]),
+        (["[1e2, 9007199254740993]"], [["1e2", "9007199254740993"]]),
         (['[1, "a"]'], [["1", "a"]]),
     ],
 )
@@ -96,6 +97,16 @@ def test_what_comes_late_in_a_file_is_not_lost(folder, last):
     assert (len(rows), rows[0], rows[-1]) == (20_001, dict.fromkeys(expected) | {"a": "1"}, expected)
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_long_file_keeps_every_digit_and_key(folder, indent):
+    rows = [{"n": n, "x": f"#{n}.10#" if n % 7 else n, "s": f"é:{n}", "b": n % 2 == 0} for n in range(70_000)]
+    rows[20_000] = {"late": "yes"}
+    rows[-1]["x"] = "#12345678901234567890.123456789#"
+    path = saved(folder, json.dumps(rows, indent=indent).replace('"#', "").replace('#"', ""))
+    written = [[str(row.get(key, "")).strip("#").lower() for key in ("n", "x", "s", "b", "late")] for row in rows]
+    assert as_csv(path).splitlines() == ["n,x,s,b,late", *map(",".join, written)]
+
+
 def test_a_locale_does_not_reread_numbers(folder):
     assert table(saved(folder, '[{"n": 1.234}]'), locale="de-DE")["n"].to_pylist() == [Decimal("1.234")]
 
@@ -110,6 +121,11 @@ def test_a_locale_does_not_reread_numbers(folder):
         ("in.json", '[["a", "b"],\n[1, 2]]\n]', ["line 3", "not valid JSON"]),
         ("in.jsonl", f'{ANN}\n\n{{"id": NaN}}\n', ["line 3", "NaN"]),
         ("in.jsonl", f'{ANN}\n{{"id": 2', ["line 2", "cut off"]),
+        ("in.json", f'[{ANN},\n{{"id": 1, "id": 2}}]', ["line 2", "key 'id' more than once"]),
+        ("in.jsonl", '{"a": [{"b": 1, "b": "\\u003a"}]}', ["line 1", "key 'b' more than once"]),
+        ("in.jsonl", f"{ANN}\n" * 2000 + '{"id": null, "id": 2}', ["line 2001", "key 'id' more than once"]),
+        ("in.jsonl", f"{ANN}\n" * 2000 + '{"id": 1} {"id": 2}', ["line 2001", "not valid JSON"]),
+        ("in.json", f'{{"data": [{ANN}], "data": [{BO}]}}', ["in.json", "key 'data' more than once"]),
         ("in.json", "[]", ["no records"]),
         ("in.json", '{"data": []}', ["no records"]),
         ("in.json", "id,name\n1,Ann\n", ["line 1", "not valid JSON"]),

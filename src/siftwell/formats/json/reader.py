@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 from msgspec import Raw
-from msgspec.structs import astuple
 
 from siftwell.errors import DataError, Place, counted, quoted
 from siftwell.formats.delimited.records import MAX_LINE
-from siftwell.formats.json.records import TOO_DEEP, Records, find_records, syntax_problem, utf8_content
-from siftwell.formats.json.values import Gathered, TooDeep, decoder, decoder_of, keys_of, values_under
+from siftwell.formats.json.flat import read_flat
+from siftwell.formats.json.records import (
+    TOO_DEEP,
+    Records,
+    find_records,
+    may_repeat_keys,
+    repeated_key,
+    syntax_problem,
+    utf8_content,
+)
+from siftwell.formats.json.values import Gathered, TooDeep, decoder, keys_of, values_under
 from siftwell.formats.memory import MemoryReader, Misfits, without_collection
 from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools, require_width
 
 _BLOCK_ROWS = 1024  # so few that their objects stay in the processor's cache
+_STRETCH_ROWS = 16 * _BLOCK_ROWS
 _FAILURES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 
 
@@ -43,12 +54,12 @@ def open_json(path: Path, options: ReadOptions, tools: Tools) -> Reader:
     return reader
 
 
-def _all_decoded(decoder: msgspec.json.Decoder[Any], texts: Sequence[bytes | Raw]) -> list[Any] | None:
+def _all_decoded(texts: Sequence[bytes | Raw]) -> list[Any] | None:
     try:
-        block = decoder.decode_lines(b"\n".join(texts))
+        block = decoder.decode_lines(data := b"\n".join(texts))
+        return block if len(block) == len(texts) and not may_repeat_keys(data, block) else None
     except _FAILURES:
         return None
-    return block if len(block) == len(texts) else None
 
 
 class _Table:
@@ -71,39 +82,54 @@ class _Table:
     def gather(self) -> list[tuple[str, Gathered]]:
         require_width(len(self._headings), Place(self._file))
         columns: dict[Any, Gathered] = {index: Gathered(0) for index in range(len(self._headings))}
-        usual = None
-        for start in range(0, len(self._texts), _BLOCK_ROWS):
-            texts = self._texts[start : start + _BLOCK_ROWS]
-            self._require_short(texts, start)
-            if block := usual and _all_decoded(usual, texts):
-                for column, values in zip(columns.values(), zip(*map(astuple, block), strict=True), strict=True):
-                    column.add(values, as_expected=True)
-                continue
-            block = self._block(texts, start)
-            if self._kind is dict:
-                columns |= {key: Gathered(start) for key in keys_of(block) if key not in columns}
-                require_width(len(columns), Place(self._file))
+        self._require_short()
+        for start, end, arrays in self._stretches(columns):
+            if arrays:
                 for key, column in columns.items():
-                    column.add(values_under(key, block))
-                usual = decoder_of(columns)
-            elif self._kind is list:
-                for column, values in zip(columns.values(), zip(*block, strict=True), strict=True):
-                    column.add(values)
-            else:
-                columns.setdefault("value", Gathered(0)).add(block)
+                    column.add_array(arrays[key] if key in arrays else pa.nulls(end - start))
+                continue
+            for first in range(start, end, _BLOCK_ROWS):
+                self._add(columns, self._texts[first : first + _BLOCK_ROWS], first)
             if self.problems and self._stops:
                 break
         headings = self._headings if self._kind is list else columns
         return list(zip(headings, columns.values(), strict=True))
 
-    def _require_short(self, texts: Sequence[bytes | Raw], start: int) -> None:
-        if (longest := max(map(len, texts))) > MAX_LINE:
-            line = self._lines()[self.rows][start + list(map(len, texts)).index(longest)]
+    def _stretches(self, columns: dict[Any, Gathered]) -> Iterator[tuple[int, int, dict[str, pa.Array] | None]]:
+        """Ranges of rows, with their values if they are like those that the columns have had so far."""
+        count = len(self._texts)
+        yield 0, min(_BLOCK_ROWS, count), None
+        ahead: deque[tuple[int, int, Future[dict[str, pa.Array] | None]]] = deque()
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            for start in range(_BLOCK_ROWS, count, _STRETCH_ROWS):
+                end = min(start + _STRETCH_ROWS, count)
+                kinds = {key: column.kinds for key, column in columns.items() if self._kind is dict}
+                ahead.append((start, end, pool.submit(read_flat, kinds, self._texts[start:end])))
+                while len(ahead) > (pa.cpu_count() if end < count else 0):
+                    first, last, reading = ahead.popleft()
+                    yield first, last, reading.result()
+
+    def _add(self, columns: dict[Any, Gathered], texts: Sequence[bytes | Raw], start: int) -> None:
+        block = self._block(texts, start)
+        if self._kind is dict:
+            columns |= {key: Gathered(start) for key in keys_of(block) if key not in columns}
+            require_width(len(columns), Place(self._file))
+            for key, column in columns.items():
+                column.add(values_under(key, block))
+        elif self._kind is list:
+            for column, values in zip(columns.values(), zip(*block, strict=True), strict=True):
+                column.add(values)
+        else:
+            columns.setdefault("value", Gathered(0)).add(block)
+
+    def _require_short(self) -> None:
+        if (longest := max(map(len, self._texts), default=0)) > MAX_LINE:
+            line = self._lines()[self.rows][list(map(len, self._texts)).index(longest)]
             problem = f"The record is longer than the limit of {MAX_LINE:,} characters."
             raise DataError(problem, data=Place(self._file, line))
 
     def _block(self, texts: Sequence[bytes | Raw], start: int) -> list[Any]:
-        block = _all_decoded(decoder, texts) or [self._decoded(text, row) for row, text in enumerate(texts, start)]
+        block = _all_decoded(texts) or [self._decoded(text, row) for row, text in enumerate(texts, start)]
         if self._kind is None:
             return block
         if set(map(type, block)) == {self._kind} and (
@@ -114,10 +140,13 @@ class _Table:
 
     def _decoded(self, text: bytes | Raw, row: int) -> Any:
         try:
-            return decoder.decode(text)
+            value = decoder.decode(text)
+            if not (may_repeat_keys(bytes(text), value) and (problem := repeated_key(bytes(text)))):
+                return value
         except _FAILURES as error:
-            self.problems[row] = syntax_problem(error, bytes(text))
-            return None
+            problem = syntax_problem(error, bytes(text))
+        self.problems[row] = problem
+        return None
 
     def _fitted(self, value: Any, row: int) -> Any:
         width = len(self._headings)

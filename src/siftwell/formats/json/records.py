@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +22,8 @@ TOO_DEEP = f"The values are nested more deeply than the limit of {MAX_DEPTH} lev
 _WRAPPER_DEPTH = 4
 _USUAL_KEYS = ("data", "records", "rows", "results", "items", "value")
 _FILLED = re.compile(rb"\S")
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
+_encoder = msgspec.json.Encoder(enc_hook=len)  # only for counting colons, of which a number has none
 _OF_OBJECTS = re.compile(rb"\[\s*\{")
 _OF_ARRAYS = re.compile(rb"\[\s*\[")
 
@@ -61,6 +65,9 @@ def find_records(data: bytes, file: str, options: ReadOptions) -> Records:
             return _within(data, msgspec.json.decode(data, type=list[Raw]), first.start())
         whole = msgspec.json.decode(data, type=Raw)
         return _unwrapped(data, whole, file, options) if first[0] == b"{" else _within(data, [whole], 0)
+    except DataError as error:
+        error.data = error.data or Place(file)
+        raise
     except RecursionError:
         raise DataError(TOO_DEEP, data=Place(file)) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -117,7 +124,28 @@ def _within(data: bytes, texts: Sequence[Raw], start: int) -> Records:
 
 
 def _members(text: Raw) -> dict[str, Raw]:
-    return msgspec.json.decode(text, type=dict[str, Raw]) if memoryview(text)[0] == ord("{") else {}
+    if memoryview(text)[0] != ord("{"):
+        return {}
+    members = msgspec.json.decode(text, type=dict[str, Raw])
+    if _encoder.encode(members).count(b":") != bytes(text).count(b":") and (problem := repeated_key(bytes(text))):
+        raise DataError(problem)
+    return members
+
+
+def may_repeat_keys(text: bytes, decoded: object) -> bool:
+    """The decoder keeps only the last value of a key. A colon is lost with each of the others."""
+    return _encoder.encode(decoded).count(b":") != text.count(b":") or bool(_ESCAPED_COLON.search(text))
+
+
+def repeated_key(text: bytes) -> str | None:
+    """The problem, if an object anywhere in this text has a key twice. It is slow."""
+    repeated: list[str] = []
+
+    def look(pairs: list[tuple[str, object]]) -> None:
+        repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+
+    json.loads(text, object_pairs_hook=look, parse_int=str)
+    return f"An object has the key {quoted(repeated[0])} more than once." if repeated else None
 
 
 def _tables(members: dict[str, Raw], prefix: str, depth: int) -> Iterator[tuple[str, Raw]]:

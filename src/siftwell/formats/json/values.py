@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, repeat
 from types import NoneType
 from typing import Any
@@ -17,6 +17,7 @@ from siftwell.formats.memory import Column, is_text
 from siftwell.formats.reader import MAX_COLUMNS
 from siftwell.sql.relation import Role
 from siftwell.sql.text import spellings
+from siftwell.sql.text.reading import BEYOND_FLOAT
 from siftwell.sql.types import MAX_DIGITS
 
 
@@ -43,21 +44,24 @@ class Gathered:
         self._kinds: set[type] = set()
 
     @property
-    def expected(self) -> Any:
-        """The type of all values so far, if a decoder can check it."""
-        return next(iter(self._kinds)) | None if self._kinds in ({str}, {int}, {bool}) else Any
+    def kinds(self) -> frozenset[type]:
+        return frozenset(self._kinds)
 
-    def add(self, values: Sequence[Any], *, as_expected: bool = False) -> None:
-        kinds = self._kinds if as_expected and self.expected is not Any else _kinds(values)
+    def add(self, values: Sequence[Any]) -> None:
+        kinds = _kinds(values)
         self._kinds |= kinds
         self._blocks.append(values if kinds & {dict, list} else _scalars(values, kinds))
+
+    def add_array(self, array: pa.Array) -> None:
+        """Of kinds that the column has already."""
+        self._blocks.append(array)
 
     def column(self, heading: str) -> Column:
         kinds, blocks = self._kinds, self._blocks
         if kinds in ({dict}, {list}):
             values = chain.from_iterable([None] * len(b) if isinstance(b, pa.Array) else b for b in blocks)
             return Column(heading, _nested(list(values), 1))
-        arrays = [block if isinstance(block, pa.Array) else _texts(block) for block in blocks]
+        arrays = [block if isinstance(block, pa.Array) else as_texts(block) for block in blocks]
         types = {array.type for array in arrays} - {pa.null()}
         type = types.pop() if len(types) == 1 else pa.string()
         joined = pa.chunked_array([array if array.type == type else array.cast(type) for array in arrays], type)
@@ -68,17 +72,6 @@ class Gathered:
         # JSON has no dates, so texts may prove them. A number in quotes is meant as text.
         loaded = kinds != {str} or _is_moment(pc.first(joined).as_py())
         return Column(heading, joined, Role.LOADED if loaded else Role.COMPUTED)
-
-
-def decoder_of(columns: Mapping[str, Gathered]) -> msgspec.json.Decoder[Any] | None:
-    """For records that bring no new key or type. It is three times as fast, since it makes no dictionaries."""
-    names = {f"f{index}": key for index, key in enumerate(columns)}
-    fields = [(name, columns[key].expected, None) for name, key in names.items()]
-    try:
-        record = msgspec.defstruct("Record", fields, rename=names, forbid_unknown_fields=True, gc=False)
-    except ValueError:  # a key that needs escaping
-        return None
-    return msgspec.json.Decoder(record, float_hook=Number)
 
 
 def _is_moment(text: str) -> bool:
@@ -98,13 +91,15 @@ def _scalars(values: Sequence[Any], kinds: set[type]) -> pa.Array:
             return pa.array(values, types.pop())
         except OverflowError:
             pass
-    return _texts(values)
+    return as_texts(values)
 
 
-def _texts(values: Sequence[Any]) -> pa.Array:
+def as_texts(values: Sequence[Any]) -> pa.Array:
     """Values of several kinds: each that is no text becomes its JSON."""
     encode = _encoder.encode
-    return pa.array([v if v is None or isinstance(v, str) else encode(v).decode() for v in values], pa.string())
+    if _kinds(values) != {str}:
+        values = [v if v is None or isinstance(v, str) else encode(v).decode() for v in values]
+    return pa.array(values, pa.string())
 
 
 def keys_of(records: Iterable[dict[str, Any]]) -> list[str]:
@@ -130,7 +125,7 @@ def _nested(values: list[Any], depth: int) -> pa.Array:
     if kinds == {dict} and _make_a_record(keys := keys_of(records := [value or {} for value in values])):
         fields = [_nested(values_under(key, records), depth + 1) for key in keys]
         return pa.StructArray.from_arrays(fields, keys, mask=absent)
-    return _texts(values)
+    return as_texts(values)
 
 
 def _make_a_record(keys: list[str]) -> bool:
@@ -140,7 +135,8 @@ def _make_a_record(keys: list[str]) -> bool:
 
 def _decimals(texts: pa.Array) -> pa.Array:
     if pc.any(pc.match_substring(texts, "e", ignore_case=True)).as_py():
-        return pc.cast(texts, pa.float64())
+        too_long = pc.any(pc.match_substring_regex(texts, f"^(?:{BEYOND_FLOAT})$")).as_py()
+        return texts if too_long else pc.cast(texts, pa.float64())
     scale = pc.max(pc.binary_length(pc.replace_substring_regex(texts, r"^[^.]*\.?", ""))).as_py()
     digits = pc.max(pc.binary_length(pc.replace_substring_regex(texts, r"^-|\..*", ""))).as_py()
     return pc.cast(texts, pa.decimal128(MAX_DIGITS, scale)) if digits + scale <= MAX_DIGITS else texts

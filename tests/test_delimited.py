@@ -211,6 +211,9 @@ def test_the_same_table_saved_in_another_way(folder, seed):
     [
         ("d;n\n03/04/2019;1\n05/06/2019;2\n", "year(d) = 2019", "whether the day or the month comes first"),
         ("d;n\nx;1.234\ny;2.345\n", "n > 2", "a decimal mark or a thousands mark"),
+        ("d\tn\nx\t1.200\ny\t5\nz\t31.000\n", "n > 2", "a decimal mark or a thousands mark"),
+        ("d|n\n0,5|1.234\n7|2.345\n", "n > 2", "a decimal mark or a thousands mark"),
+        ("d,n\n25.04.2019,1.234\n", "n > 2", "a decimal mark or a thousands mark"),
         ("d|n\nx|1,234\ny|2,345\n", "n > 2", "a decimal mark or a thousands mark"),
     ],
 )

@@ -6,6 +6,7 @@ import openpyxl
 import pyarrow as pa
 import pytest
 import xlrd
+import xlsxwriter
 import xlwt
 from files import as_csv, assert_refused, export, loaded, notes, source, table, with_rejected
 from harness import run_steps
@@ -52,6 +53,9 @@ COLUMNS = {
     "midnight": ([(44197, "d-mmm h:mm"), (44197.5, "d-mmm h:mm")], ["2021-01-01 00:00:00", "2021-01-01 12:00:00"]),
     "before 1900": ([(-364, "yyyy-mm-dd"), (1, "yyyy-mm-dd")], ["1898-12-31", "1900-01-01"]),
     "time below zero": ([(-0.25, "h:mm"), (0, "h:mm"), (-5, "0.00")], ["-06:00:00", "00:00:00", "-5"]),
+    "only a time below zero": ([(-0.25, "h:mm")], ["-06:00:00"]),
+    "a phone number": ([(612345678, '0#" "##" "##" "##" "##')], ["06 12 34 56 78"]),
+    "a code or a text": ([(4101, "00000;@")], ["04101"]),
     "durations": ([(1.5, "[h]:mm"), (0.25, "[h]:mm")], ["36:00:00", "06:00:00"]),
     "mixed": ([1, "n/a", 2.5, True, (44197, "yyyy-mm-dd")], ["1", "n/a", "2.5", "true", "2021-01-01"]),
     "errors": ([1, "#DIV/0!", "#REF!"], ["1", '"#DIV/0!"', '"#REF!"']),
@@ -133,18 +137,78 @@ def test_totals_stop_the_run(book):
     assert as_csv(book, footer_rows=0).endswith("Total,1\n")
 
 
-def test_the_first_visible_sheet_with_data_is_read(book):
-    save(book, {"Empty": [], "Lists": [["h"], [0]], "Jan": [["a"], [1]], "Feb": [["b"], [2]]}, hidden=["Lists"])
+def test_the_only_visible_sheet_with_data_is_read(book):
+    save(book, {"Empty": [], "Lists": [["h"], [0]], "Jan": [["a"], [1]]}, hidden=["Lists"])
     assert as_csv(book) == "a\n1\n"
-    assert notes(book) == "Read the sheet 'Jan'. Set `sheet` to read 'Feb'."
+    assert notes(book) == "Passed over the hidden sheet 'Lists'."
     assert loaded(book).sources[0].detected["sheet"] == "Jan"
-    assert (as_csv(book, sheet="feb"), as_csv(book, sheet="Lists")) == ("b\n2\n", "h\n0\n")
-    assert_refused(book, "Did you mean 'Feb'?", sheet="Febr")
+    assert (as_csv(book, sheet="jan"), as_csv(book, sheet="Lists")) == ("a\n1\n", "h\n0\n")
+    assert_refused(book, "Did you mean 'Jan'?", sheet="Janu")
     assert_refused(book, "'Empty' is empty", sheet="Empty")
 
 
-def test_a_cover_page_is_not_taken_for_the_table(book):
-    assert_refused(save(book, {"About": [["Staff"], ["Made today"]], "Data": TABLE}), "`sheet` to 'About' or 'Data'")
+def test_of_several_sheets_none_is_left_out_unasked(book):
+    save(book, {"About": [["Staff"]], "Q1": TABLE, "Q2": [["Name", "ID"], ["Cy", 3]], "Q3": []})
+    assert_refused(book, "3 sheets with data: 'About', 'Q1', 'Q2'", "`sheet`")
+    assert as_csv(book, sheet="q*", lineage="sheet") == "id,name,source_sheet\n1,Ann,Q1\n2,Bo,Q1\n3,Cy,Q2\n"
+    assert_refused(book, f"{book.name}/Q1", "columns differ", sheet="*")
+
+
+def as_text_file(folder, rows):
+    """As a spreadsheet saves it."""
+    width = max(map(len, rows))
+    lines = (",".join("" if cell is None else str(cell) for cell in [*row, *[None] * width][:width]) for row in rows)
+    (folder / "book.csv").write_text("\n".join(lines) + "\n")
+    return folder / "book.csv"
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings", "expected"),
+    [
+        ([["who", "Sales", None], [None, "q1", "q2"], ["a", 1, 2]], {"skip_rows": 1}, "column_1,q1,q2\na,1,2\n"),
+        ([["Sales", "Sales"], ["q1", "q2"], [1, 2]], {"skip_rows": 1}, "q1,q2\n1,2\n"),
+        ([["Name", None, "Home", None], [*"abcd"], [*"efgh"]], {"skip_rows": 1}, "a,b,c,d\ne,f,g,h\n"),
+        ([*TABLE, [], ["Source: the census"]], {"footer_rows": 1}, "id,name\n1,Ann\n2,Bo\n"),
+        ([*TABLE, ["Total", 3], [], ["Printed today"]], {"footer_rows": 2}, "id,name\n1,Ann\n2,Bo\n"),
+    ],
+)  # fmt: skip
+def test_a_second_header_row_or_a_footer_is_not_taken_for_data(folder, rows, settings, expected):
+    for path in (save(folder / "book.xlsx", rows), as_text_file(folder, rows)):
+        assert_refused(path, *(f"`{name}: {value}`" for name, value in settings.items()))
+        assert as_csv(path, **settings) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        ([["name", None], ["Ann", "n/a"], ["Bo", 1], ["Cy", 2]], 3),
+        ([["name", None], ["Ann", "x"], ["Bo", "y"]], 2),
+        ([["name", "age"], ["Ann Lee", 3], ["Bo Li"]], 2),
+        ([["name", "age"], ["Cy Wu"], ["Ann Lee", 3], [], ["Bo Li"]], 4),
+        ([["Sales"], [], ["shop", "2024-01-31", "2024-02-29"], ["York", 1, 2]], 1),
+    ],
+)
+def test_tables_that_only_resemble_those_are_read(folder, rows, count):
+    for path in (save(folder / "book.xlsx", rows), as_text_file(folder, rows)):
+        assert table(path).num_rows == count
+
+
+def test_the_zero_that_xlsxwriter_saves_for_a_formula_is_no_value(folder):
+    def written(*results):
+        with xlsxwriter.Workbook(folder / "b.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write(0, 0, "n")
+            for row, result in enumerate(results, 1):
+                sheet.write_formula(row, 0, "=ROW()-2", None, result)
+        return folder / "b.xlsx"
+
+    assert_refused(written(0, 0), "line 2", "never calculated")
+    assert as_csv(written(0, 1)) == "n\n0\n1\n"
+
+
+def test_text_cells_with_points_for_thousands_prove_no_number(book):
+    save(book, [["typed", "stored"], ["1.200", 1.234], ["5", 5]])
+    assert table(book).to_pydict() == {"typed": ["1.200", "5"], "stored": [Decimal("1.234"), 5]}
 
 
 def test_errors_and_rejected_rows_give_the_row_of_the_sheet(book, engine):

@@ -1,6 +1,7 @@
 """gzip and zip around any format, and several files as one table."""
 
 import gzip
+import tarfile
 import zipfile
 
 import pyarrow as pa
@@ -181,3 +182,12 @@ def test_errors_and_rejects_name_their_file_and_line(folder, engine):
         ["a2.csv", "1002"],
         ["b2.csv", "1003"],
     ]
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("w:gz", "tar"), ("w:bz2", "bzip2"), ("w:xz", "xz")])
+def test_another_kind_of_archive_is_named_and_not_read_as_text(folder, mode, kind):
+    (folder / "a.csv").write_text("id,name\n1,Ann\n")
+    with tarfile.open(folder / "a.tgz", mode) as archive:
+        archive.add(folder / "a.csv", "a.csv")
+    with pytest.raises(siftwell.DataError, match=f"a.tgz: The file is packed with {kind}"):
+        siftwell.convert(folder / "a.tgz", folder / "out.csv")

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import siftwell
-from siftwell.cli import display
-from siftwell.cli.options import AsJson, MemoryLimit
+from siftwell.cli import display, options
 
 if TYPE_CHECKING:
     from siftwell.runs.result import Result
@@ -27,27 +26,27 @@ def convert(
     source: Annotated[Path, typer.Argument(metavar="IN", help="The file to read, or a pattern in quotes.")],
     target: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write. Its ending says the format.")],
     as_text: Annotated[bool, typer.Option("--as-text", help="Keep each cell's text.")] = False,
-    no_header: Annotated[bool, typer.Option("--no-header", help="The first row of IN is data.")] = False,
-    skip_rows: Annotated[int | None, typer.Option(metavar="N", help="Lines above the table.")] = None,
-    footer_rows: Annotated[int | None, typer.Option(metavar="N", help="Lines below the table.")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="E", help="The character set of IN.")] = None,
-    delimiter: Annotated[str | None, typer.Option(metavar="D", help="The delimiter of IN, or tab or none.")] = None,
-    quote: Annotated[str | None, typer.Option(metavar="Q", help="The quote character of IN, or none.")] = None,
-    locale: Annotated[str | None, typer.Option(metavar="L", help="How IN spells numbers and dates: en-GB.")] = None,
-    format: Annotated[str | None, typer.Option(metavar="F", help="The format of IN, if its ending misleads.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="S", help="The sheet of IN.")] = None,
-    layout: Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width IN.")] = None,
-    member: Annotated[str | None, typer.Option(metavar="NAME", help="The file, or files, of a zip file.")] = None,
+    no_header: options.NoHeader = False,
+    skip_rows: options.SkipRows = None,
+    footer_rows: options.FooterRows = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    quote: options.Quote = None,
+    locale: options.Locale = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    layout: options.Layout = None,
+    member: options.Member = None,
     password: Annotated[str | None, typer.Option(metavar="P", help=_PASSWORD_HELP)] = None,
     out_password: Annotated[str | None, typer.Option(metavar="P", help="A password for OUT alone.")] = None,
-    salt: Annotated[str | None, typer.Option(metavar="HEX", help="The agreed salt of an .enc file.")] = None,
-    iterations: Annotated[int | None, typer.Option(metavar="N", help="The PBKDF2 rounds of an .enc file.")] = None,
-    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The private OpenPGP key for IN.")] = None,
+    salt: options.Salt = None,
+    iterations: options.Iterations = None,
+    key: options.Key = None,
     recipient: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A public OpenPGP key for OUT.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Do not defuse cells that look like formulas.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT if it exists.")] = False,
-    as_json: AsJson = False,
-    memory_limit: MemoryLimit = None,
+    as_json: options.AsJson = False,
+    memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Turn one file into another. Whatever is not given is detected."""
 

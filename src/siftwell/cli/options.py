@@ -25,7 +25,7 @@ Delimiter = Annotated[str | None, typer.Option(metavar="D", help="The delimiter 
 Quote = Annotated[str | None, typer.Option(metavar="Q", help="The quote character to read, or none.")]
 Locale = Annotated[str | None, typer.Option(metavar="L", help="How numbers and dates are spelled: en-GB.")]
 Format = Annotated[str | None, typer.Option(metavar="F", help="The format to read, if the ending misleads.")]
-Sheet = Annotated[str | None, typer.Option(metavar="S", help="The sheet to read.")]
+Sheet = Annotated[str | None, typer.Option(metavar="S", help="The sheet to read, or '*' for all.")]
 Layout = Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width text.")]
 Member = Annotated[str | None, typer.Option(metavar="NAME", help="The file, or files, of a zip file.")]
 Password = Annotated[

@@ -6,13 +6,24 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.errors import DataError, Place
-from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Sample, Scanned, Tools, require_width
+from siftwell.formats.reader import (
+    Lines,
+    Reader,
+    ReadOptions,
+    Remarks,
+    Sample,
+    Scanned,
+    Tools,
+    points_in_doubt,
+    require_width,
+)
 from siftwell.sql.expr import Ref
 from siftwell.sql.nodes import Scan
 from siftwell.sql.relation import Role, Value
@@ -60,7 +71,9 @@ class MemoryReader(Reader):
             raise DataError(misfits.problems[row].as_py(), hint, data=Place(file, self._numbers[row].as_py()))
         cells = [column.values[:SAMPLE_ROWS].to_pylist() for column in columns]
         rows = [["" if cell is None else str(cell) for cell in row] for row in zip(*cells, strict=True)]
-        self.sample = Sample(rows, complete=len(columns[0].values) <= SAMPLE_ROWS)
+        typed_in = (is_text(column.values.type) and column.role is not Role.PLAIN for column in columns)
+        doubt = points_in_doubt(compress(zip(*rows, strict=True), typed_in))
+        self.sample = Sample(rows, len(columns[0].values) <= SAMPLE_ROWS, doubt)
         self._table = self._stored()
 
     @cached_property

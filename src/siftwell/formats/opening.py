@@ -25,7 +25,7 @@ def open_file(path: Path, format_name: str | None, options: ReadOptions, tools: 
         for file in matching(path):
             require_file(file)
             plain += Unpacking(file, options.keys, options.member, tools).files
-        readers = [_open_plain(file, format_name, options, tools) for file in plain]
+        readers = [reader for file in plain for reader in _open_plain(file, format_name, options, tools)]
     except OSError as error:
         place = Place(str(error.filename or path))
         raise DataError(f"The file cannot be read: {error.strerror}.", data=place) from None
@@ -36,21 +36,23 @@ def open_file(path: Path, format_name: str | None, options: ReadOptions, tools: 
     return SeveralReader(str(path), readers)
 
 
-def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
-    """A file with an unknown ending is taken for delimited text."""
+def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:
+    """A file with an unknown ending is taken for delimited text. A workbook may give several tables."""
     try:
         require_file(file.path)
         format = format_of(file.path, format_name, options) or FORMATS["csv"]
         if format.reader is None:
             raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
-        reader: Reader = load(format.reader)(file.path, options, tools)
+        opened: Reader | list[Reader] = load(format.reader)(file.path, options, tools)
     except SiftwellError as error:
         error.message = error.message.replace(str(file.path), file.name)
-        if error.data and error.data.file == str(file.path):
-            error.data = replace(error.data, file=file.name)
+        if error.data and error.data.file.startswith(str(file.path)):
+            error.data = replace(error.data, file=file.name + error.data.file.removeprefix(str(file.path)))
         raise
-    reader.file = file.name
-    return reader
+    readers = opened if isinstance(opened, list) else [opened]
+    for reader in readers:
+        reader.file, reader.content = file.name + reader.file.removeprefix(str(file.path)), file.path
+    return readers
 
 
 def prepare_writing(

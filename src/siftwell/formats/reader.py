@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import Family, Type
 
 MAX_COLUMNS = 5000
+_CONTINENTAL = re.compile(r"-?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|\d\d?\.\d\d?\.\d{4}(?: [\d:]+)?")
+_ONLY_CONTINENTAL = re.compile(r",\d\d?$|\..*[.,]")
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,22 @@ class Sample:
     doubt_points: bool = False
 
 
+def points_in_doubt(columns: Iterable[Sequence[str]]) -> bool:
+    """Whether cells show that the file may group thousands with points.
+
+    They do with a decimal comma, a date such as 25.04.2019, or 1.200 beside 5: as decimals, those
+    would be 1.2 beside 5, or else 1.200 beside 5.000.
+    """
+    for cells in columns:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if filled and all(map(_CONTINENTAL.fullmatch, filled)):
+            whole = ["." not in cell and "," not in cell for cell in filled]
+            padded = any(whole) and any("." in cell and cell.endswith("0") for cell in filled)
+            if padded or any(map(_ONLY_CONTINENTAL.search, filled)):
+                return True
+    return False
+
+
 @dataclass
 class Remarks:
     """How the file was understood, for the run's summary."""
@@ -105,6 +124,7 @@ class Reader(ABC):
     """
 
     file: str  # as messages name it
+    content: Path | None = None  # the file itself, or its unpacked copy
     headings: Sequence[str]  # as written: they may be empty or repeated
     sample: Sample | None = None  # None if the format has types of its own
     sheet: str | None = None  # of a workbook, the one that is read
@@ -112,6 +132,11 @@ class Reader(ABC):
 
     @abstractmethod
     def scan(self) -> Scanned: ...
+
+    @property
+    def parts(self) -> Sequence[Reader]:
+        """The tables that this one is put together from."""
+        return [self]
 
     def keep_lines(self) -> None:
         """From now on, give `Scanned.lines`."""

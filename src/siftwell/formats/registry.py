@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from siftwell.errors import unknown
+from siftwell.errors import DataError, Place, unknown
 from siftwell.formats.reader import ReadOptions
 
 
@@ -52,6 +52,14 @@ _SIGNATURES = {
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "metro2": rb"(?:\xef\xbb\xbf)?(?:\d{4}|[\x00-\x7f].\x00\x00){1,2}HEADER[^,;|\t\n]{60}",
 }
+_OTHER_ARCHIVES = {
+    "tar": rb".{257}ustar[\x00 ]",
+    "bzip2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ",
+    "Zstandard": rb"\x28\xb5\x2f\xfd",
+    "7-Zip": rb"7z\xbc\xaf",
+    "RAR": rb"Rar!\x1a",
+}
 _JSON_START = rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'
 _START_BYTES = 512
 
@@ -75,6 +83,9 @@ def _for_reading(path: Path, by_ending: str | None, options: ReadOptions) -> str
                 start = file.read(_START_BYTES)
     if signed := next((name for name, pattern in _SIGNATURES.items() if re.match(pattern, start, re.DOTALL)), None):
         return signed
+    if kind := next((kind for kind, pattern in _OTHER_ARCHIVES.items() if re.match(pattern, start, re.DOTALL)), None):
+        hint = "Unpack it first, or have it sent as .zip or .gz."
+        raise DataError(f"The file is packed with {kind}, which is not read.", hint, data=Place(str(path)))
     if (by_ending is None or path.suffix.lower() == ".txt") and not options.delimiter and re.match(_JSON_START, start):
         return "json"
     # Many programs give delimited text a workbook's ending. Those that do so with HTML or XML get its reader's error.

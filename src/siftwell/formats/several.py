@@ -22,6 +22,10 @@ class SeveralReader(Reader):
         self.file, self._readers = name, readers
         self._align()
 
+    @property
+    def parts(self) -> Sequence[Reader]:
+        return self._readers
+
     def _align(self) -> None:
         """A reader may change its mind about its headings, once it has seen more of its file."""
         widest = max(self._readers, key=lambda reader: len(reader.headings))

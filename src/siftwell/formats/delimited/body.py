@@ -91,6 +91,12 @@ def last_line(path: Path, end: int, dialect: Dialect) -> tuple[int, bytes, int]:
     return filled - len(line), line + b"".join(after[:1]), max(0, len(after) - 1)
 
 
+def last_lines(path: Path, end: int, count: int) -> list[str]:
+    with path.open("rb") as file:
+        file.seek(start := max(0, end - _BLOCK))
+        return [line.decode(errors="replace") for line in file.read(end - start).splitlines(True)[-count:]]
+
+
 def count_lines(path: Path) -> int:
     lines, last = 0, b"\n"
     with path.open("rb", buffering=0) as file:

@@ -11,8 +11,8 @@ from siftwell.errors import DataError, Place, quoted
 from siftwell.formats.delimited import body
 from siftwell.formats.delimited.detect import detect
 from siftwell.formats.delimited.records import Dialect, Record, data_rows, physical_lines, records
-from siftwell.formats.reader import ReadOptions, Sample, require_width
-from siftwell.formats.titles import is_totals_row
+from siftwell.formats.reader import ReadOptions, Sample, points_in_doubt, require_width
+from siftwell.formats.titles import is_totals_row, require_one_header_row
 
 SAMPLE_ROWS = 300
 _HEAD_LINES = 400
@@ -74,6 +74,9 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
     if misfit and not options.keeps_rejects:
         raise misfit_error(misfit, file)
     cells = [row.cells for row in rows if not row.problem]
+    doubt = dialect.delimiter == ";" or points_in_doubt(zip(*cells, strict=False))
+    if options.skip_rows is None and options.header:
+        require_one_header_row([first.cells, *cells[:100]], Place(file, first.line))
     gaps = len(headings) == 1 and any(record.is_empty_line for record in below)
     return Head(
         encoding,
@@ -83,7 +86,7 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
         headings=[heading.lstrip("\ufeff") for heading in headings],  # a file that was saved twice has two marks
         header_is_regular=len(headings) == len(first.cells),
         first_data_line=first.line + (len(first.text.encode().splitlines()) if options.header else 0),
-        sample=Sample(cells, complete, doubt_points=dialect.delimiter == ";"),
+        sample=Sample(cells, complete, doubt_points=doubt),
         row_length=max(1, sum(len(row.text) for row in rows) / max(1, len(rows))),
         irregular=bool(misfit or dialect.spaced or not dialect.line_breaks or not dialect.delimiter.isascii() or gaps),
         has_totals=any(map(is_totals_row, cells[:-1])),

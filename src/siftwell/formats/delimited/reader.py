@@ -18,7 +18,7 @@ from siftwell.formats.delimited import body
 from siftwell.formats.delimited.head import Head, misfit_error, read_head
 from siftwell.formats.delimited.records import NO_DELIMITER, Record, data_rows, physical_lines, records
 from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools, as_line
-from siftwell.formats.titles import is_totals_row
+from siftwell.formats.titles import FOOTER_ROWS, is_totals_row, require_no_notes_below
 from siftwell.sql.expr import Ref, call, cast
 from siftwell.sql.nodes import Scan
 from siftwell.sql.relation import Role, Value
@@ -121,6 +121,11 @@ class DelimitedReader(Reader):
             empty_lines += empty
         start, line, empty = body.last_line(path, end, head.dialect)
         self._refuse_totals(line)
+        if self._options.footer_rows is None:
+            tail = body.last_lines(path, start + len(line), FOOTER_ROWS)
+            rows = [record.cells for record in records(iter(tail), head.dialect)]
+            if all(len(row) == len(head.headings) for row in rows if any(row)):  # or else they do not fit anyway
+                require_no_notes_below(head.sample.rows, rows, Place(self.file))
         if (end := start + len(line)) < size:
             if path == self._path:
                 path = self._tools.scratch_file()

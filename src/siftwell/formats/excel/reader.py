@@ -10,28 +10,41 @@ import pyarrow as pa
 
 from siftwell.errors import DataError, Place, counted, quoted
 from siftwell.formats.excel.cells import cell_text, sheet_column
-from siftwell.formats.excel.workbook import Sheet, read_sheet
+from siftwell.formats.excel.workbook import Sheet, read_sheets
 from siftwell.formats.memory import SAMPLE_ROWS, MemoryReader, Misfits, without_collection
+from siftwell.formats.patterns import is_pattern
 from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools
-from siftwell.formats.titles import is_totals_row, table_start
+from siftwell.formats.titles import (
+    FOOTER_ROWS,
+    is_totals_row,
+    require_no_notes_below,
+    require_one_header_row,
+    table_start,
+)
 
 _HEAD_ROWS = 100
 _UNCALCULATED = "The row has a formula that was never calculated. A spreadsheet program does that when it saves."
 
 
-def open_workbook(path: Path, options: ReadOptions, tools: Tools) -> Reader:
-    """A row's line is its number in the sheet."""
-    file = str(path)
+def open_workbook(path: Path, options: ReadOptions, tools: Tools) -> Reader | list[Reader]:
+    """If `sheet` is a pattern, each sheet has a reader."""
     with without_collection():
-        sheet = read_sheet(path, options.sheet)
-        remarks = Remarks({"sheet": sheet.name}, notes=sheet.notes)
-        start = _start(sheet, options, remarks, file)
-        first = start + options.header
-        end = _end(sheet, first, options, remarks, file)
-        headings = _texts(sheet.rows[start]) if options.header else [""] * len(sheet.rows[start])
-        cells = list(zip(*sheet.rows[first:end], strict=True)) or [()] * len(headings)
-        columns, errors = zip(*map(sheet_column, headings, cells), strict=True)
-        sheet.rows.clear()
+        if not is_pattern(options.sheet or ""):
+            return _open_sheet(next(read_sheets(path, options.sheet)), str(path), options, tools)
+        sheets = read_sheets(path, options.sheet)
+        return [_open_sheet(sheet, f"{path}/{sheet.name}", options, tools) for sheet in sheets]
+
+
+def _open_sheet(sheet: Sheet, file: str, options: ReadOptions, tools: Tools) -> Reader:
+    """A row's line is its number in the sheet."""
+    remarks = Remarks({"sheet": sheet.name}, notes=sheet.notes)
+    start = _start(sheet, options, remarks, file)
+    first = start + options.header
+    end = _end(sheet, first, options, remarks, file)
+    headings = _texts(sheet.rows[start]) if options.header else [""] * len(sheet.rows[start])
+    cells = list(zip(*sheet.rows[first:end], strict=True)) or [()] * len(headings)
+    columns, errors = zip(*map(sheet_column, headings, cells), strict=True)
+    sheet.rows.clear()
     if sum(errors):
         example = "such as #N/A or #DIV/0!"
         remarks.notes.append(f"Read {counted(sum(errors), 'cell')} with an error, {example}, as text.")
@@ -67,6 +80,8 @@ def _start(sheet: Sheet, options: ReadOptions, remarks: Remarks, file: str) -> i
     start = first + table_start(head, titles=options.skip_rows is None and options.header)
     above = sheet.top - 1 + start
     remarks.detected["skip_rows"] = above
+    if options.skip_rows is None and options.header:
+        require_one_header_row(head[start - first :], Place(file, above + 1))
     if start > first:
         title = quoted(next(cell for cell in head[0] if cell.strip()), 40)
         remarks.notes.append(f"Passed over {counted(above, 'row')} above the header, starting {title}.")
@@ -91,4 +106,7 @@ def _end(sheet: Sheet, first: int, options: ReadOptions, remarks: Remarks, file:
                 "Set `footer_rows: 1` to leave it out, or `footer_rows: 0` to keep it.",
                 data=Place(file, sheet.top + end - 1),
             )
+    if options.footer_rows is None:
+        sample, tail = rows[first : min(end, first + _HEAD_ROWS)], rows[max(first, end - FOOTER_ROWS) : end]
+        require_no_notes_below(list(map(_texts, sample)), list(map(_texts, tail)), Place(file, sheet.top + end - 1))
     return end

@@ -21,11 +21,13 @@ MAX_EXPANSION = 200  # times the file's size; real workbooks stay below 30
 _ALWAYS_ALLOWED_BYTES = 64 << 20
 _BLOCK = 1 << 20
 
-# Postcodes and the like: 00000, 00000-0000, 000-00-0000
-_CODE_FORMAT = re.compile(r"00[-0 ]*(?<=0)")
-_XLS_CODE_FORMAT = re.compile(rb"\x1e\x04.\x00...\x00(?:\x0000|\x010\x000\x00)", re.DOTALL)
+# Postcodes, phone numbers and the like: 00000, 00000-0000, 000-00-0000, 0# ## ## ## ##
+_CODE_FORMAT = re.compile(r"0[-0# ]*[0#]")
+_XLS_CODE_FORMAT = re.compile(rb"\x1e\x04.\x00...\x00(?:\x000[0#]|\x010\x00[0#]\x00)", re.DOTALL)
 _BUILT_IN_FORMATS = dict.fromkeys(map(str, [14, 15, 16, 17, 22]), "d") | dict.fromkeys(map(str, range(18, 22)), "h")
 _NO_VALUE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_RESULT = re.compile(rb"</f><v>(?!0<)[^<]")
+_ZERO = re.compile(rb"</f><v>0</v></c>")
 _CELL = rb'<c r="([A-Z]{1,3})(\d{1,7})"'
 
 
@@ -55,8 +57,8 @@ def as_code(number: float, format: str) -> str | None:
 
 
 def _code_format(format: str) -> str | None:
-    plain = re.sub(r'[\\"]', "", format)
-    return plain if _CODE_FORMAT.fullmatch(plain) else None
+    plain = re.sub(r'[\\"]|;@$', "", format)
+    return plain.replace("#", "0") if _CODE_FORMAT.fullmatch(plain) else None
 
 
 def _letters(format: str) -> set[str]:
@@ -76,7 +78,7 @@ def _below_zero(days: float, format: str, *, from_1904: bool) -> dt.date | dt.ti
 def xls_oddities(path: Path, sheet: str, rows: list[list[Any]]) -> Oddities:
     """The second parser is slow, so it is asked only if there is a sign of any."""
     data, found = path.read_bytes(), Oddities()
-    if not _XLS_CODE_FORMAT.search(data) and dt.time() not in chain.from_iterable(rows):
+    if not _XLS_CODE_FORMAT.search(data) and dt.time not in map(type, chain.from_iterable(rows)):
         return found
     import xlrd
 
@@ -101,15 +103,20 @@ def xlsx_oddities(path: Path, sheet: str) -> Oddities:
         moments = [style for style, format in formats.items() if _letters(format)]
         coded = re.compile(_CELL + rb'[^>]* s="(%b)"' % b"|".join(codes))
         negative = re.compile(_CELL + rb'[^>]* s="(%b)"[^>]*>(?:<f[^<]*(?:</f>)?)?<v>(-[^<]+)' % b"|".join(moments))
+        # XlsxWriter saves 0 for every formula, and asks for them to be calculated on opening.
+        zeros: list[tuple[int, int]] | None = [] if package.awaits_calculation() else None
         for block in package.blocks(sheet):
             if codes:
                 found.codes.update((_position(cell), codes[cell[3]]) for cell in coded.finditer(block))
             if b"</f>" in block:
-                found.uncalculated += _without_value(block)
+                found.uncalculated += _formulas(_NO_VALUE, block)
+                if zeros is not None:
+                    zeros = None if _RESULT.search(block) else [*zeros, *_formulas(_ZERO, block)]
             for start in _starts_of_negative_cells(block) if moments else ():
                 if cell := negative.match(block, start):
                     value = _below_zero(float(cell[4]), formats[cell[3]], from_1904=from_1904)
                     found.below_zero[_position(cell)] = value
+    found.uncalculated += zeros or []
     return found
 
 
@@ -132,6 +139,9 @@ class _Package:
     def counts_from_1904(self) -> bool:
         return any(said.get("date1904") in ("1", "true") for said in self._elements("workbook.xml", "{*}workbookPr"))
 
+    def awaits_calculation(self) -> bool:
+        return any(said.get("fullCalcOnLoad") in ("1", "true") for said in self._elements("workbook.xml", "{*}calcPr"))
+
     def blocks(self, sheet: str) -> Iterator[bytes]:
         """The sheet's XML, cut between cells."""
         sheets = self._elements("workbook.xml", "{*}sheets/{*}sheet")
@@ -152,8 +162,8 @@ def _starts_of_negative_cells(block: bytes) -> Iterator[int]:
         yield block.rfind(b"<c ", 0, position)
 
 
-def _without_value(block: bytes) -> Iterator[tuple[int, int]]:
-    for formula in _NO_VALUE.finditer(block):
+def _formulas(ending: re.Pattern[bytes], block: bytes) -> Iterator[tuple[int, int]]:
+    for formula in ending.finditer(block):
         cell = block[block.rfind(b"<c ", 0, formula.start()) : formula.start()]
         if b't="str"' not in cell and (named := re.match(_CELL, cell)):  # such a cell's value is an empty text
             yield _position(named)

@@ -14,6 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from siftwell.errors import DataError, Place, SiftwellError, quoted, unknown
 from siftwell.formats.excel import stored
+from siftwell.formats.patterns import fits
 from siftwell.formats.reader import require_width
 from siftwell.formats.registry import is_markup
 from siftwell.sql.relation import loosely
@@ -30,8 +31,9 @@ class Sheet:
     uncalculated: list[int]  # the numbers of rows with a formula but no value
 
 
-def read_sheet(path: Path, wanted: str | None) -> Sheet:
-    place = Place(str(path))
+def read_sheets(path: Path, wanted: str | None) -> Iterator[Sheet]:
+    """The only visible sheet with data, or the one of this name, or those that fit this pattern."""
+    place, found = Place(str(path)), False
     with path.open("rb") as file, _explaining(place), ThreadPoolExecutor(1) as beside:
         start = file.read(64)
         if is_markup(start):
@@ -41,24 +43,32 @@ def read_sheet(path: Path, wanted: str | None) -> Sheet:
             stored.require_modest_expansion(path)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)  # from a path, it would go by the ending
-        names = _candidates(book, wanted)
+        names, hidden = _candidates(book, wanted)
+        notes = [f"Passed over the hidden sheet {quoted(name)}." for name in hidden if _has_data(book, name)]
         for index, name in enumerate(names):
             searching = beside.submit(stored.xlsx_oddities, path, name) if is_zip else None
-            if (cells := _cells(book, name)).start:
-                notes = _about_others(book, cells, names[index + 1 :], place)
-                require_width(cells.width, place)
-                rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
-                oddities = searching.result() if searching else stored.xls_oddities(path, name, rows)
-                _correct(rows, *cells.start, oddities)
-                return Sheet(name, rows, cells.start[0] + 1, notes, [row + 1 for row, _ in oddities.uncalculated])
-    raise DataError(f"The sheet {quoted(names[0])} is empty." if wanted else "The workbook has no data.", data=place)
+            if not (cells := _cells(book, name)).start:
+                continue
+            if wanted is None and (others := [other for other in names[index + 1 :] if _has_data(book, other)]):
+                raise _several([name, *others], place)
+            require_width(cells.width, place)
+            rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
+            oddities = searching.result() if searching else stored.xls_oddities(path, name, rows)
+            _correct(rows, *cells.start, oddities)
+            uncalculated = [row + 1 for row, _ in oddities.uncalculated]
+            sheet, found = Sheet(name, rows, cells.start[0] + 1, [] if found else notes, uncalculated), True
+            yield sheet
+    if not found:
+        raise DataError(
+            f"The sheet {quoted(names[0])} is empty." if wanted else "The workbook has no data.", data=place
+        )
 
 
 @contextmanager
 def _explaining(place: Place) -> Iterator[None]:
     try:
         yield
-    except (SiftwellError, KeyboardInterrupt, MemoryError):
+    except (SiftwellError, KeyboardInterrupt, MemoryError, GeneratorExit):
         raise
     except BaseException as error:  # a panic in the library is no Exception
         if limit := re.search(r"Cell limit exceeded \((\d+) cells requested, max (\d+)", str(error)):
@@ -68,37 +78,35 @@ def _explaining(place: Place) -> Iterator[None]:
         raise DataError(f"This is no workbook, or it is damaged or cut off: {reason}.", data=place) from None
 
 
-def _candidates(book: CalamineWorkbook, wanted: str | None) -> list[str]:
-    """The sheet of this name, or else the visible ones."""
+def _candidates(book: CalamineWorkbook, wanted: str | None) -> tuple[list[str], list[str]]:
+    """The sheets that may be meant, and those that are left out only because they are hidden."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    if wanted is None:
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-    if similar := [wanted] if wanted in names else [name for name in names if loosely(name) == loosely(wanted)]:
-        return similar[:1]
-    raise unknown("sheet", wanted, names)
+    if wanted in names:
+        return [str(wanted)], []
+    fitting = [sheet for sheet in sheets if wanted is None or fits(loosely(sheet.name), loosely(wanted))]
+    if wanted is not None and not fitting:
+        raise unknown("sheet", wanted, names)
+    visible = [sheet.name for sheet in fitting if sheet.visible == SheetVisibleEnum.Visible]
+    hidden = [sheet.name for sheet in fitting if sheet.name not in visible]
+    return (visible, hidden) if visible else (hidden, [])
 
 
 def _cells(book: CalamineWorkbook, name: str) -> CalamineSheet:
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _extent(book: CalamineWorkbook, name: str) -> int:
-    """The sheet's shorter side. One that cannot be read has something in it, but stands in no other's way."""
+def _has_data(book: CalamineWorkbook, name: str) -> bool:
     try:
-        cells = _cells(book, name)
-    except Exception:
-        return 1
-    return min(cells.height, cells.width)
+        return _cells(book, name).start is not None
+    except Exception:  # one that cannot be read has something in it
+        return True
 
 
-def _about_others(book: CalamineWorkbook, first: CalamineSheet, others: list[str], place: Place) -> list[str]:
-    """A single row or column in front of a table may well be a cover page."""
-    extents = {quoted(name): extent for name in others if (extent := _extent(book, name))}
-    if min(first.height, first.width) == 1 < max(extents.values(), default=0):
-        hint = f"Set `sheet` to {' or '.join([quoted(first.name), *extents])}."
-        raise DataError("It is not clear which sheet holds the table.", hint, data=place)
-    return [f"Read the sheet {quoted(first.name)}. Set `sheet` to read {' or '.join(extents)}."] if extents else []
+def _several(names: list[str], place: Place) -> DataError:
+    shown = ", ".join(map(quoted, names[:10])) + (", …" if len(names) > 10 else "")
+    hint = "Set `sheet` to one of them, or to '*' to read all as one table."
+    return DataError(f"The workbook has {len(names)} sheets with data: {shown}.", hint, data=place)
 
 
 def _correct(rows: list[list[Any]], top: int, left: int, oddities: stored.Oddities) -> None:

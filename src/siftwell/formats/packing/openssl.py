@@ -17,6 +17,7 @@ from siftwell.formats.packing.limits import BLOCK, Sink
 _Derived: TypeAlias = tuple[bytes, bytes]  # a key and an initial vector
 
 _SALTED = b"Salted__"
+_SALTED_IN_BASE64 = b"U2FsdGVkX1"
 _SALT_BYTES, _AES_BYTES = 8, 16
 _ITERATIONS = 10_000  # what openssl assumes, since the file does not say
 _START_BYTES = 4096
@@ -41,6 +42,8 @@ def _cipher(key: bytes, vector: bytes) -> Cipher[modes.CBC]:
 def unpack(path: Path, sink: Sink, keys: Keys) -> None:
     password = keys.needed_password().encode()
     with path.open("rb") as packed:
+        if packed.peek().startswith(_SALTED_IN_BASE64):
+            raise DataError("The file is in Base64, as openssl's -a writes it.", "Decode it first: openssl base64 -d.")
         header = packed.read(len(_SALTED) + _SALT_BYTES)
         salt, first = (header[len(_SALTED) :], len(header)) if header.startswith(_SALTED) else (keys.salt or b"", 0)
         size = path.stat().st_size - first

@@ -4,31 +4,24 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from siftwell.errors import WorkflowError
 from siftwell.formats.delimited.records import NO_DELIMITER
 from siftwell.formats.opening import open_file
 from siftwell.formats.reader import Reader, ReadOptions
 from siftwell.sql.text.locales import locale_conventions
-from siftwell.sql.text.spellings import Conventions, format_pattern
+from siftwell.sql.text.spellings import Conventions
 from siftwell.steps.context import Context
 from siftwell.steps.secrets import Encryption, Secret
-from siftwell.steps.settings import Character, Encoding, File, checked, one_or_more
-
-
-def accepted_by(check: Any) -> AfterValidator:
-    return AfterValidator(checked(lambda text: (check(text), text)[1]))
+from siftwell.steps.settings import Character, DateFormat, Encoding, File, accepted_by, one_or_more
 
 
 def _check_watershed(year: int) -> None:
     if not (0 <= year < 100 or 1000 <= year <= 9900):
         raise WorkflowError("A `watershed` is a year of four digits, or a number of years from 0 to 99.")
-
-
-DateFormat = Annotated[str, accepted_by(format_pattern)]
 
 
 class Parsing(Encryption):
@@ -51,7 +44,7 @@ class Parsing(Encryption):
     footer_rows: NonNegativeInt | None = None
     """The number of lines to leave out below the table, not counting empty ones."""
     sheet: str | None = None
-    """The name of a workbook's sheet."""
+    """The name of a workbook's sheet, or a pattern such as `*` for several. In JSON, the key of the records."""
     layout: File | None = None
     """For fixed-width text: the CSV file that gives each column's name, position and type."""
     member: File | None = None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from siftwell.errors import WorkflowError
 from siftwell.formats.reader import Reader
@@ -12,10 +12,8 @@ from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context, for_each
 from siftwell.steps.io._loading import Loading
-from siftwell.steps.io._parsing import DateFormat, Parsing, accepted_by
-from siftwell.steps.settings import Column, File
-
-TypeName = Annotated[str, accepted_by(parse_type)]
+from siftwell.steps.io._parsing import Parsing
+from siftwell.steps.settings import Column, DateFormat, File, TypeName, short_for
 
 
 class Declared(Settings):
@@ -27,16 +25,10 @@ class Declared(Settings):
     """For a date or datetime: the one strftime format that its values have."""
 
 
-def _declared(value: Any) -> Any:
-    return value if isinstance(value, dict | Declared) else {"type": value}
-
-
 class Reading(Parsing):
     file: File | None = None
     """The file, relative to the workflow, or a pattern such as `sales/*.csv`. Python can give a table instead."""
-    types: dict[Column, Annotated[Declared, BeforeValidator(_declared, json_schema_input_type=Declared | str)]] = Field(
-        default_factory=dict
-    )
+    types: dict[Column, Annotated[Declared, short_for(Declared, "type", str)]] = Field(default_factory=dict)
     """The types of some columns, each checked on every row."""
     as_text: bool = False
     """Keep the cells of all other columns as text, exactly as written."""

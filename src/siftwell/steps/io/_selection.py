@@ -12,8 +12,7 @@ from pydantic import BeforeValidator, Field, PositiveInt
 
 from siftwell.errors import WorkflowError, quoted
 from siftwell.steps.base import Settings
-from siftwell.steps.io._parsing import accepted_by
-from siftwell.steps.settings import checked, one_or_more
+from siftwell.steps.settings import accepted_by, checked, one_or_more
 
 _WORDS: dict[str, dict[str, Any]] = {"all": {}, "latest": {"last": 1}, "unprocessed": {"unprocessed": True}}
 _MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}

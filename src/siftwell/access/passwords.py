@@ -6,6 +6,7 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from argon2.low_level import Type, hash_secret_raw
 
 from siftwell.errors import WorkflowError
 
@@ -15,9 +16,13 @@ _hasher = PasswordHasher()
 _at_once = threading.Semaphore(2)  # each hash takes 64 MB
 
 
-def hashed(password: str) -> str:
+def require_good(password: str) -> None:
     if not SHORTEST <= len(password) <= LONGEST:
         raise WorkflowError(f"A password has {SHORTEST} to {LONGEST} characters.", "A few words make a good one.")
+
+
+def hashed(password: str) -> str:
+    require_good(password)
     with _at_once:
         return _hasher.hash(_bytes(password))
 
@@ -29,6 +34,12 @@ def matches(password: str, stored: str | None) -> bool:
             return _hasher.verify(stored or _decoy(), _bytes(password)) and stored is not None
     except VerificationError:
         return False
+
+
+def derived_key(passphrase: str, salt: bytes) -> bytes:
+    """Exported files depend on these costs, which are RFC 9106's second choice."""
+    with _at_once:
+        return hash_secret_raw(_bytes(passphrase), salt, 3, 65536, 4, 32, Type.ID)
 
 
 @cache

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, insert, or_, select
 
+from siftwell.access import settings
+from siftwell.access.confinement import Confinement
 from siftwell.access.refusals import Forbidden, NotFound
 from siftwell.access.tables import groups, roles, users
 from siftwell.access.users import User
@@ -27,6 +29,11 @@ class Member:
     user: User
     space: SpaceInfo
     role: Role
+    settings: settings.Settings
+
+    @property
+    def confinement(self) -> Confinement:
+        return Confinement(self.user, self.space.id, self.space.path, self.settings)
 
     def is_at_least(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
@@ -58,11 +65,12 @@ def granted_to(table: Table, user: User) -> ColumnElement[bool]:
 
 
 def memberships(db: Connection, user: User) -> list[Member]:
+    usual = settings.read(db)
     if user.administrator:
-        return [Member(user, space, "administrator") for space in spaces.every(db)]
+        return [Member(user, space, "administrator", usual) for space in spaces.every(db)]
     held = db.execute(select(roles).where(granted_to(roles, user)))
     highest = {row.space_id: row.role for row in sorted(held, key=lambda row: ROLES.index(row.role))}
-    return [Member(user, space, highest[space.id]) for space in spaces.every(db) if space.id in highest]
+    return [Member(user, space, highest[space.id], usual) for space in spaces.every(db) if space.id in highest]
 
 
 def member(db: Connection, user: User, space_id: int, least: Role) -> Member:
@@ -75,8 +83,11 @@ def member(db: Connection, user: User, space_id: int, least: Role) -> Member:
 
 
 def of_space(db: Connection, space: SpaceInfo) -> dict[Holder, Role]:
-    rows = db.execute(select(roles).where(roles.c.space_id == space.id))
-    given = {(row.user_id, row.group_id): row.role for row in rows}
+    return {one: row.role for one, row in by_holder(db, roles, roles.c.space_id == space.id).items()}
+
+
+def by_holder(db: Connection, grants: Table, where: ColumnElement[bool]) -> dict[Holder, Row[Any]]:
+    given = {(row.user_id, row.group_id): row for row in db.execute(select(grants).where(where))}
     keys = {one: (one.id, None) if one.kind == "user" else (None, one.id) for one in every_holder(db)}
     return {one: given[key] for one, key in keys.items() if key in given}
 

@@ -7,9 +7,9 @@ from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, Lar
 from siftwell.catalog.tables import owner, required, table
 
 
-def _holder() -> list[Column[Any]]:
-    """A user or a group."""
-    return [Column(f"{kind}_id", Integer, ForeignKey(f"{kind}s.id", ondelete="CASCADE")) for kind in ("user", "group")]
+def _one_of(*kinds: str) -> list[Column[Any]]:
+    """The row belongs to one row of one of these tables."""
+    return [Column(f"{kind}_id", Integer, ForeignKey(f"{kind}s.id", ondelete="CASCADE")) for kind in kinds]
 
 
 users = table(
@@ -29,7 +29,9 @@ group_members = table(
     "group_members", owner("group_id", "groups"), owner("user_id", "users"), UniqueConstraint("group_id", "user_id")
 )
 
-roles = table("roles", owner("space_id", "spaces"), *_holder(), required("role", Text))
+roles = table("roles", owner("space_id", "spaces"), *_one_of("user", "group"), required("role", Text))
+
+exposures = table("exposures", owner("space_id", "spaces"), *_one_of("view", "shared_view", "workflow"))
 
 # An API key has a name, and a browser's session has none.
 tokens = table(
@@ -53,7 +55,7 @@ encryption_keys = table(
     UniqueConstraint("environment_id", "name"),
 )
 
-key_grants = table("key_grants", owner("key_id", "encryption_keys"), *_holder())
+key_grants = table("key_grants", owner("key_id", "encryption_keys"), *_one_of("user", "group"))
 
 # `use` is a digest of the place where the key is pinned.
 key_pins = table("key_pins", owner("key_id", "encryption_keys"), owner("space_id", "spaces"), required("use", Text))

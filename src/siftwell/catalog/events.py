@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +13,8 @@ from sqlalchemy import Connection, insert, select
 
 from siftwell.catalog.database import now
 from siftwell.catalog.tables import events
+
+_actor: ContextVar[str | None] = ContextVar("actor", default=None)
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,19 @@ class Event:
     details: dict[str, Any]
 
 
+@contextmanager
+def acting_as(user: str) -> Iterator[None]:
+    """The events inside name this user as `by`."""
+    token = _actor.set(user)
+    try:
+        yield
+    finally:
+        _actor.reset(token)
+
+
 def record(db: Connection, space_id: int | None, kind: str, subject: str, /, **details: Any) -> None:
+    if actor := _actor.get():
+        details["by"] = actor
     db.execute(
         insert(events), {"space_id": space_id, "time": now(), "kind": kind, "subject": subject, "details": details}
     )

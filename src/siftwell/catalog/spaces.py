@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, MetaData, delete, insert, select
+from sqlalchemy import Connection, MetaData, delete, insert, select, update
 
 from siftwell.catalog import events, names
 from siftwell.catalog.tables import environments, spaces
@@ -81,6 +81,11 @@ def create(db: Connection, path: str, description: str) -> None:
     name = names.unused(db, spaces, "space", name, spaces.c.environment_id == within)
     db.execute(insert(spaces), {"environment_id": within, "name": name, "description": names.storable(description)})
     events.record(db, get(db, path).id, "space.created", name)
+
+
+def describe(db: Connection, space: SpaceInfo, description: str) -> None:
+    db.execute(update(spaces).where(spaces.c.id == space.id), {"description": names.storable(description)})
+    events.record(db, space.id, "space.changed", space.name)
 
 
 def remove(db: Connection, space: SpaceInfo) -> None:

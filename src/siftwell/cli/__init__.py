@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import siftwell
-from siftwell.cli import dedupe, files, profiles, workflows
+from siftwell.cli import dedupe, files, profiles, serve, workflows
 from siftwell.cli.groups import add_group
 from siftwell.startup import hide_pandas
 
@@ -24,6 +24,7 @@ app.add_typer(workflows.commands)
 app.add_typer(files.commands)
 app.add_typer(profiles.commands)
 app.add_typer(dedupe.commands)
+app.add_typer(serve.commands)
 add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")
 add_group(app, "duplicates", "duplicates:commands", "Search duplicate stores, and decide who is who.")
 add_group(app, "view", "spaces:views", "Save steps over datasets, and share their rows.")
@@ -31,6 +32,7 @@ add_group(app, "workflow", "spaces:workflows", "Keep workflows in a space.")
 add_group(app, "tag", "tags:commands", "Say what kind of data columns hold.")
 add_group(app, "space", "spaces:spaces", "Spaces hold datasets, views and workflows.")
 add_group(app, "environment", "spaces:environments", "Environments hold spaces and tags.")
+add_group(app, "user", "users:commands", "Manage who can sign in to the studio.")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,6 +1,6 @@
 """Who is calling, and what they may do. A handler asks for one of these as an argument."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
@@ -11,7 +11,7 @@ from siftwell.access import roles, tokens
 from siftwell.access.refusals import Forbidden, NotSignedIn
 from siftwell.access.roles import Member, Role
 from siftwell.access.users import User
-from siftwell.catalog import database
+from siftwell.catalog import database, events
 
 COOKIE = "siftwell_session"
 LARGEST_ID = 2**31 - 1
@@ -39,18 +39,31 @@ async def _visitor(
 Visitor = Annotated[User | None, Depends(_visitor)]
 
 
-async def _caller(user: Visitor) -> User:
+def _signed_in(user: User | None) -> User:
     if user is None:
         raise NotSignedIn("Sign in first.", "A program sends an API key, as `Authorization: Bearer KEY`.")
     return user
 
 
+# Only what an async dependency puts in force reaches the handler's thread.
+async def _caller(visitor: Visitor) -> AsyncIterator[User]:
+    user = _signed_in(visitor)
+    with events.acting_as(user.name):
+        yield user
+
+
 Caller = Annotated[User, Depends(_caller)]
 
 
-async def caller_of(request: Request) -> User:
+def _member(user: User, space_id: int, role: Role) -> Member:
+    with database.reading() as db:
+        return roles.member(db, user, space_id, role)
+
+
+async def require_role(request: Request, space_id: int, role: Role) -> None:
     """For what must be decided before a request's body is read."""
-    return await _caller(await _visitor(await _api_key(request), await _session(request)))
+    user = _signed_in(await _visitor(await _api_key(request), await _session(request)))
+    await run_in_threadpool(_member, user, space_id, role)
 
 
 async def _server_administrator(user: Caller) -> User:
@@ -59,15 +72,16 @@ async def _server_administrator(user: Caller) -> User:
     return user
 
 
-def at_least(role: Role) -> Callable[[int, User], Member]:
-    def member(space_id: Id, user: Caller) -> Member:
-        with database.reading() as db:
-            return roles.member(db, user, space_id, role)
+def _at_least(role: Role) -> Callable[[int, User], AsyncIterator[Member]]:
+    async def confined_member(space_id: Id, user: Caller) -> AsyncIterator[Member]:
+        member = await run_in_threadpool(_member, user, space_id, role)
+        with member.confinement.in_force():
+            yield member
 
-    return member
+    return confined_member
 
 
 ServerAdministrator = Annotated[User, Depends(_server_administrator)]
-AsConsumer = Annotated[Member, Depends(at_least("consumer"))]
-AsDesigner = Annotated[Member, Depends(at_least("designer"))]
-AsAdministrator = Annotated[Member, Depends(at_least("administrator"))]
+AsConsumer = Annotated[Member, Depends(_at_least("consumer"))]
+AsDesigner = Annotated[Member, Depends(_at_least("designer"))]
+AsAdministrator = Annotated[Member, Depends(_at_least("administrator"))]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 
 from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -85,8 +84,7 @@ def _check_origin(request: Request) -> None:
 async def _most_bytes(request: Request) -> int:
     """A form is read before its handler's dependencies, so an upload's sender is checked here."""
     if request.method == "POST" and (upload := _UPLOAD.fullmatch(request.scope["path"])):
-        user = await dependencies.caller_of(request)
-        await run_in_threadpool(dependencies.at_least("designer"), int(upload[1]), user)
+        await dependencies.require_role(request, int(upload[1]), "designer")
         return MOST_UPLOAD_BYTES
     return MOST_BYTES
 

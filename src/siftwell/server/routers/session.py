@@ -81,7 +81,8 @@ def _start(db: Connection, user: User, request: Request, response: Response) -> 
         httponly=True,
         samesite="strict",
     )
-    events.record(db, None, "user.signed_in", user.name, address=_address(request))
+    with events.acting_as(user.name):
+        events.record(db, None, "user.signed_in", user.name, address=_address(request))
     return _session(db, user)
 
 

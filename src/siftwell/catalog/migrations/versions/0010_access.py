@@ -9,7 +9,8 @@ revision = "0010"
 down_revision = "0002"
 
 _HOLDER = {"user_id": "users", "group_id": "groups"}
-_OPTIONAL = {"roles": [*_HOLDER], "key_grants": [*_HOLDER], "tokens": ["name", "expires_at"]}
+_EXPOSED = {"view_id": "views", "shared_view_id": "shared_views", "workflow_id": "workflows"}
+_OPTIONAL = {"exposures": [*_EXPOSED], "roles": [*_HOLDER], "key_grants": [*_HOLDER], "tokens": ["name", "expires_at"]}
 
 
 def _create(name: str, owners: dict[str, str], columns: dict[str, Any], *unique: str) -> None:
@@ -34,6 +35,7 @@ def upgrade() -> None:
     _create("groups", {}, {"name": text, "rights": json}, "name")
     _create("group_members", _HOLDER, {}, "group_id", "user_id")
     _create("roles", {"space_id": "spaces", **_HOLDER}, {"role": text})
+    _create("exposures", {"space_id": "spaces", **_EXPOSED}, {})
     token = {"name": text, "digest": text, "created_at": time, "expires_at": time}
     _create("tokens", {"user_id": "users"}, token, "digest")
     key = {"name": text, "description": text, "kind": text, "sealed": sa.LargeBinary(), "changed_at": time}

@@ -1,0 +1,106 @@
+"""What work that the server does for a user may reach. Without a confinement in force, there are no limits.
+
+Every run imports this, so it imports nothing of the catalog until a confinement is in force.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from siftwell.access.refusals import Forbidden
+from siftwell.errors import quoted
+from siftwell.home import home
+
+if TYPE_CHECKING:
+    from siftwell.access.settings import Settings
+    from siftwell.access.users import User
+
+_in_force: ContextVar[Confinement | None] = ContextVar("confinement", default=None)
+
+
+@dataclass(frozen=True)
+class Confinement:
+    user: User
+    space_id: int
+    space: str
+    settings: Settings
+    allowed: tuple[Path, ...] = ()
+
+    @property
+    def import_folder(self) -> Path:
+        return self._folder("import")
+
+    @property
+    def export_folder(self) -> Path:
+        return self._folder("export")
+
+    def allowing(self, *paths: Path) -> Confinement:
+        """With files or folders that the server has chosen itself, such as an upload."""
+        return replace(self, allowed=(*self.allowed, *(Path(os.path.abspath(path)) for path in paths)))
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        from siftwell.catalog import events
+
+        token = _in_force.set(self)
+        try:
+            with events.acting_as(self.user.name):
+                yield
+        finally:
+            _in_force.reset(token)
+
+    def reaches(self, path: Path, *, writing: bool = False) -> bool:
+        """Both by its name and where its links lead."""
+        folders = [self.export_folder] if writing else [self.import_folder, self.export_folder]
+        if "\0" in str(path) or (writing and path == self.export_folder):
+            return False
+        real = Path(os.path.realpath(path))
+        return any(
+            path.is_relative_to(root) and real.is_relative_to(os.path.realpath(root))
+            for root in (*folders, *self.allowed)
+        )
+
+    def locate(self, folder: Path, name: str, *, writing: bool) -> Path:
+        imports = self.import_folder
+        start = self.export_folder if writing else folder if folder.is_relative_to(imports) else imports
+        # Without `..`, a pattern cannot lead anywhere but down.
+        path = Path(os.path.normpath(start / name))
+        if name.startswith("~") or not self.reaches(path, writing=writing):
+            raise outside(name, writing=writing)
+        return path
+
+    def _folder(self, name: str) -> Path:
+        folder = Path(os.path.normpath(home()), "spaces", str(self.space_id), name)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+def current() -> Confinement | None:
+    return _in_force.get()
+
+
+def located(folder: Path, name: str, *, writing: bool = False) -> Path:
+    """Where a file is that a workflow in this folder names. Every such name passes through here."""
+    if confinement := current():
+        return confinement.locate(folder, name, writing=writing)
+    return folder / os.path.expanduser(name)
+
+
+def outside(name: str, *, writing: bool = False) -> Forbidden:
+    deed, folder = ("writes only to", "export") if writing else ("reads only from", "import")
+    return Forbidden(
+        f"{quoted(name)} is outside this space's {folder} folder.",
+        f"On the server, a workflow {deed} there. Name the file without a full path.",
+    )
+
+
+def refuse(deed: str, hint: str) -> None:
+    """For what would reach the server's own secrets or network."""
+    if current():
+        raise Forbidden(f"On the server, a workflow cannot {deed}.", hint)

@@ -6,16 +6,18 @@ Every run imports this, so it imports nothing of the catalog until a confinement
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from siftwell.access.refusals import Forbidden
 from siftwell.errors import quoted
 from siftwell.home import home
+from siftwell.sql import defaults
 
 if TYPE_CHECKING:
     from siftwell.access.settings import Settings
@@ -46,25 +48,24 @@ class Confinement:
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
+        from siftwell.access import permits
         from siftwell.catalog import events
 
-        token = _in_force.set(self)
-        try:
-            with events.acting_as(self.user.name):
-                yield
-        finally:
-            _in_force.reset(token)
+        with (
+            defaults.setting(_in_force, self),
+            defaults.setting(defaults.watershed, self.settings.watershed),
+            defaults.setting(defaults.hash_keys, partial(permits.hashing_key, self.space, None)),
+            events.acting_as(self.user.name),
+        ):
+            yield
 
     def reaches(self, path: Path, *, writing: bool = False) -> bool:
-        """Both by its name and where its links lead."""
+        """Links are followed. The folders themselves may be links, which an administrator has made."""
         folders = [self.export_folder] if writing else [self.import_folder, self.export_folder]
         if "\0" in str(path) or (writing and path == self.export_folder):
             return False
         real = Path(os.path.realpath(path))
-        return any(
-            path.is_relative_to(root) and real.is_relative_to(os.path.realpath(root))
-            for root in (*folders, *self.allowed)
-        )
+        return any(real.is_relative_to(os.path.realpath(root)) for root in (*folders, *self.allowed))
 
     def locate(self, folder: Path, name: str, *, writing: bool) -> Path:
         imports = self.import_folder
@@ -76,7 +77,7 @@ class Confinement:
         return path
 
     def _folder(self, name: str) -> Path:
-        folder = Path(os.path.normpath(home()), "spaces", str(self.space_id), name)
+        folder = Path(os.path.realpath(home()), "spaces", str(self.space_id), name)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -90,6 +91,33 @@ def located(folder: Path, name: str, *, writing: bool = False) -> Path:
     if confinement := current():
         return confinement.locate(folder, name, writing=writing)
     return folder / os.path.expanduser(name)
+
+
+def own_space(asked: str | None) -> str | None:
+    """The space of a run."""
+    return confinement.space if (confinement := current()) else asked
+
+
+@contextmanager
+def building(step: Mapping[str, Any], space: str | None, *, included: bool) -> Iterator[None]:
+    """Around the building of a step, as it is written.
+
+    The user's own rights do not count for an included step, which someone without them may have written.
+    """
+    if (confinement := current()) is None:
+        yield
+        return
+    from siftwell.access import permits
+
+    space, user = space or confinement.space, None if included else confinement.user
+    permits.admit(step, space, user)
+    with defaults.setting(defaults.hash_keys, partial(permits.hashing_key, space, user)):
+        yield
+
+
+def require_reachable(path: Path, shown: str, *, writing: bool = False) -> None:
+    if (confinement := current()) and not confinement.reaches(path, writing=writing):
+        raise outside(shown, writing=writing)
 
 
 def outside(name: str, *, writing: bool = False) -> Forbidden:

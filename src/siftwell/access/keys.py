@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from siftwell.access import roles, sealing
 from siftwell.access.refusals import NotFound
 from siftwell.access.roles import Holder
-from siftwell.access.tables import encryption_keys, key_grants, key_pins
+from siftwell.access.tables import encryption_keys, key_grants
 from siftwell.access.users import User
 from siftwell.catalog import database, events, names, spaces
 from siftwell.catalog.spaces import SpaceInfo
@@ -71,12 +71,16 @@ def material(db: Connection, key: Key) -> Material:
     return Material(**json.loads(sealing.unseal(sealed)))
 
 
+def named(db: Connection, space: SpaceInfo, name: str) -> Key:
+    if (key := find(db, space, name)) is None:
+        raise WorkflowError(f"There is no stored key {quoted(name)}.")
+    return key
+
+
 def revealed(space: str | None, name: str) -> Material:
     """For a run. Whether its user may use the key there is for `permits` to say."""
     with database.reading() as db:
-        if (key := find(db, spaces.get(db, space), name)) is None:
-            raise WorkflowError(f"There is no stored key {quoted(name)}.")
-        return material(db, key)
+        return material(db, named(db, spaces.get(db, space), name))
 
 
 def _stored(db: Connection, given: Material) -> dict[str, Any]:
@@ -125,12 +129,6 @@ def grant(db: Connection, space: SpaceInfo, key: Key, to: Iterable[Holder]) -> N
     events.record(db, space.id, "key.granted", key.name, to=[holder.name for holder in chosen])
 
 
-def unpin(db: Connection, space: SpaceInfo, key: Key) -> None:
-    db.execute(delete(key_pins).where(key_pins.c.key_id == key.id))
-    events.record(db, space.id, "key.unpinned", key.name)
-
-
-def exported(db: Connection, space: SpaceInfo, key: Key) -> bytes:
+def exported(db: Connection, key: Key) -> bytes:
     """To be locked with a passphrase."""
-    events.record(db, space.id, "key.exported", key.name)
     return json.dumps({"name": key.name, "description": key.description, **asdict(material(db, key))}).encode()

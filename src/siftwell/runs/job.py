@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from siftwell.access import confinement
 from siftwell.engines import Answer
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all, unknown
 from siftwell.formats.reader import Tools
@@ -102,7 +103,8 @@ class Job:
     needs_rows: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
-        self._level = _Level(self.workflow, self.workflow_key, self.own_space, self.tables, self.wanted.values())
+        space = confinement.own_space(self.own_space)
+        self._level = _Level(self.workflow, self.workflow_key, space, self.tables, self.wanted.values())
         self._only: Collection[str] | None = None
         self._needs: dict[str, set[str]] = {}
         self._on_gate: set[str] = set()
@@ -127,8 +129,9 @@ class Job:
             if isinstance(step, Action) and step.on_gate:
                 self._on_gate.add(self.step)
             if self._is_asked_for() and all(port in level.relations for port in level.workflow.inputs[level.step]):
+                written = level.workflow.document.data["steps"][name]
                 try:
-                    with self.at():
+                    with self.at(), confinement.building(written, level.space, included=level.outer is not None):
                         built = step.build(self)
                         level.relations.update({Port(level.step, port): rows for port, rows in built.items()})
                         self._prepare_returns()
@@ -193,7 +196,7 @@ class Job:
 
     def path(self, file: str) -> Path:
         self._refuse_in_view("use a file")
-        return self._level.workflow.document.path.parent / os.path.expanduser(file)
+        return confinement.located(self._level.workflow.document.path.parent, file)
 
     def include(
         self,
@@ -287,6 +290,9 @@ class Job:
 
     def deliver(self, delivery: Delivery) -> None:
         self._refuse_in_view("change anything")
+        if delivery.claim and delivery.claim[0] == "file":
+            target = Path(delivery.claim[1])
+            confinement.require_reachable(target, target.name, writing=True)
         for other in self.deliveries:
             if delivery.claim and other.delivery.claim == delivery.claim:
                 raise WorkflowError(f"The step {quoted(other.step)} writes the same {delivery.claim[0]}.")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PrivateAttr,
     SecretStr,
@@ -16,23 +18,38 @@ from pydantic import (
     model_validator,
 )
 
+from siftwell.access import confinement
 from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.packing.keys import Keys
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
-from siftwell.steps.settings import File, Name, checked
+from siftwell.steps.settings import File, Filled, Name, checked
+
+if TYPE_CHECKING:
+    from siftwell.access.keys import Material
 
 _MOST_BYTES = 16 << 20
-_HOW = "Write `{env: NAME}` for an environment variable, or `{file: PATH}` for a file."
+_HOW = "Write `{env: NAME}` for an environment variable, `{file: PATH}` for a file, or `{stored: NAME}` for a key."
+
+
+def _unfilled(name: Any) -> Any:
+    if isinstance(name, Filled):  # who may use a key is decided from the step as it is written
+        raise WorkflowError("The name of a stored key cannot come from a parameter.")
+    return name
+
+
+KeyName = Annotated[Name, BeforeValidator(checked(_unfilled)), Field(json_schema_extra={"format": "key"})]
 
 
 class Secret(Settings):
-    """Where a password or a private key is kept. A further place, such as a key store, is one more setting here."""
+    """Where a password or a private key is kept."""
 
     env: Name | None = None
     """The environment variable that holds it."""
     file: File | None = None
     """The file that holds it. A password is its first line."""
+    stored: KeyName | None = None
+    """The name of an encryption key in the studio."""
 
     _given: SecretStr | None = PrivateAttr(None)
 
@@ -60,6 +77,8 @@ class Secret(Settings):
 
     def reveal(self, context: Context) -> str:
         """As a password."""
+        if self.stored:
+            return _part(self.stored, _material(context, self.stored).password, "password")
         try:
             text = self.content(context).decode("utf-8-sig")
         except UnicodeError:
@@ -68,10 +87,19 @@ class Secret(Settings):
             raise WorkflowError(f"{self._place} starts with an empty line.")
         return password
 
+    def opening(self, context: Context, keys: Keys) -> Keys:
+        """With this as the private key. A stored one brings its passphrase."""
+        if not self.stored:
+            return replace(keys, private_key=self.content(context))
+        material = _material(context, self.stored)
+        private_key = _part(self.stored, material.private_key, "private key").encode()
+        return replace(keys, private_key=private_key, password=material.password or None)
+
     def content(self, context: Context) -> bytes:
         if self._given is not None:
             content = os.fsencode(self._given.get_secret_value())
         elif self.env:
+            confinement.refuse("read an environment variable", "Keep the secret as a key, and write `{stored: NAME}`.")
             content = os.fsencode(os.environ.get(self.env, ""))
         else:
             content = key_file(context, str(self.file))
@@ -84,6 +112,31 @@ class Secret(Settings):
         if self.env:
             return f"The environment variable {quoted(self.env)}"
         return f"The file {quoted(self.file)}" if self.file else "The password"
+
+
+class StoredKey(Settings):
+    """A key that is kept in the studio."""
+
+    stored: KeyName
+    """Its name."""
+
+
+def public_key(context: Context, recipient: str | StoredKey) -> bytes:
+    if isinstance(recipient, str):
+        return key_file(context, recipient)
+    return _part(recipient.stored, _material(context, recipient.stored).public_key, "public key").encode()
+
+
+def _material(context: Context, name: str) -> Material:
+    from siftwell.access import keys  # a run from files to files does not pay for the catalog
+
+    return keys.revealed(context.space, name)
+
+
+def _part(name: str, text: str, part: str) -> str:
+    if not text:
+        raise WorkflowError(f"The key {quoted(name)} has no {part}.")
+    return text
 
 
 def key_file(context: Context, name: str) -> bytes:
@@ -104,7 +157,7 @@ class Encryption(Settings):
     """The settings that reading and writing share."""
 
     password: Secret | None = None
-    """Where the file's password is: `{env: NAME}` or `{file: PATH}`. See [Encryption](../encryption.md)."""
+    """Where the password is: `{env: NAME}`, `{file: PATH}` or `{stored: NAME}`. See [Encryption](../encryption.md)."""
     salt: Annotated[str, AfterValidator(checked(_salt))] | None = None
     """For .enc: a salt that is agreed on instead of stored in the file, as 16 hexadecimal digits."""
     iterations: Annotated[int, Field(ge=1, le=10_000_000)] | None = None

@@ -31,7 +31,7 @@ _NOT_FOR_US = "No key to decrypt"
 def unpack(path: Path, sink: Sink, keys: Keys) -> None:
     if keys.private_key is None and not keys.password:
         raise PasswordNeeded("The file is encrypted with OpenPGP, and neither a `key` nor a password is given.")
-    for key, password in _unlocked(keys.private_key, keys.password) if keys.private_key else [(None, keys.password)]:
+    for key, password in unlocked(keys.private_key, keys.password) if keys.private_key else [(None, keys.password)]:
         failure = _decrypt(path, sink, key, password)
         if failure is None:
             return
@@ -60,7 +60,7 @@ def _decrypt(path: Path, sink: Sink, key: bytes | None, password: str | None) ->
     return reason if worker.returncode else None
 
 
-def _unlocked(key_file: bytes, passphrase: str | None) -> list[tuple[bytes | None, str | None]]:
+def unlocked(key_file: bytes, passphrase: str | None) -> list[tuple[bytes | None, str | None]]:
     """The keys in a file that can decrypt, each with its passphrase if it has one."""
     try:
         keys = pysequoia.Tsk.split_bytes(key_file)

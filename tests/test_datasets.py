@@ -10,6 +10,7 @@ import zipfile
 from decimal import Decimal
 from pathlib import Path
 
+import openpyxl
 import pyarrow
 import pytest
 from harness import NOW, run_steps, write_workflow
@@ -254,6 +255,45 @@ def test_a_pattern_is_one_batch_whose_rows_know_their_files(folder):
         ("p2.csv", 2),
         ("p2.csv", 3),
     ]
+
+
+def test_a_pattern_adds_only_the_files_that_are_new(folder):
+    (folder / "p1.csv").write_text("a\n1\n")
+    growing, replaced = Dataset("d"), Dataset("s").create(single_batch=True)
+    for dataset in (growing, replaced):
+        dataset.load("p1.csv")
+    for name, number in [("p2.csv", 2), ("p2 (copy).csv", 2), ("p3.csv", 3)]:
+        (folder / name).write_text(f"a\n{number}\n")
+    assert "Left out 2 files" in growing.load("p*.csv").notes[0].text
+    assert not growing.load("p3.csv").outputs
+    assert not growing.load("p*.csv").outputs
+    replaced.load("p*.csv")
+    assert column(growing.read()) == column(replaced.read()) == [1, 2, 3]
+    growing.load("p*.csv", again=True)
+    assert growing.read().num_rows == 7
+
+
+def test_a_file_is_known_by_its_unpacked_content(folder):
+    dataset = filled("a\n1\n")
+    siftwell.convert("batch.csv", "sent.csv.aes", password="p")
+    assert not dataset.load("sent.csv.aes", password="p").outputs
+    with zipfile.ZipFile("both.zip", "w") as archive:
+        archive.writestr("x.csv", "a\n2\n")
+        archive.writestr("y.csv", "a\n3\n")
+    for member in ("x.csv", "y.csv", "*.csv"):
+        dataset.load("both.zip", member=member)
+    assert column(dataset.read()) == [1, 2, 3]
+
+
+def test_each_sheet_of_a_pattern_counts_by_itself():
+    book = openpyxl.Workbook()
+    for number, name in enumerate("xyz"):
+        sheet = book.create_sheet(name)
+        sheet["A1"], sheet["A2"] = "a", number
+    book.save("book.xlsx")
+    for sheet in ("x", "y", "*"):
+        Dataset("d").load("*.xlsx", sheet=sheet)
+    assert Dataset("d").read(lineage=["sheet"]).to_pydict() == {"a": [0, 1, 2], "source_sheet": ["x", "y", "z"]}
 
 
 def test_a_type_changes_only_to_one_that_takes_the_stored_values():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import NonNegativeInt
 from sqlalchemy import Connection, delete, insert, select, update
@@ -16,6 +16,8 @@ from siftwell.datasets.schema import Record, StoredType
 from siftwell.datasets.store import DatasetInfo
 from siftwell.datasets.tables import batches, datasets, processed
 from siftwell.sql.types import INTEGER, TEXT, Type
+
+Content: TypeAlias = tuple[str, str | None]  # the hash of a file, and the sheet of it
 
 
 class Part(Record):
@@ -32,6 +34,7 @@ class Layout(Record):
     parts: tuple[Part, ...]
     lineage: tuple[Literal["file", "sheet", "line"], ...] = ()  # what differs from row to row
     first_line: int | None = None  # if each row was on the line after the one before
+    contents: tuple[Content, ...] = ()  # what it was loaded from, unless that was one unpacked file
 
     @property
     def types(self) -> list[Type]:
@@ -53,6 +56,10 @@ class Batch(Record):
     run: str | None = None
     step: str | None = None  # the workflow and step that took the snapshot
     awaits_retry: bool = False  # its run was cut short, so the next attempt may bring the same rows
+
+    @property
+    def contents(self) -> set[Content]:
+        return set(self.layout.contents or [(self.content_hash, self.sheet)])
 
     @property
     def path(self) -> Path:

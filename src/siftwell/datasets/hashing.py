@@ -26,6 +26,10 @@ def content_hash(*files: Path) -> str:
             while size := file.readinto(block):
                 digest.update(block[:size])
         hashes.append(digest.hexdigest())
+    return combined(hashes)
+
+
+def combined(hashes: Sequence[str]) -> str:
     return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()
 
 

@@ -167,11 +167,15 @@ def _twin(db: Connection, dataset: DatasetInfo, held: Sequence[Batch], new: NewB
         mine = tables.batches.c.dataset_id == dataset.id, tables.batches.c.step == batch.step
         db.execute(update(tables.batches).where(*mine), {"awaits_retry": False})
         return first if _same_rows(first.path, Path(new.file)) else None
-    same = (other for other in held if (other.content_hash, other.sheet) == (batch.content_hash, batch.sheet))
-    twin = None if new.again else next(same, None)
-    if twin and dataset.details.single_batch and not _same_rows(twin.path, Path(new.file)):
-        return None  # read with other settings, it replaces itself
-    return twin
+    contents = batch.contents
+    if new.again or not (twins := [other for other in held if other.contents & contents]):
+        return None
+    if dataset.details.single_batch:  # with other files, or read with other settings, it replaces itself
+        return twins[0] if twins[0].contents == contents and _same_rows(twins[0].path, Path(new.file)) else None
+    if contents.difference(*(twin.contents for twin in twins)):
+        problem = f"Another load has meanwhile added some of these files to the dataset {quoted(dataset.name)}."
+        raise SiftwellError(problem, "Repeat this one to add the others.")
+    return twins[0]
 
 
 def _same_rows(first: Path, second: Path) -> bool:

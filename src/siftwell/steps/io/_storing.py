@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 
 from siftwell.catalog import database, names, spaces
 from siftwell.datasets import sampling, sources, storage, store, tags
-from siftwell.datasets.batches import Batch, Layout
+from siftwell.datasets.batches import Batch, Content, Layout
 from siftwell.datasets.changes import Decision, Incoming, SchemaChanged, decided
 from siftwell.datasets.hashing import content_hash
 from siftwell.datasets.pinning import Pinned, pin
@@ -60,6 +60,7 @@ class Provenance:
     declared: Collection[str]
     annotations: Mapping[str, Annotation]
     again: bool
+    contents: tuple[Content, ...]
     sample: Callable[[], Mapping[str, Sequence[str]]] | None  # if the reader has the first rows in hand
 
 
@@ -182,7 +183,7 @@ class _Adding:
         facts = dict(provenance.facts()) if provenance else {}
         facts["content_hash"] = facts.get("content_hash") or content_hash(self._file)
         lineage = {"lineage": tuple(provenance.lineage), "first_line": provenance.first_line()} if provenance else {}
-        layout = Layout.model_validate({"parts": (), **lineage})
+        layout = Layout.model_validate({"parts": (), "contents": provenance.contents if provenance else (), **lineage})
         new = NewBatch(
             space=self.target.space,
             dataset=self.target.name,

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import datetime as dt
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,9 @@ from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
-from siftwell.catalog import names
+from siftwell.catalog import database, names, spaces
+from siftwell.datasets import batches, store
+from siftwell.datasets.batches import Content
 from siftwell.datasets.hashing import Hashing
 from siftwell.datasets.schema import matched
 from siftwell.datasets.tagging.recognise import sample_of
@@ -22,6 +25,7 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
 from siftwell.steps.context import Context, tell
 from siftwell.steps.findings import Note
+from siftwell.steps.io._arrival import arrival
 from siftwell.steps.io._loading import Lineage, Loading
 from siftwell.steps.io._reading import Reading
 from siftwell.steps.io._storing import Provenance, Storing, Target
@@ -54,7 +58,11 @@ class Load(Storing, Reading):
         path = context.path(self.file) if self.file and context.given_table is None else None
         with context.at("file"):
             hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else []))
-        reader = reading.reader(context)
+        opened, held = reading.reader(context), partial(_held, target, context.knowledge.now)
+        arrived = context.knowledge.remember("arrival", lambda: arrival(opened, path, held, again=self.again))
+        reader = arrived.reader
+        if note := arrived.note:
+            tell(context, lambda findings: findings.notes.append(Note(context.step, note)))
         headings = column_names(reader.headings)
         # A saved type is for the files that have its column.
         present = matched(reading.types, headings)
@@ -70,7 +78,8 @@ class Load(Storing, Reading):
 
         def facts() -> dict[str, Any]:
             file = names.storable(os.path.abspath(path)) if path else None
-            return {"content_hash": hashing.result(), "source": self.source, "file": file, "sheet": reader.sheet}
+            hash = hashing.result() or arrived.content_hash
+            return {"content_hash": hash, "source": self.source, "file": file, "sheet": reader.sheet}
 
         def sample() -> dict[str, list[str]]:
             first = reader.sample.rows if reader.sample else []
@@ -80,7 +89,8 @@ class Load(Storing, Reading):
 
         provenance = Provenance(
             facts=facts,
-            begin=hashing.start,
+            begin=(lambda: None) if arrived.contents else hashing.start,
+            contents=arrived.contents,
             settings=saved_settings(self, context.path("")),
             lineage=lineage,
             first_line=lambda: lines.first,
@@ -110,6 +120,15 @@ class Load(Storing, Reading):
         replaced = matched(saved.types, self.types)
         types = {name: type for name, type in saved.types.items() if name not in replaced} | self.types
         return saved.model_copy(update=given | {"types": types})
+
+
+def _held(target: Target, now: dt.datetime) -> set[Content]:
+    """What a new batch would double."""
+    with database.reading() as db:
+        dataset = store.find(db, spaces.get(db, target.space), target.name)
+        if dataset is None or dataset.details.single_batch:
+            return set()
+        return {content for batch in batches.current(db, dataset, now) for content in batch.contents}
 
 
 def saved_settings(reading: Reading, folder: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from harness import run_steps
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 import siftwell
+from siftwell.formats.excel.workbook import filled_sheets
 
 
 def save(path, sheets, *, epoch_1904=False, hidden=()):
@@ -150,6 +151,7 @@ def test_the_only_visible_sheet_with_data_is_read(book):
 def test_of_several_sheets_none_is_left_out_unasked(book):
     save(book, {"About": [["Staff"]], "Q1": TABLE, "Q2": [["Name", "ID"], ["Cy", 3]], "Q3": []})
     assert_refused(book, "3 sheets with data: 'About', 'Q1', 'Q2'", "`sheet`")
+    assert filled_sheets(book) == ["About", "Q1", "Q2"]
     assert as_csv(book, sheet="q*", lineage="sheet") == "id,name,source_sheet\n1,Ann,Q1\n2,Bo,Q1\n3,Cy,Q2\n"
     assert_refused(book, f"{book.name}/Q1", "columns differ", sheet="*")
 

@@ -116,12 +116,19 @@ class View:
 
     def save(self, file: File, *, output: str | None = None, summary: str = "", replace: bool = False) -> Self:
         """From a workflow file that only reads. `output` is the port with the rows, if not the last step's."""
-        document = Document.open(Path(file))
+        text = _text(Document.open(Path(file)))
+        return self.save_text(text, output=output, summary=summary, replace=replace, title=str(file))
+
+    def save_text(
+        self, text: str, *, output: str | None = None, summary: str = "", replace: bool = False, title: str = "view"
+    ) -> Self:
+        """As `save`. `title` is how messages name the text."""
+        document = Document(text, Path(title))
         Workflow.of(document, {})  # refuses what has no steps, or a parameter without a default
         port = output or list(document.data["steps"])[-1]
         with database.reading() as db:
             space = spaces.get(db, self.space)
-        stored = Stored(views.title(self.name), _text(document), space.path, port)
+        stored = Stored(views.title(self.name), text, space.path, port)
         trial = Workflow.of(Document.of({"steps": {"view": {"type": "source"}}}), {})
         problems = runs.check(trial, runs.Options(tables={"view": stored}, space=space.path))
         for problem in problems:

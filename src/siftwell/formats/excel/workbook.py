@@ -34,15 +34,8 @@ class Sheet:
 def read_sheets(path: Path, wanted: str | None) -> Iterator[Sheet]:
     """The only visible sheet with data, or the one of this name, or those that fit this pattern."""
     place, found = Place(str(path)), False
-    with path.open("rb") as file, _explaining(place), ThreadPoolExecutor(1) as beside:
-        start = file.read(64)
-        if is_markup(start):
-            hint = "Open it in a spreadsheet program and save it as .xlsx."
-            raise DataError("This is HTML or XML with a workbook's ending.", hint, data=place)
-        if is_zip := start.startswith(b"PK"):
-            stored.require_modest_expansion(path)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)  # from a path, it would go by the ending
+    with _explaining(place), ThreadPoolExecutor(1) as beside:
+        book, is_zip = _opened(path)
         names, hidden = _candidates(book, wanted)
         notes = [f"Passed over the hidden sheet {quoted(name)}." for name in hidden if _has_data(book, name)]
         for index, name in enumerate(names):
@@ -62,6 +55,27 @@ def read_sheets(path: Path, wanted: str | None) -> Iterator[Sheet]:
         raise DataError(
             f"The sheet {quoted(names[0])} is empty." if wanted else "The workbook has no data.", data=place
         )
+
+
+def filled_sheets(path: Path) -> list[str]:
+    """The visible sheets that have something in them."""
+    with _explaining(Place(str(path))):
+        book, _ = _opened(path)
+        names, _ = _candidates(book, None)
+        return names if len(names) == 1 else [name for name in names if _has_data(book, name)]
+
+
+def _opened(path: Path) -> tuple[CalamineWorkbook, bool]:
+    """The workbook, and whether it is of the newer kind."""
+    with path.open("rb") as file:
+        start = file.read(64)
+        if is_markup(start):
+            hint = "Open it in a spreadsheet program and save it as .xlsx."
+            raise DataError("This is HTML or XML with a workbook's ending.", hint, data=Place(str(path)))
+        if is_zip := start.startswith(b"PK"):
+            stored.require_modest_expansion(path)
+        file.seek(0)
+        return CalamineWorkbook.from_filelike(file), is_zip  # from a path, it would go by the ending
 
 
 @contextmanager

@@ -10,5 +10,5 @@ export default defineConfig({
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1500, // the grid and the charts are large, and load only with their screens
   },
-  server: { proxy: { "/api": { target: `http://127.0.0.1:${process.env.SIFTWELL_PORT ?? 8000}` } } },
+  server: { proxy: { "/api": { target: `http://127.0.0.1:${process.env.SIFTWELL_PORT ?? 8740}` } } },
 });

@@ -1,20 +1,23 @@
 import { useEffect } from "react";
-import { Navigate, Outlet, useParams } from "react-router";
+import { Navigate, Outlet, useLocation, useParams } from "react-router";
 import { Loaded } from "@/ui";
 import classes from "./Frame.module.css";
-import { NotFound } from "./failures";
+import { NoSpaces, NotFound } from "./failures";
 import { Navigation, useEntries } from "./Navigation";
 import { SpaceContext, useSession } from "./session";
 
 export function Frame() {
   const session = useSession();
   const { spaceId } = useParams();
+  const { pathname, search } = useLocation();
   useEffect(() => {
     if (spaceId) localStorage.setItem("space", spaceId);
   }, [spaceId]);
   return (
     <Loaded query={session}>
-      {({ spaces }) => {
+      {({ user, spaces }) => {
+        if (!user) return <Navigate to="/sign-in" state={{ from: pathname + search }} replace />;
+        if (!spaces.length) return <NoSpaces name={user.name} />;
         const space = spaces.find(({ id }) => String(id) === (spaceId ?? localStorage.getItem("space")));
         if (!spaceId) return <Navigate to={`/spaces/${(space ?? spaces[0])?.id}`} replace />;
         if (!space) return <NotFound />;

@@ -1,8 +1,18 @@
 import { Button } from "@mantine/core";
-import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
+import { IconAlertTriangle, IconLock, IconMapOff } from "@tabler/icons-react";
 import { Link, useRouteError } from "react-router";
 import { problemsOf } from "@/api/errors";
-import { EmptyState } from "@/ui";
+import { EmptyState, notifyError } from "@/ui";
+import { signOut } from "./session";
+
+export function NoSpaces({ name }: { name: string }) {
+  const leave = <Button onClick={() => signOut().catch(notifyError)}>Sign out</Button>;
+  return (
+    <EmptyState icon={IconLock} title="You are in no space yet" action={leave}>
+      Ask an administrator to give {name} a role in one.
+    </EmptyState>
+  );
+}
 
 export function NotFound() {
   const home = (

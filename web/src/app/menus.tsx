@@ -1,10 +1,10 @@
 import { Avatar, Menu, Text, UnstyledButton, useMantineColorScheme } from "@mantine/core";
 import { IconCheck, IconSelector } from "@tabler/icons-react";
 import { Link } from "react-router";
-import { capitalised } from "@/ui";
+import { capitalised, notifyError } from "@/ui";
 import classes from "./Frame.module.css";
 import logo from "./logo.svg?no-inline";
-import { useSession, useSpace } from "./session";
+import { signOut, useSession, useSpace } from "./session";
 
 const tick = <IconCheck size={14} />;
 
@@ -48,8 +48,9 @@ export function SpaceMenu() {
 const SCHEMES = { light: "Light", dark: "Dark", auto: "As the system" } as const;
 
 export function UserMenu() {
-  const { space } = useSpace();
-  const name = useSession().data?.user?.name;
+  const { space, link } = useSpace();
+  const user = useSession().data?.user;
+  const name = user?.full_name || user?.name;
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
     <Menu position="top-start" width={220}>
@@ -61,12 +62,17 @@ export function UserMenu() {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>{capitalised(space.role)} in this space</Menu.Label>
+        <Menu.Item component={Link} to={link("account")}>
+          Password and API keys
+        </Menu.Item>
         <Menu.Divider />
         {(["light", "dark", "auto"] as const).map((scheme) => (
           <Menu.Item key={scheme} onClick={() => setColorScheme(scheme)} rightSection={scheme === colorScheme && tick}>
             {SCHEMES[scheme]}
           </Menu.Item>
         ))}
+        <Menu.Divider />
+        <Menu.Item onClick={() => signOut().catch(notifyError)}>Sign out</Menu.Item>
       </Menu.Dropdown>
     </Menu>
   );

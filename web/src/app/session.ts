@@ -1,28 +1,29 @@
-import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
+import { api, client, queryClient, type Schemas } from "@/api/client";
 
-export type Role = "consumer" | "designer" | "administrator";
-export interface Space {
-  id: number;
-  name: string;
-  environment: string;
-  role: Role;
-}
-export interface Session {
-  user: { name: string; is_administrator: boolean };
-  spaces: Space[];
-}
+export type Space = Schemas["MySpace"];
+export type Role = Space["role"];
+
+const session = api.queryOptions("get", "/api/session");
 
 export function useSession() {
-  return useQuery<Session>({
-    queryKey: ["get", "/api/session"],
-    queryFn: async () => (await fetch("/api/session")).json(),
-  });
+  return api.useQuery("get", "/api/session", undefined, { staleTime: 10_000 });
+}
+
+/** Nothing that was fetched for an earlier user stays. */
+export function beginSession(begun: Schemas["Session"]): void {
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== "/api/session" });
+  queryClient.setQueryData(session.queryKey, begun);
+}
+
+export async function signOut(): Promise<void> {
+  await client.DELETE("/api/session");
+  location.assign("/sign-in");
 }
 
 export const SpaceContext = createContext<Space | null>(null);
 
-const ROLES: Role[] = ["consumer", "designer", "administrator"];
+export const ROLES: Role[] = ["consumer", "designer", "administrator"];
 
 /** The space in the address. `path` is for requests (`params: {path}`), and `link` for the studio's own pages. */
 export function useSpace() {

@@ -24,3 +24,15 @@ export function duration(seconds: number): string {
 export function capitalised(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll(/[_.]/g, " ");
 }
+
+/** Settings or an event's details on one line, without those that are empty. */
+export function describe(facts: object): string {
+  const shown = (value: unknown): string => {
+    if (Array.isArray(value)) return value.map(shown).join(", ");
+    return value && typeof value === "object" ? describe(value) : String(value ?? "").replaceAll("\t", "tab");
+  };
+  return Object.entries(facts)
+    .filter(([, value]) => shown(value))
+    .map(([name, value]) => `${name.replaceAll("_", " ")}: ${shown(value)}`)
+    .join(" · ");
+}

@@ -118,6 +118,12 @@ def test_each_part_has_the_figures_of_its_own_rows(folder, engine):
         )
 
 
+def test_the_deviation_of_long_numbers_that_lie_close_together(folder):
+    numbers = [4_000_000_000_000_001 + index * index % 97 for index in range(3000)]
+    found = siftwell.profile(write(folder / "in.csv", {"n": numbers})).profile["n"]
+    assert found.deviation == pytest.approx(statistics.stdev(numbers), rel=1e-10)
+
+
 def test_a_wide_table(folder, engine):
     width = 1000 if engine == "duckdb" else 60
     table = {f"c{n}": [str(n + row * (n % 7)) if n % 2 else f"x{n * row}" for row in range(5)] for n in range(width)}

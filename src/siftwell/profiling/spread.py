@@ -95,6 +95,7 @@ def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spr
         rows=total(rows),
         outliers=total(when(sql("({0} <> 0)", side), rows)),
         squares=Value(sql("sum({0} * {0} * {1})", distance, rows), FLOAT),
+        distances=Value(sql("sum({0} * {1})", distance, rows), FLOAT),
     )
     outliers = _furthest(means, placed.where(sql("({0} <> 0)", side)), top)
     counted, furthest = map(by_slot, (cells, outliers), means.ask((name, "spread"), Query(cells), Query(outliers)))
@@ -102,7 +103,9 @@ def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spr
     for slot, spread in spreads.items():
         spread.outlier_rows = sum(row[2] for row in counted[slot])
         if spread.rows > 1:
-            deviation = spread.unit * math.sqrt(math.fsum(row[3] for row in counted[slot]) / (spread.rows - 1))
+            squares, drift = (math.fsum(row[index] for row in counted[slot]) for index in (3, 4))
+            # The drift takes out the mean's rounding error, which matters where long numbers lie close together.
+            deviation = spread.unit * math.sqrt(max(squares - drift**2 / spread.rows, 0) / (spread.rows - 1))
             spread.deviation = float(f"{deviation:.12g}") if math.isfinite(deviation) else None
         spread.histogram = histogram({row[0]: row[1] for row in counted[slot]}, scales[slot], spread.kind)
         for _, outside, at, times, text in sorted(furthest[slot]):

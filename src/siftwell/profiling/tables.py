@@ -25,6 +25,8 @@ _FIGURES = {
     **dict.fromkeys(["blank", "padded", "format_count", "outlier_rows", "placeholder_rows"], INTEGER),
 }
 _FIRSTS = dict.fromkeys(["most_common", "least_common", "commonest_format"], TEXT)
+# Texts, since they may be numbers or dates. They sort as what they spell.
+_SIZES = {"min", "max", "lower_quartile", "median", "upper_quartile", "start", "end"}
 _COUNTED = {"rows": INTEGER, "share": FLOAT}
 
 
@@ -89,6 +91,8 @@ def tables(profiles: Sequence[Profile], by: Sequence[str], ports: Iterable[str])
     for port in ports:
         types, rows = _TABLES[port]
         keys = dict.fromkeys(unique_names([*types, *by])[len(types) :], Value(NULL, TEXT, Role.PLAIN))
-        figures = {name: Value(NULL, type, Role.DECLARED) for name, type in types.items()}
+        figures = {
+            name: Value(NULL, type, Role.COMPUTED if name in _SIZES else Role.DECLARED) for name, type in types.items()
+        }
         relations[port] = table_of(keys | figures, ((*one.by.values(), *row) for one in profiles for row in rows(one)))
     return relations

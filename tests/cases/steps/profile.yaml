@@ -128,3 +128,8 @@ a breakdown column with the name of a figure is renamed:
   given: "column,v\nx,1\nx,2\n"
   step: {by: column}
   gives: {it.keys: "column_2,column,second_column\nx,v,\n"}
+the edges of bins sort as numbers:
+  given: "n,m\n9,a\n10,b\n11,c\n"
+  step: {columns: n}
+  more: {sorted: {type: sort, input: it.histogram, by: start}}
+  gives: {sorted: "column,of,start,end,rows\nn,value,9,10,1\nn,value,10,11,1\nn,value,11,12,1\n"}

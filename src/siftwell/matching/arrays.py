@@ -25,7 +25,9 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """NumPy and Arrow let go of the interpreter while they work, so threads are enough."""
     threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        results = list(pool.map(work, items))
+    pa.default_memory_pool().release_unused()  # or what Arrow has freed would be lost to NumPy
+    return results
 
 
 def slices(count: int, size: int) -> Iterator[slice]:

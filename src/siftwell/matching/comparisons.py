@@ -146,11 +146,25 @@ def _code(sides: Sides) -> Array:
 
 
 def _email(sides: Sides) -> Array:
-    def mailbox(text: Text) -> Text:
-        return pc.list_element(pc.split_pattern(text, "@", max_splits=1), 0)
+    edits, mailboxes = sides.edits(3), sides.changed(_mailbox)
+    same_mailbox = mailboxes.equal()
+    # Namesakes tell their mailboxes apart by a number, or by a letter or two of a short one.
+    renumbered = mailboxes.among(edits <= 3, lambda some: some.changed(_without_digits).equal()) & ~same_mailbox
+    slips = ~renumbered & (same_mailbox | (mailboxes.lengths[1] >= 3 * edits))
+    return _levels(
+        typo=slips & (edits == 1),
+        variant=same_mailbox,
+        similar=slips & (edits == 2),
+        partial=(slips & (edits == 3)) | (edits == 1),
+    )
 
-    edits, mailboxes = sides.edits(3), sides.changed(mailbox)
-    return _levels(typo=edits == 1, variant=mailboxes.equal(), similar=edits == 2, partial=edits == 3)
+
+def _mailbox(text: Text) -> Text:
+    return pc.list_element(pc.split_pattern(text, "@", max_splits=1), 0)
+
+
+def _without_digits(text: Text) -> Text:
+    return pc.replace_substring_regex(text, r"\d+", "")
 
 
 def _street(sides: Sides) -> Array:

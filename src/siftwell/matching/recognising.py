@@ -101,7 +101,7 @@ class Column:
 
     @property
     def mostly_filled(self) -> bool:
-        return self.filled >= len(self.values.codes) / 2
+        return bool(pc.not_equal(self.words, "").true_count >= len(self.rows) / 2)
 
     @property
     def variety(self) -> float:

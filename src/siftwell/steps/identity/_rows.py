@@ -46,23 +46,37 @@ class Staged:
     def cells(self) -> dict[str, pyarrow.ChunkedArray]:
         return dict(zip(self.texts, self._read(list(self.texts.values())).columns, strict=True))
 
-    def table(self) -> pyarrow.Table:
-        return self._read([f"c{index}" for index in range(len(self.input.columns))])
-
     def _read(self, columns: list[str]) -> pyarrow.Table:
         from pyarrow.parquet import ParquetFile as Reader
 
         with Reader(self.path) as file:
             return file.read(columns)
 
-    def with_columns(self, rows: pyarrow.Table, added: Mapping[str, pyarrow.Array]) -> Relation:
-        """`rows` is `table()`. Its columns keep all that is known of them, such as how their file spells dates."""
-        for number, column in enumerate(added.values()):
-            rows = rows.append_column(f"added{number}", column)
+    def with_columns(self, context: Context, added: Mapping[str, pyarrow.Array]) -> Relation:
+        """The input's columns keep all that is known of them, such as how their file spells dates."""
+        path = context.knowledge.remember("extended", lambda: self._extended(context.tools.scratch_file(), added))
         like = {**self.input.columns, **{name: _value_like(column.type) for name, column in added.items()}}
         columns = {name: replace(value, expr=Ref()) for name, value in like.items()}
-        scan = Scan(ArrowInput(rows), {value.ref: value.type for value in columns.values()}, self.count)
+        scan = Scan(ParquetFile(path), {value.ref: value.type for value in columns.values()}, self.count)
         return Relation(scan, columns, (SortKey(scan.position),))
+
+    def _extended(self, target: Path, added: Mapping[str, pyarrow.Array]) -> Path:
+        """A copy is made piece by piece, since a join would have to sort all the rows back into their order."""
+        import pyarrow
+        from pyarrow import parquet
+
+        own = [f"c{index}" for index in range(len(self.input.columns))]
+        with parquet.ParquetFile(self.path) as file:
+            fields = [(f"added{index}", column.type) for index, column in enumerate(added.values())]
+            schema, start = pyarrow.schema([*map(file.schema_arrow.field, own), *fields]), 0
+            plainly = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+            with parquet.ParquetWriter(target, schema, **plainly) as writer:
+                for group in range(file.num_row_groups):
+                    rows = file.read_row_group(group, own)
+                    further = [column.slice(start, rows.num_rows) for column in added.values()]
+                    writer.write_table(pyarrow.table([*rows.columns, *further], schema=schema))
+                    start += rows.num_rows
+        return target
 
 
 def staged(context: Context, relation: Relation) -> Staged:
@@ -74,7 +88,7 @@ def staged(context: Context, relation: Relation) -> Staged:
             texts[name] = f"c{index}" if value.type == TEXT else f"t{index}"
             columns[texts[name]] = value if value.type == TEXT else as_text(scope, value)
     path = context.knowledge.remember("staged", context.tools.scratch_file)
-    [answer] = context.ask("rows", Query(scope.relation(columns), ParquetFile(path)))
+    [answer] = context.ask("rows", Query(scope.relation(columns), ParquetFile(path, zstd_level=0)))
     return Staged(scope.input, path, answer.count, texts)
 
 

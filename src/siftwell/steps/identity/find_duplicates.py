@@ -127,12 +127,11 @@ class FindDuplicates(Step):
             loading = context.knowledge.remember("loaded", lambda: self._load(context, rows))
             context.deliver(loading)
             found = loading.matched
-        table = context.knowledge.remember("table", rows.table)
         notes = [Note(context.step, text) for text in found.notes]
         tell(context, lambda findings: findings.notes.extend(notes))
         added = {self.prefix + name: column for name, column in found.added.items()}
         others = {port: relation_of(table, loaded=port in ("touched", "stored")) for port, table in found.ports.items()}
-        return {MAIN_PORT: rows.with_columns(table, added), **others}
+        return {MAIN_PORT: rows.with_columns(context, added), **others}
 
     def _require_columns(self, context: Context, relation: Relation) -> None:
         def require(name: str, _: object = None) -> None:

@@ -28,7 +28,7 @@ def ids(store):
 
 
 def touched(result):
-    return {row["id"]: row["status"] for row in result.to_arrow("duplicates.touched").to_pylist()}
+    return {row["id"]: row["match_status"] for row in result.to_arrow("duplicates.touched").to_pylist()}
 
 
 def moves(changes):
@@ -45,7 +45,7 @@ def store():
 
 def test_a_load_tells_what_it_did_to_each_record_of_a_touched_cluster(store):
     result = store.load(table(a=[*IDA[:3], None], d=JO, f=REX), id="id")
-    assert result.to_arrow("duplicates")["status"].to_pylist() == ["updated", "unchanged", "inserted"]
+    assert result.to_arrow("duplicates")["match_status"].to_pylist() == ["updated", "unchanged", "inserted"]
     assert touched(result) == {"a": "updated", "b": "affected", "e": "unchanged", "c": "affected", "f": "inserted"}
     assert ids(store) == {"a": 1, "b": 1, "e": 1, "c": 2, "f": 2, "d": 3}
 

@@ -50,7 +50,8 @@ _NEAR: dict[Comparison, tuple[list[float], list[float]]] = {
 # How often the two records of a match have nothing alike.
 _CHANGED = {"given_name": 0.01, "birth_date": 0.01, "identifier": 0.01, "organisation": 0.02, "family_name": 0.03,
             "gender": 0.02, "generation": 0.01, "email": 0.15, "phone": 0.15, "other": 0.3}  # fmt: skip
-TWINS = 0.005  # the share of relatives who were born on one day
+# The shares of relatives who are twins, or named after each other. No data tells them from matches with an error.
+ALSO_RELATIVES = {"birth_date": 0.025, "given_name": 0.05}
 
 
 def among_matches(element: Element) -> Array:
@@ -68,7 +69,7 @@ def among(kind: Kind, element: Element) -> Array:
     """For an element that this kind of pair may share."""
     role = element.role
     if kind == "relatives":
-        share = {"email": 0.1, "phone": 0.4, "other": 0.3, "organisation": 0.1, "family_name": 0.8}.get(role, 1)
+        share = {"email": 0.1, "phone": 0.4, "other": 0.9, "organisation": 0.1, "family_name": 0.8}.get(role, 1)
     elif kind == "neighbours":
         share = {"city": 0.9, "region": 1, "postcode": 0.3, "other": 0.3}.get(role, 0.01)
     elif kind == "namesakes":

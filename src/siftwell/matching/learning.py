@@ -24,7 +24,8 @@ _RANDOM_PAIRS = 40_000
 _LIKELY_MATCHES = 10_000
 _ROUNDS = 25
 # How many pairs the expectations are worth.
-_BELIEF_IN_MATCHES, _BELIEF_IN_STRANGERS = 20, 2_000
+_BELIEF_IN_MATCHES, _BELIEF_IN_STRANGERS = 80, 2_000
+_FEWEST_STRANGERS = 100  # pairs: a handful of rows is not taken to be mostly duplicates
 # However many pairs there are, a kind keeps this much of its expected shape, or it would drift to explain others.
 _LASTING_BELIEF = 0.2
 _BROAD: tuple[Kind, ...] = ("neighbours", "lookalikes")  # these may take any shape, and hold most pairs
@@ -111,7 +112,7 @@ class _Mixture:
         self._broad = np.array([kind in _BROAD for kind in self._kinds])
         self._lasting = np.tile(_LASTING_BELIEF * ~np.append(self._broad, True), (len(elements), 1))
         self._lasting[[element.role == "other" for element in elements], 0] = 0  # it has to show its worth
-        self._twins = np.array([element.role == "birth_date" for element in elements])
+        self._also_relatives = np.array([expectations.ALSO_RELATIVES.get(element.role, 0) for element in elements])
         self._all_pairs = max(float(weights.sum()), 1)
 
         self._sizes = np.array([len(records) * (0.02 if kind == "moved" else 0.2) for kind in self._kinds])
@@ -146,14 +147,14 @@ class _Mixture:
         shares[:, 1:-1] = np.minimum(shares[:, 1:-1], most * strangers[:, 1:-1])
         shares[:, :, :-1] = np.where(self._free[:, None, :], shares[:, :, :-1], shares[:, :, -1:])
         if "relatives" in self._kinds:
-            shares[self._twins, 0, self._kinds.index("relatives")] += expectations.TWINS
+            shares[:, 0, self._kinds.index("relatives")] += self._also_relatives
 
     def _level_weights(self) -> Array:
         ratios = np.log2((self._shares[:, :, :-1] + 1e-30) / (self._shares[:, :, -1:] + 1e-30))
         return np.pad(ratios, ((0, 0), (1, 0), (0, 0)))
 
     def _priors(self) -> Array:
-        strangers = max(self._all_pairs - self._sizes.sum(), self._all_pairs / 2, 20)
+        strangers = max(self._all_pairs - self._sizes.sum(), self._all_pairs / 2, _FEWEST_STRANGERS)
         result: Array = np.log2(self._sizes / strangers)
         return result
 
@@ -213,9 +214,10 @@ def _kinds(model: Model, coarse: set[str]) -> dict[Kind, set[str]]:
     shared = {kind: having(roles) for kind, roles in expectations.SHARED[model.entity].items()}
     shared["lookalikes"] = coarse & having(expectations.CATEGORIES)
     telling = every - having({"gender", "region", "generation", "middle_name"})
+    # One shared element makes no kind, but that a list has relatives in it is likely in itself.
     # Namesakes have similar e-mail addresses, but not the same one.
     apart = {kind: telling - names or (kind == "namesakes" and having({"email"})) for kind, names in shared.items()}
-    return kinds | {kind: names for kind, names in shared.items() if len(names) > 1 and apart[kind]}
+    return kinds | {kind: names for kind, names in shared.items() if len(names) > (kind != "relatives") and apart[kind]}
 
 
 def likely_matches(scorer: Scorer, sample: Sample) -> tuple[Array, Array]:

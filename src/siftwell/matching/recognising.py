@@ -34,7 +34,8 @@ _AMOUNT = r"^[-+(]?(?:[$£€¥] ?[\d,. ]+|[\d,. ]*\d[.,]\d\d? ?[$£€]?)\)?$"
 _PHONE = r"^(?:\+|\(\d|0\d|\d{3}[-. ]\d{3}[-. ])[\d ().-]{4,18}(?:(?:x|ext)[. ]*\d+)?$"
 _POSTCODE = r"^(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|\d{5}-\d{3,4}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}|\d\d-\d{3})$"
 _STREET_WORD = any_word(vocabulary.STREET_WORDS)
-_STREET = rf"^\d+[a-z]?,? +\S.*\pL\pL|\b{_STREET_WORD}\b.*\pL|\pL {_STREET_WORD}\b|^[\pL .'-]{{5,}},? \d{{1,4}}[a-z]?$"
+_NUMBERED = r"^\d+[a-z]?,? +\S.*\pL\pL|^[\pL .'-]{5,},? \d{1,4}[a-z]?\b"
+_STREET = rf"{_NUMBERED}|\b{_STREET_WORD}\b.*\pL|\pL {_STREET_WORD}\b"
 _CODE = r"^\S*\d\S*$|^[\d -]+$"
 _NAME = r"^[^@\d]*\pL[^@\d]*\d?\D*$"
 _KEY_HEADING = r"\b(?:id|key|ref|no|nr|num|number|code|index)$"
@@ -146,6 +147,8 @@ def day_comes_first(dates: Values) -> bool:
 
 def _named(column: Column) -> list[str]:
     """The roles that its heading suggests, the likeliest first."""
+    if column.heading in vocabulary.WHOLE_HEADINGS:
+        return [vocabulary.WHOLE_HEADINGS[column.heading]]
     spaced, compact = f" {column.heading} ", re.sub(r"[\d ]", "", column.heading)
     return [
         role

@@ -26,8 +26,8 @@ def inferred(columns: Mapping[str, Values], given: Mapping[str, Choice], entity:
     table.find_name_parts()
     table.settle_whole_names()
     table.find_any_name()
-    table.leave_out_repeats()
     table.leave_out_the_least()
+    table.leave_out_repeats()
     return table.choices
 
 

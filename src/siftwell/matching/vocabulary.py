@@ -102,4 +102,5 @@ HEADINGS = {
         azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale""",
     "name": "name fullname nom nombre nome naam namn navn nazwa фио 姓名 氏名",
 }
+WHOLE_HEADINGS = {"first": "given_name", "last": "family_name", "family": "family_name"}
 HEADINGS_BY_ROLE = {role: _words(words) for role, words in HEADINGS.items()}

@@ -57,6 +57,29 @@ a record that fits two people joins one, and does not chain them:
   more: {ids: {type: filter, input: some, where: id < 4}, some: {type: transform, input: it, keep: [id, cluster_id]}}
   gives: {ids: "id,cluster_id\n1,1\n2,2\n3,1\n"}
 
+twins, and a son who is named after his father:
+  given: |
+    id,name,dob,address
+    1,Anna Quill,1990-02-03,5 Fen Road
+    2,Mary Quill,1990-02-03,5 Fen Road
+    3,John Pike,1960-02-03,7 Oak Street
+    4,John Pike,1991-07-13,7 Oak Street
+    5,Tom Lee Sr,,2 Elm Row
+    6,"Lee, Tom, Jr.",,2 Elm Row
+  step: {id: id}
+  more: *ids
+  gives: {ids: "id,cluster_id\n1,1\n2,2\n3,3\n4,4\n5,5\n6,6\n"}
+
+somebody who has moved, and somebody else of that name:
+  given: |
+    id,name,dob,address,city
+    1,John Quill,1960-02-03,5 Fen Road,Hull
+    2,John Quill,1960-02-03,9 Elm Street,Leeds
+    3,John Quill,1985-11-20,7 Oak Street,York
+  step: {id: id}
+  more: *ids
+  gives: {ids: "id,cluster_id\n1,1\n2,1\n3,2\n"}
+
 an impossible date that two rows share:
   given: "name,dob\nIda Voss,1984-15-40\nRex Cole,1984-15-40\n"
   gives: "name,dob,cluster_id,match_level\nIda Voss,1984-15-40,1,none\nRex Cole,1984-15-40,2,none\n"

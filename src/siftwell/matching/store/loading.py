@@ -134,7 +134,7 @@ def reported(load: Load, ports: list[str], prefix: str) -> Matched:
     status = np.select([before.clusters == NEW, written, affected], range(3), 3)
 
     def added(rows: Array) -> dict[str, pa.Array]:
-        return standing(after, rows) | {"status": pa.array(STATUSES).take(status[rows])}
+        return standing(after, rows) | {"match_status": pa.array(STATUSES).take(status[rows])}
 
     def listed(rows: Array) -> pa.Table:
         return records_table(after, rows, {prefix + name: column for name, column in added(rows).items()})

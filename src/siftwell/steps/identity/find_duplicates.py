@@ -61,7 +61,7 @@ class FindDuplicates(Step):
         "pairs": "The pairs that match or nearly do: `left_id`, `right_id`, `cluster_id` if they share one, "
         "`match_level`, `probability`, `looks_like`, and for each element its agreement and weight.",
         "choices": "All that was chosen, as settings of this step: `setting`, `name`, `value` and `reason`.",
-        "touched": "With a store: all the records of the clusters that this load touched, each with its `status`.",
+        "touched": "With a store: all the records of the clusters that this load touched, each with its `match_status`.",
         "stored": "With a store: all its records after this load.",
         "changes": "With a store: each `change` of this load, merge or split, with `old_cluster_id`, "
         "`new_cluster_id` and how many `records` moved.",
@@ -94,7 +94,8 @@ class FindDuplicates(Step):
     """In bits, the odds that a pair is of each kind. With these, `elements` has all the weights and none is learned."""
     store: Name | None = None
     """A duplicate store, which is created if need be. The rows are added to it, or update its records of the same
-    id, and are matched with all that it holds. Each gains a `status`: inserted, updated, affected or unchanged."""
+    id, and are matched with all that it holds. Each gains a `match_status`: inserted, updated or unchanged, or
+    affected if only its cluster or match level has changed."""
     relearn: bool = False
     """Learn the store's model again from all its records, as also happens when a setting above has changed."""
     model_of: Name | None = None
@@ -143,7 +144,7 @@ class FindDuplicates(Step):
                 if column is not None:
                     require(column)
         for_each(context, "roles", self.roles.items(), require)
-        added = ["cluster_id", "match_level", *(["status"] if self.store else [])]
+        added = ["cluster_id", "match_level", *(["match_status"] if self.store else [])]
         refuse_taken(relation, [self.prefix + name for name in added], PREFIX_HINT)
         for port in ("touched", "stored", "changes"):
             if self.store is None and context.is_connected(port):

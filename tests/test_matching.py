@@ -1,0 +1,183 @@
+import json
+import random
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from conftest import SHARED
+from harness import run_steps, write_sources, write_workflow
+from matching_data import groups, people
+from typer.testing import CliRunner
+
+import siftwell
+from benchmarks.made_up_records import RECIPES, made_up
+from benchmarks.matching_quality import Accuracy, labelled, measured
+from siftwell.cli import app
+from siftwell.matching import standardise
+from siftwell.matching.arrays import Values, as_text, hashed
+from siftwell.matching.explaining import settings_in
+from siftwell.matching.roles import inferred
+
+
+@pytest.mark.parametrize(
+    ("file", "least"),
+    [
+        ("febrl3.csv.gz", 0.997),
+        ("splink_fake_1000.csv", 0.935),
+        ("splink_historical_50k.csv.gz", 0.87),
+        ("chicago_childhood_sites.csv.gz", 0.90),
+        ("fodors_zagats.csv", 0.90),
+    ],
+)
+def test_accuracy_on_public_sets(file, least):
+    if not (path := SHARED / "data" / "match" / file).exists():
+        pytest.skip("the public sets are not here")
+    assert measured(*labelled(path)).f1 >= least
+
+
+@pytest.mark.parametrize("name", ["Polish, headings a to f", "Italian companies", "British, no duplicates"])
+def test_accuracy_on_made_up_sets(name):
+    rows, truth = made_up(replace(RECIPES[name], entities=500), seed=3)
+    assert measured(pa.Table.from_pylist(rows), truth).f1 >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("clean", "spellings", "standard"),
+    [
+        (standardise.phone, ["+44 (0)7700 900123", "07700-900123", "7700900123.0", "07700 900123 ext. 4"], "700900123"),
+        (standardise.phone, ["000-000-0000", "n/a", "123456789", "555"], ""),
+        (standardise.email, [" Ida@Example.com", "ida at example.com", "Ida <ida+shop@example.com>"], "ida@example.com"),
+        (standardise.email, ["none@example.com", "no.email@example.com", "unknown"], ""),
+        (standardise.street, ["12 North Alder Avenue", "12 N. ALDER AVE", "12, n alder av"], "12 n alder av"),
+        (standardise.street, ["Hauptstraße 5", "Haupt Strasse 5", "Hauptstr. 5"], "hauptstr 5"),
+        (standardise.postcode, ["04101", "4101", "04101-2345", "4101.0"], "4101"),
+        (standardise.organisation, ["The Pike & Sons Co., Ltd.", "PIKE AND SONS S.A."], "pike sons"),
+        (standardise.region, ["New South Wales", "NSW", "nsw"], "nsw"),
+        (standardise.given_name, ["Dr. José", "JOSE", "Prof Dr Jose"], "jose"),
+        (lambda text: standardise.name_part(text, "family"), ["O'Neil, Ms Jo Ann", "Jo A. O’Neil Jr., PhD", "ONeil"], "oneil"),
+        (lambda text: standardise.name_part(text, "given"), ["Berg, Jo Ann", "Mrs Jo van der Berg", "Jo Berg Jr"], "jo"),
+        (
+            lambda text: standardise.date(text, day_first=True),
+            ["1984-05-04", "4.5.1984", "04/05/84", "4th May 1984", "May 4, 1984", "19840504", "1984-05-04T00:00:00Z"],
+            "19840504",
+        ),
+        (lambda text: standardise.date(text, day_first=True), ["05/14/1984", "14-MAY-84", "14051984"], "19840514"),
+        (lambda text: standardise.date(text, day_first=False), ["1900-01-01", "0000-00-00", "soon"], ""),
+    ],
+)  # fmt: skip
+def test_spellings_become_one(clean, spellings, standard):
+    assert clean(as_text(spellings)).to_pylist() == [standard] * len(spellings)
+
+
+def test_hashes_never_change_since_stores_keep_them():
+    assert hashed(as_text(["", "a", "a text of more than eight bytes"])).tolist() == [0, 5441731199427510421, 16847053807993667458]
+
+
+def test_roles_come_from_headings_and_values():
+    dice, rows = random.Random(1), people(200, 1)[0]
+    columns = {
+        "row_key": range(len(rows)),
+        "x1": [f"{row['Forename']} {row['Surname']}" for row in rows],
+        "x2": [row["DOB"] for row in rows],
+        "x3": [row["Postcode"] for row in rows],
+        "x4": [f"{row['Forename']}.{row['Surname']}@example.com" for row in rows],
+        "email_opt_in": [dice.choice("YN") for _ in rows],
+        "loaded": ["2024-03-01 10:15:00"] * len(rows),
+        "x5": [f"{dice.random() * 100:.2f}" for _ in rows],
+        "patient_no": [100_000 + dice.randrange(250) for _ in rows],
+        "household_no": [100_000 + dice.randrange(250) for _ in rows],
+    }
+    choices = inferred({name: Values.of(as_text(list(map(str, cells)))) for name, cells in columns.items()}, {}, None)
+    roles = "ignore full_name birth_date postcode email other ignore ignore identifier other"
+    assert [choice.role for choice in choices.values()] == roles.split()
+
+
+def test_a_tag_gives_the_role(tmp_path):
+    dataset = siftwell.Dataset("rows")
+    dataset.load(pa.table({"a": ["Voss", "Cole"], "b": ["Hull", "Leeds"]}))
+    dataset.edit_column("a", tags=["last_name"])
+    steps = {"in": {"type": "source", "dataset": "rows"}, "it": {"type": "find_duplicates", "input": "in"}}
+    assert 'roles,a,"""family_name""",its tag last_name' in run_steps(tmp_path, steps, ["it.choices"])[1]["it.choices"]
+
+
+def test_neither_order_nor_threads_nor_engine_has_an_effect(engine, monkeypatch):
+    rows = people(400, 2)[0]
+    first = siftwell.dedupe(pa.Table.from_pylist(rows), id="id")
+    monkeypatch.setenv("SIFTWELL_THREADS", "1")
+    second = siftwell.dedupe(pa.Table.from_pylist(random.Random(1).sample(rows, len(rows))), id="id", engine=engine)
+    assert first.to_arrow("duplicates").sort_by("id") == second.to_arrow("duplicates").sort_by("id")
+    assert first.to_arrow("duplicates.pairs") == second.to_arrow("duplicates.pairs")
+
+
+def test_an_unrecognised_column_counts_for_what_it_is_worth():
+    dice, (rows, truth) = random.Random(1), people(400, 2)
+    extra = [{"kept": f"w{person % 150}", "noise": f"w{dice.randrange(150)}"} for person in truth]
+    result = siftwell.dedupe(pa.Table.from_pylist([row | more for row, more in zip(rows, extra, strict=True)]), id="id")
+    elements = settings_in(result.to_arrow("duplicates.choices"))["elements"]
+    assert elements["kept"]["weights"]["same"]["different"] < -4
+    assert elements["noise"]["weights"]["same"]["different"] > -0.2
+
+
+def test_identical_rows_are_one_cluster_with_a_pair_each():
+    count = 100_000
+    rows = pa.table({"id": np.arange(count), "name": ["Ida Voss"] * count, "city": ["Hull"] * count})
+    result = siftwell.dedupe(rows, id="id")
+    assert result.to_arrow("duplicates").group_by(["cluster_id", "match_level"]).aggregate([]).to_pylist() == [
+        {"cluster_id": 1, "match_level": "exact"}
+    ]
+    assert result.to_arrow("duplicates.pairs").num_rows == count - 1
+
+
+def test_an_oversized_block_is_split_and_its_matches_are_found():
+    rows, truth = people(400, 2)
+    result = siftwell.dedupe(pa.Table.from_pylist([row | {"Town": "Hull"} for row in rows]), id="id", blocking=["city"])
+    assert Accuracy.of(result.to_arrow("duplicates")["cluster_id"].to_pylist(), truth).f1 > 0.9
+
+
+def test_thousands_of_variants_of_one_record_are_one_cluster():
+    count = 3_000
+    same = {"name": "Ida Voss", "dob": "1984-05-14", "email": "ida.voss@example.com"}
+    rows = pa.table({name: [value] * count for name, value in same.items()} | {"phone": np.arange(count) + 7700900000})
+    clusters = siftwell.dedupe(rows, always_same=["email"]).to_arrow("duplicates")["cluster_id"]
+    assert clusters.unique().to_pylist() == [1]
+
+
+def test_columns_that_are_only_categories_are_refused():
+    with pytest.raises(siftwell.DataError, match="No column can show"):
+        siftwell.dedupe(pa.table({"plan": ["basic", "plus", "pro"] * 100}))
+
+
+def test_choices_that_are_saved_into_a_step_are_made_again(tmp_path):
+    rows = people(200, 1)[0]
+    pa.csv.write_csv(pa.Table.from_pylist(rows), tmp_path / "in.csv")
+    steps = {"in": {"type": "source", "file": "in.csv"}, "it": {"type": "find_duplicates", "input": "in", "id": "id"}}
+    flow = write_workflow(tmp_path, steps | {"out": {"type": "export", "input": "it", "file": "out.csv"}})
+    flow.write_text("# mine\n" + flow.read_text())
+    chosen = siftwell.save_choices(flow, "it")
+    assert not (tmp_path / "out.csv").exists()
+    assert flow.read_text().startswith("# mine\n")
+    assert "given_name" in flow.read_text()
+    saved = siftwell.run(flow, outputs=["it", "it.choices"])
+    assert settings_in(saved.to_arrow("it.choices")) == chosen
+    assert groups(saved.to_arrow("it")) == groups(siftwell.dedupe(tmp_path / "in.csv", id="id").to_arrow("duplicates"))
+
+
+def test_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_sources(tmp_path, {"in": "Ref;Name;Zip\n07;Ida Voss;04101\n08;Rex Cole;90210\n09;VOSS, Ida;04101\n"})
+    line = "dedupe in.csv --id ref --out out.csv --pairs pairs.csv --save again/flow.yaml --explain"
+    result = CliRunner().invoke(app, line.split())
+    assert result.exit_code == 0, result.output
+    assert "full_name" in result.output
+    written = (tmp_path / "out.csv").read_text()
+    assert written.splitlines()[1:] == ["07,Ida Voss,04101,1,exact", "08,Rex Cole,90210,2,none", '09,"VOSS, Ida",04101,1,exact']
+    assert (tmp_path / "pairs.csv").read_text().splitlines()[1].startswith("07,09,1,exact,")
+
+    again = CliRunner().invoke(app, [*line.split(), "--json"])
+    assert again.exit_code == 1
+    assert json.loads(again.stdout)["errors"][0]["message"] == "The file exists."
+    for name in ("out.csv", "pairs.csv"):
+        (tmp_path / name).unlink()
+    siftwell.run("again/flow.yaml")
+    assert (tmp_path / "out.csv").read_text() == written

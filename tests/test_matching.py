@@ -47,7 +47,11 @@ def test_accuracy_on_made_up_sets(name):
     [
         (standardise.phone, ["+44 (0)7700 900123", "07700-900123", "7700900123.0", "07700 900123 ext. 4"], "700900123"),
         (standardise.phone, ["000-000-0000", "n/a", "123456789", "555"], ""),
-        (standardise.email, [" Ida@Example.com", "ida at example.com", "Ida <ida+shop@example.com>"], "ida@example.com"),
+        (
+            standardise.email,
+            [" Ida@Example.com", "ida at example.com", "Ida <ida+shop@example.com>"],
+            "ida@example.com",
+        ),
         (standardise.email, ["none@example.com", "no.email@example.com", "unknown"], ""),
         (standardise.street, ["12 North Alder Avenue", "12 N. ALDER AVE", "12, n alder av"], "12 n alder av"),
         (standardise.street, ["Hauptstraße 5", "Haupt Strasse 5", "Hauptstr. 5"], "hauptstr 5"),
@@ -55,8 +59,16 @@ def test_accuracy_on_made_up_sets(name):
         (standardise.organisation, ["The Pike & Sons Co., Ltd.", "PIKE AND SONS S.A."], "pike sons"),
         (standardise.region, ["New South Wales", "NSW", "nsw"], "nsw"),
         (standardise.given_name, ["Dr. José", "JOSE", "Prof Dr Jose"], "jose"),
-        (lambda text: standardise.name_part(text, "family"), ["O'Neil, Ms Jo Ann", "Jo A. O’Neil Jr., PhD", "ONeil"], "oneil"),
-        (lambda text: standardise.name_part(text, "given"), ["Berg, Jo Ann", "Mrs Jo van der Berg", "Jo Berg Jr"], "jo"),
+        (
+            lambda text: standardise.name_part(text, "family"),
+            ["O'Neil, Ms Jo Ann", "Jo A. O’Neil Jr., PhD", "ONeil"],
+            "oneil",
+        ),
+        (
+            lambda text: standardise.name_part(text, "given"),
+            ["Berg, Jo Ann", "Mrs Jo van der Berg", "Jo Berg Jr"],
+            "jo",
+        ),
         (
             lambda text: standardise.date(text, day_first=True),
             ["1984-05-04", "4.5.1984", "04/05/84", "4th May 1984", "May 4, 1984", "19840504", "1984-05-04T00:00:00Z"],
@@ -65,13 +77,17 @@ def test_accuracy_on_made_up_sets(name):
         (lambda text: standardise.date(text, day_first=True), ["05/14/1984", "14-MAY-84", "14051984"], "19840514"),
         (lambda text: standardise.date(text, day_first=False), ["1900-01-01", "0000-00-00", "soon"], ""),
     ],
-)  # fmt: skip
+)
 def test_spellings_become_one(clean, spellings, standard):
     assert clean(as_text(spellings)).to_pylist() == [standard] * len(spellings)
 
 
 def test_hashes_never_change_since_stores_keep_them():
-    assert hashed(as_text(["", "a", "a text of more than eight bytes"])).tolist() == [0, 5441731199427510421, 16847053807993667458]
+    assert hashed(as_text(["", "a", "a text of more than eight bytes"])).tolist() == [
+        0,
+        5441731199427510421,
+        16847053807993667458,
+    ]
 
 
 def test_roles_come_from_headings_and_values():
@@ -171,7 +187,11 @@ def test_the_command(tmp_path, monkeypatch):
     assert result.exit_code == 0, result.output
     assert "full_name" in result.output
     written = (tmp_path / "out.csv").read_text()
-    assert written.splitlines()[1:] == ["07,Ida Voss,04101,1,exact", "08,Rex Cole,90210,2,none", '09,"VOSS, Ida",04101,1,exact']
+    assert written.splitlines()[1:] == [
+        "07,Ida Voss,04101,1,exact",
+        "08,Rex Cole,90210,2,none",
+        '09,"VOSS, Ida",04101,1,exact',
+    ]
     assert (tmp_path / "pairs.csv").read_text().splitlines()[1].startswith("07,09,1,exact,")
 
     again = CliRunner().invoke(app, [*line.split(), "--json"])

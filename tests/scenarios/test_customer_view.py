@@ -31,9 +31,16 @@ steps:
 """
 HEADINGS = {
     "crm": {name: name for name in ["id", "Forename", "Surname", "DOB", "Address", "Postcode", "Town", "Email"]},
-    "shop": {"id": "id", "Forename": "first", "Surname": "last", "Email": "mail", "Address": "Address", "Postcode": "Postcode"},
+    "shop": {
+        "id": "id",
+        "Forename": "first",
+        "Surname": "last",
+        "Email": "mail",
+        "Address": "Address",
+        "Postcode": "Postcode",
+    },
     "app": {name: name for name in ["id", "Forename", "Surname", "DOB", "Email"]},
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +58,9 @@ def load(folder, rows, store="customers", *, model_of=None, engine="duckdb"):
             csv.writer(file).writerows([headings.values(), *cells])
     (folder / "flow.yaml").write_text(FLOW.replace("MODEL", f", model_of: {model_of}" if model_of else ""))
     siftwell.run(folder / "flow.yaml", {"store": store}, engine=engine)
-    return {(row["system"], row["id"]): row["cluster_id"] for row in siftwell.DuplicateStore(store).records().to_pylist()}
+    return {
+        (row["system"], row["id"]): row["cluster_id"] for row in siftwell.DuplicateStore(store).records().to_pylist()
+    }
 
 
 def grouped(clusters):

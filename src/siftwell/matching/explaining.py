@@ -95,6 +95,7 @@ def choices_table(model: Model, reasons: Mapping[str, str]) -> pa.Table:
         for name, element in model.elements.items()
     ]
     rows += [("priors", None, model.priors, None), ("blocking", None, model.blocking, None)]
+    rows += [("never_same", None, model.never_same, None)] if model.never_same else []
     rows += [("threshold", None, model.threshold, None)]
     cells = zip(*((setting, name, json.dumps(value), why) for setting, name, value, why in rows), strict=True)
     return pa.table([pa.array(column, pa.string()) for column in cells], no_choices().column_names)

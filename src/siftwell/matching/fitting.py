@@ -77,6 +77,7 @@ def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Ar
     rows = {name: values for name, values in rows.items() if len(values.text) > 1 or name in named}
     if not {elements[name].role for name in rows} - {"gender", "generation", *AREA}:
         raise _no_usable_column(choices)
+    generations = [name for name in rows if elements[name].role == "generation" and not wishes.priors]
     model = Model(
         entity,
         by_column,
@@ -85,7 +86,7 @@ def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Ar
         tuple(wishes.blocking),
         wishes.threshold,
         tuple(wishes.always_same),
-        tuple(wishes.never_same),
+        tuple(dict.fromkeys([*wishes.never_same, *generations])),  # Jr is there to tell two people apart
         wishes.across_sources,
     )
     _require_known_parts(model)

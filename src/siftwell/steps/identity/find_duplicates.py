@@ -61,7 +61,7 @@ class FindDuplicates(Step):
         "pairs": "The pairs that match or nearly do: `left_id`, `right_id`, `cluster_id` if they share one, "
         "`match_level`, `probability`, `looks_like`, and for each element its agreement and weight.",
         "choices": "All that was chosen, as settings of this step: `setting`, `name`, `value` and `reason`.",
-        "touched": "With a store: all the records of the clusters that this load touched, each with its `match_status`.",
+        "touched": "With a store: the records of the clusters that this load touched, each with its `match_status`.",
         "stored": "With a store: all its records after this load.",
         "changes": "With a store: each `change` of this load, merge or split, with `old_cluster_id`, "
         "`new_cluster_id` and how many `records` moved.",

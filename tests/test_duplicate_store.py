@@ -53,6 +53,7 @@ def test_a_load_tells_what_it_did_to_each_record_of_a_touched_cluster(store):
 def test_the_same_rows_again_change_nothing(store):
     result = store.load(table(a=IDA, c=REX), id="id")
     assert touched(result) == {}
+    store.load(table(a=IDA).slice(0, 0), id="id")
     assert store.info()["version"] == 1
 
 

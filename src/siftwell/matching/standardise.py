@@ -153,7 +153,7 @@ def name_part(text: Text, part: str) -> Text:
     generation = any_word([*vocabulary.GENERATIONS, *vocabulary.GENERATIONS.values()])
     endings = any_word([generation, *vocabulary.NAME_ENDINGS])
     text = _changed_where(folded(text), ",", rf",\s*({endings})\b", r" \1")
-    text = name(_changed_where(text, ",", r"^([^,]+),([^,\d]+)$", r"\2 \1"))
+    text = name(_changed_where(text, ",", rf"^([^,]+),([^,\d]+?)((?: {endings}\.?)*)$", r"\2 \1\3"))
     particles = rf"\b{any_word(vocabulary.PARTICLES)} "
     text = _changed_where(text, particles, particles, "")
     pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{generation}))?$"

@@ -20,6 +20,7 @@ from siftwell.matching.resolving import NONE
 from siftwell.matching.store.contents import Contents, Segment, compared_columns, indexed, unindexed
 from siftwell.matching.store.decisions import Decided
 from siftwell.matching.store.revising import NEW, Revision, appended, having, matched_anew, records_of, revised
+from siftwell.sql.relation import unique_names
 
 STATUSES = ("inserted", "updated", "affected", "unchanged")
 _OUTGROWN = 10  # times the records that the model was learned from
@@ -114,8 +115,9 @@ def records_table(contents: Contents, rows: Array, added: Mapping[str, pa.Array]
     """The rows as they were loaded, in the order of their clusters and ids, with columns that go with them."""
     order = contents.identities(rows).order()
     order = order[np.argsort(contents.clusters[rows[order]], kind="stable")]
-    own = {name: column.take(order) for name, column in added.items()}
-    return pa.table({**contents.cells(rows[order], [name for name in contents.columns if name not in own]), **own})
+    cells = contents.cells(rows[order], contents.columns)
+    columns = [*cells.values(), *(column.take(order) for column in added.values())]
+    return pa.table(columns, unique_names([*added, *cells])[len(added) :] + list(added))
 
 
 def standing(contents: Contents, rows: Array) -> dict[str, pa.Array]:

@@ -46,6 +46,8 @@ workflows = table(
     required("version", Integer),
     required("document", Text),
     required("saved_at", DateTime),
+    Column("saved_by", Text, nullable=False, server_default=""),
+    Column("folder", Text, nullable=False, server_default=""),
     UniqueConstraint("space_id", "name", "version"),
 )
 

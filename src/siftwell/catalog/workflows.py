@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from siftwell.catalog import events, names
 from siftwell.catalog.database import now
@@ -14,23 +14,44 @@ from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import workflows
 from siftwell.errors import WorkflowError, quoted
 
+MAX_FOLDER_DEPTH = 10
+
 
 @dataclass(frozen=True)
 class SavedWorkflow:
     name: str
+    folder: str  # like `Finance/Monthly`, or empty
     version: int
     saved_at: dt.datetime
+    saved_by: str  # empty if it was not saved in the studio
     document: str
 
 
 def _saved(row: Row[Any]) -> SavedWorkflow:
-    return SavedWorkflow(row.name, row.version, row.saved_at, row.document)
+    return SavedWorkflow(row.name, row.folder, row.version, row.saved_at, row.saved_by, row.document)
+
+
+def _named(space: SpaceInfo, name: str) -> ColumnElement[bool]:
+    return (workflows.c.space_id == space.id) & (workflows.c.name == name)
 
 
 def every(db: Connection, space: SpaceInfo) -> list[SavedWorkflow]:
     """The latest version of each."""
-    rows = db.execute(select(workflows).where(workflows.c.space_id == space.id).order_by(workflows.c.version))
-    return sorted({row.name: _saved(row) for row in rows}.values(), key=lambda workflow: workflow.name)
+    latest = select(func.max(workflows.c.id)).where(workflows.c.space_id == space.id).group_by(workflows.c.name)
+    rows = db.execute(select(workflows).where(workflows.c.id.in_(latest)))
+    return sorted(map(_saved, rows), key=lambda workflow: workflow.name)
+
+
+def find(db: Connection, space: SpaceInfo, name: str) -> SavedWorkflow | None:
+    row = names.find(db, workflows, name, workflows.c.space_id == space.id)
+    return None if row is None else _saved(row)
+
+
+def history(db: Connection, space: SpaceInfo, name: str) -> list[tuple[int, dt.datetime, str]]:
+    """The number, time and author of each version, the latest first."""
+    query = select(workflows.c.version, workflows.c.saved_at, workflows.c.saved_by).order_by(workflows.c.id.desc())
+    rows = db.execute(query.where(_named(space, get(db, space, name).name)))
+    return [(row.version, row.saved_at, row.saved_by) for row in rows]
 
 
 def get(db: Connection, space: SpaceInfo, name: str, version: int | None = None) -> SavedWorkflow:
@@ -43,18 +64,32 @@ def get(db: Connection, space: SpaceInfo, name: str, version: int | None = None)
     return _saved(names.get(db, workflows, "workflow", name, here, workflows.c.version == version))
 
 
-def save(db: Connection, space: SpaceInfo, name: str, document: str) -> SavedWorkflow:
-    last = names.find(db, workflows, name, workflows.c.space_id == space.id)
+def save(db: Connection, space: SpaceInfo, name: str, document: str, by: str = "") -> SavedWorkflow:
+    last = find(db, space, name)
     if last and last.document == document:
-        return _saved(last)
-    name, version = (last.name, last.version + 1) if last else (names.valid("workflow", name), 1)
-    saved = SavedWorkflow(name, version, now(), document)
+        return last
+    if last:
+        saved = SavedWorkflow(last.name, last.folder, last.version + 1, now(), by, document)
+    else:
+        saved = SavedWorkflow(names.valid("workflow", name), "", 1, now(), by, document)
     db.execute(insert(workflows), {"space_id": space.id, **vars(saved)})
-    events.record(db, space.id, "workflow.saved", name, version=version)
+    events.record(db, space.id, "workflow.saved", saved.name, version=saved.version)
     return saved
+
+
+def move(db: Connection, space: SpaceInfo, name: str, folder: str) -> SavedWorkflow:
+    """A folder exists for as long as it holds a workflow."""
+    parts = [names.valid("folder", part) for part in folder.split("/") if part.strip()]
+    if len(parts) > MAX_FOLDER_DEPTH:
+        raise WorkflowError(f"Folders can be nested {MAX_FOLDER_DEPTH} deep.")
+    saved, folder = get(db, space, name), "/".join(parts)
+    if folder != saved.folder:
+        db.execute(update(workflows).where(_named(space, saved.name)).values(folder=folder))
+        events.record(db, space.id, "workflow.moved", saved.name, folder=folder)
+    return replace(saved, folder=folder)
 
 
 def remove(db: Connection, space: SpaceInfo, name: str) -> None:
     name = get(db, space, name).name
-    db.execute(delete(workflows).where(workflows.c.space_id == space.id, workflows.c.name == name))
+    db.execute(delete(workflows).where(_named(space, name)))
     events.record(db, space.id, "workflow.deleted", name)

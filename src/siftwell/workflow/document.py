@@ -49,6 +49,11 @@ class Document:
         document.data = data
         return document
 
+    @property
+    def text(self) -> str:
+        """Of a document that was given as text."""
+        return self._content.decode()
+
     def place(self, setting: Setting) -> Place:
         """The line of a setting or, if it is not written, of the nearest one around it."""
         line = next((self._lines[setting[:n]] for n in range(len(setting), 0, -1) if setting[:n] in self._lines), 1)
@@ -61,7 +66,7 @@ class Document:
         from siftwell.workflow.editing import round_trip_yaml
 
         yaml = round_trip_yaml()
-        tree = yaml.load(self._content) or {}
+        tree = yaml.load(self._content) or yaml.map()
         yield tree
         written = io.BytesIO()
         if self._is_empty and self._content.lstrip().startswith(b"#"):  # no value for the comments to hang on

@@ -33,15 +33,17 @@ def setting_docs(model: type[BaseModel]) -> dict[str, str]:
     return docs
 
 
-class _AsWritten(GenerateJsonSchema):
-    """Describes settings as a file holds them: a parameter may stand for any value, a number for a text."""
-
+class _Documented(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         described = super().model_schema(schema)
         for name, doc in setting_docs(schema["cls"]).items():
             if name in described["properties"]:
                 described["properties"][name]["description"] = doc
         return described
+
+
+class _AsWritten(_Documented):
+    """Describes settings as a file holds them: a parameter may stand for any value, a number for a text."""
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         return {"type": ["string", "number"]}
@@ -54,6 +56,11 @@ class _AsWritten(GenerateJsonSchema):
 
     def literal_schema(self, schema: core_schema.LiteralSchema) -> JsonSchemaValue:
         return {"anyOf": [super().literal_schema(schema), _PARAMETER]}
+
+
+def form_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """What each setting means, for a form."""
+    return model.model_json_schema(schema_generator=_Documented)
 
 
 def workflow_schema() -> dict[str, Any]:

@@ -105,6 +105,21 @@ def test_a_table_with_nested_values():
     assert column(dataset.read(), "list") == ["[1,2]", None, '["a"]', "[]"]
 
 
+def test_numbers_inside_lists_and_records_widen_like_others(folder, engine):
+    def load_json(price, count, **settings):
+        Path("in.json").write_text(f'[{{"lines": [{{"price": {price}, "n": {count}}}]}}]')
+        Dataset("d").load("in.json", **settings)
+
+    for price in ("1.5", "2.25", "3"):
+        load_json(price, 1)
+    with pytest.raises(SchemaChanged):
+        load_json("4", 0.5)
+    load_json("4", 0.5, accept=True)
+    flow = write_workflow(folder, {"it": {"type": "source", "dataset": "d"}})
+    rows = column(siftwell.run(flow, outputs=["it"], engine=engine).to_arrow("it"), "lines")
+    assert [(row["price"], row["n"]) for [row] in rows] == [(1.5, 1), (2.25, 1), (3, 1), (4, 0.5)]
+
+
 def test_a_schema_change_waits_and_each_outcome_is_an_event(catalog):
     dataset = filled("a,b,secret\n1,2,3\n")
     changed = "a,c,d\nx,5,6\n"

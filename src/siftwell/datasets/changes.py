@@ -163,7 +163,7 @@ def _retyped(column: Column, one: Incoming, *, holds_rows: bool) -> Column:
     if column.type == MISSING or not holds_rows:
         return column.but(type=own.type, declared=own.declared)
     type = common_type(column.type, one.type)
-    nested = {column.type.family, one.type.family} & {"list", "record"}
+    nested = type == TEXT and {column.type.family, one.type.family} & {"list", "record"}
     return column.but(type=type, declared=one.declared or bool(nested) or (column.declared and type != TEXT))
 
 

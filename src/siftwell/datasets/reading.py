@@ -9,7 +9,7 @@ from pathlib import Path
 
 from siftwell.datasets.batches import Batch, Part
 from siftwell.datasets.empty import no_rows
-from siftwell.datasets.schema import Column
+from siftwell.datasets.schema import Column, inner_types, with_inner_types
 from siftwell.datasets.store import DatasetInfo
 from siftwell.errors import Place, WorkflowError, quoted
 from siftwell.sql.coerce import as_text, fitted
@@ -43,7 +43,7 @@ def rows_of(
     stored: dict[str | None, list[Part]] = {column.id: [] for column in columns}
     for part in (part for batch, _ in files for part in batch.layout.parts):
         stored.get(part.column, []).append(part)
-    types = {column.name: _type(column, stored[column.id]) for column in columns}
+    types = {column.name: _type(column.type, {part.type for part in stored[column.id]}) for column in columns}
     written = {column.name for column in columns if _stays_as_written(column, stored[column.id])}
     given = types | dict.fromkeys(written, TEXT) | {name: _LINEAGE[kind] for name, kind in traced.items()}
 
@@ -65,12 +65,15 @@ def rows_of(
     return replace(rows, columns=values)
 
 
-def _type(column: Column, parts: Sequence[Part]) -> Type:
-    if column.type != ANY_DECIMAL:
-        return TEXT if column.type == MISSING else column.type
-    types = {part.type for part in parts}
-    if len(types) == 1 and parts[0].type.kind == "decimal":
-        return parts[0].type
+def _type(pinned: Type, types: set[Type]) -> Type:
+    """A decimal has as many places as the stored ones need."""
+    if inner := inner_types(pinned):
+        found = [_type(one, {inner_types(type)[index] for type in types}) for index, one in enumerate(inner)]
+        return with_inner_types(pinned, found)
+    if pinned != ANY_DECIMAL:
+        return TEXT if pinned == MISSING else pinned
+    if len(types) == 1 and (only := next(iter(types))).kind == "decimal":
+        return only
     return decimal(max((type.scale for type in types), default=0))
 
 
@@ -112,7 +115,7 @@ def _batch(
             values[column.name] = cast(Constant(batch.loaded_at) if column.batch_time else NULL, type)
         elif type == TEXT:
             values[column.name] = as_text(scope, cell)
-        elif cell.type == TEXT:
+        elif cell.type == TEXT or (cell.type != type and inner_types(type)):
             values[column.name] = cast(cell, type)
         else:
             labelled = replace(cell, label=f"column {quoted(column.name)}")

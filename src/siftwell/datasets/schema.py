@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
@@ -105,11 +105,31 @@ def _alone(names: Iterable[str], key: Any) -> dict[str, str]:
 
 def pinned_type(type: Type) -> Type:
     """The type that values give their column. Later decimals may have more places."""
+    if inner := inner_types(type):
+        return with_inner_types(type, list(map(pinned_type, inner)))
     return ANY_DECIMAL if type.kind == "decimal" else type
+
+
+def inner_types(type: Type) -> list[Type]:
+    return [type.item] if type.item else [field for _, field in type.fields]
+
+
+def with_inner_types(type: Type, inner: Sequence[Type]) -> Type:
+    if type.item:
+        return list_of(inner[0])
+    return Type("record", fields=tuple(zip(dict(type.fields), inner, strict=True)))
+
+
+def _inner_pairs(first: Type, second: Type) -> list[tuple[Type, Type]]:
+    """Of two lists, or two records with the same fields in the same order."""
+    alike = first.kind == second.kind and list(dict(first.fields)) == list(dict(second.fields))
+    return list(zip(inner_types(first), inner_types(second), strict=True)) if alike else []
 
 
 def holds(pinned: Type, type: Type) -> bool:
     """Whether a column of the first type takes any value of the second."""
+    if pairs := _inner_pairs(pinned, type):
+        return all(outer.family == inner.family and holds(outer, inner) for outer, inner in pairs)
     if pinned == TEXT:
         return type.family not in ("list", "record")
     if pinned in (FLOAT, DATETIME):
@@ -121,6 +141,9 @@ def holds(pinned: Type, type: Type) -> bool:
 
 
 def common_type(first: Type, second: Type) -> Type:
+    if pairs := _inner_pairs(first, second):
+        common = with_inner_types(first, [one if one == other else common_type(one, other) for one, other in pairs])
+        return pinned_type(common) if holds(pinned_type(common), first) and holds(pinned_type(common), second) else TEXT
     if first.family == second.family and first.family in ("number", "date"):
         return pinned_type(wider(first, second))
     return TEXT

@@ -105,6 +105,12 @@ def count_lines(path: Path) -> int:
     return lines + (last != b"\n")
 
 
+def has_quote(path: Path, dialect: Dialect) -> bool:
+    quote = dialect.quote.encode()[-1:]
+    with path.open("rb", buffering=0) as file:
+        return bool(quote) and any(quote in block for block in iter(partial(file.read, _BLOCK), b""))
+
+
 def has_empty_line(path: Path) -> bool:
     """Quick, and true also for one inside quotes. A file with mixed line ends is read carefully anyway."""
     with path.open("rb", buffering=0) as file:

@@ -74,7 +74,10 @@ class DelimitedReader(Reader):
 
     def first_line(self, rows: int) -> int | None:
         table = self._body
-        unbroken = body.count_lines(table.path) == rows + table.has_header
+        if self._counting and not body.has_quote(table.path, self._head.dialect):  # so no cell holds a line break
+            unbroken = not self._counting.result()
+        else:
+            unbroken = body.count_lines(table.path) == rows + table.has_header
         return table.first_line + table.has_header if unbroken else None
 
     def locate(self, column: int, value: str) -> Place:

@@ -300,6 +300,15 @@ def test_a_file_is_known_by_its_unpacked_content(folder):
     assert column(dataset.read()) == [1, 2, 3]
 
 
+def test_numbers_typed_as_text_among_those_of_a_sheet_are_stored_as_numbers():
+    book = openpyxl.Workbook()
+    for cell in ("a", 1.5, "(3.25)", "1,000.5"):
+        book.active.append([cell])
+    book.save("book.xlsx")
+    Dataset("d").load("book.xlsx")
+    assert column(Dataset("d").read()) == [Decimal("1.5"), Decimal("-3.25"), Decimal("1000.5")]
+
+
 def test_each_sheet_of_a_pattern_counts_by_itself():
     book = openpyxl.Workbook()
     for number, name in enumerate("xyz"):

@@ -93,7 +93,8 @@ def _in_own_type(scope: Scope, value: Value, learned: _Learned) -> tuple[Value, 
         return typed, typed.type
     origin, typed = views.origin_of(scope, value), scope.once(typed)
     spelled = origin.likeliest.spelled
-    written = scope.once(views.plainly(scope, value) if spelled else value)
+    # A sheet's own numbers are plain, but text cells such as (3.25) may stand among them.
+    written = scope.once(views.plainly(scope, replace(value, role=Role.LOADED)) if spelled else value)
     places = {len(number.partition(".")[2]) for number in origin.evidence.values}
     if learned.uneven or typed.type == FLOAT or (len(places) > 1 and not spelled):
         return Value(when(present(typed), written), TEXT), typed.type

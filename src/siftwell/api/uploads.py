@@ -1,0 +1,68 @@
+"""Files that have been sent to the server, and wait to be loaded."""
+
+from __future__ import annotations
+
+import re
+import secrets
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from siftwell.access.refusals import NotFound
+from siftwell.access.roles import Member
+from siftwell.home import home
+
+_KEPT_SECONDS = 24 * 3600
+_LONGEST_NAME = 60  # characters, which stays within 255 bytes
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file alone in a folder with a random name. Only its sender finds it, and only in that space."""
+
+    path: Path
+
+    @property
+    def id(self) -> str:
+        return self.path.parent.name.rpartition("-")[2]
+
+    @classmethod
+    def reserve(cls, sender: Member, name: str) -> Upload:
+        """The name is kept for its endings and for messages, without anything that a path or pattern could use."""
+        _forget_old()
+        folder = _folder(sender, secrets.token_hex(16))
+        folder.mkdir(mode=0o700, parents=True)
+        last = re.split(r"[/\\]", name)[-1]
+        plain = "".join(char if char.isprintable() and char not in '*?:"<>|$' else "_" for char in last)
+        return cls(folder / (plain[-_LONGEST_NAME:].strip(". ") or "file"))
+
+    @classmethod
+    def find(cls, sender: Member, id: str) -> Upload:
+        if re.fullmatch("[0-9a-f]{32}", id):
+            for path in _folder(sender, id).glob("*"):
+                return cls(path)
+        raise NotFound("The uploaded file is no longer there.", "An upload is kept for a day. Send it again.")
+
+    def keep_in(self, folder: Path, kind: str) -> str:
+        """Gives its new name, from that folder."""
+        name = f"{kind}/{self.id[:12]}/{self.path.name}"
+        (folder / name).parent.mkdir(parents=True)
+        shutil.move(self.path, folder / name)
+        self.discard()
+        return name
+
+    def discard(self) -> None:
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+
+
+def _folder(sender: Member, id: str) -> Path:
+    return home() / "uploads" / f"{sender.space.id}-{sender.user.id}-{id}"
+
+
+def _forget_old() -> None:
+    for folder in (home() / "uploads").glob("*"):
+        with suppress(FileNotFoundError):  # another request was quicker
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(folder)

@@ -10,8 +10,11 @@ from siftwell.access import passwords, roles, tokens, users
 from siftwell.access.signing_in import Doorkeeper
 from siftwell.catalog import database, spaces
 from siftwell.home import home
+from siftwell.runs import run as runs
 from siftwell.server.app import create_app
 from siftwell.server.dependencies import COOKIE
+from siftwell.workflow.document import Document
+from siftwell.workflow.graph import Workflow
 
 PASSWORD = "correct horse battery"
 ROLES = {
@@ -110,3 +113,25 @@ def consumer(client_of):
 def outsider(client_of):
     """The administrator of `other_space`, with no role in `space`."""
     return client_of("outsider")
+
+
+@pytest.fixture
+def confinement_of(app):
+    def confinement(name, space_id=1):
+        with database.reading() as db:
+            return roles.member(db, users.named(db, name), space_id, "consumer").confinement
+
+    return confinement
+
+
+@pytest.fixture
+def run_as(confinement_of):
+    """Runs steps as a worker would for this user, and gives the rows of the step `it`, if there is one."""
+
+    def run(name, steps, space_id=1, **top):
+        with confinement_of(name, space_id).in_force():
+            workflow = Workflow.of(Document.of({**top, "steps": steps}), {})
+            result = runs.run(workflow, runs.Options(outputs=["it"] if "it" in steps else []))
+        return result.tables["it"].to_pydict() if "it" in steps else None
+
+    return run

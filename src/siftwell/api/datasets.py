@@ -174,6 +174,7 @@ class Dataset:
         self, name: str, *, default: bool = False, external_label: str | None = None, **settings: Any
     ) -> None:
         """Add or change a source. The settings are those for reading a file; None takes one away."""
+        from siftwell.access import permits
         from siftwell.steps.io._reading import Reading
         from siftwell.steps.io.load import saved_settings
 
@@ -181,6 +182,7 @@ class Dataset:
             source = sources.find(db, dataset, name) or sources.add(db, dataset, name, {})
             merged = {key: value for key, value in (source.settings | settings).items() if value is not None}
             saved = saved_settings(checked_settings(Reading, merged), Path())
+            permits.approve_source(db, dataset.space_id, saved, source.settings)
             label = source.external_label if external_label is None else external_label
             changed = source.but(settings=saved, external_label=label, is_default=source.is_default or default)
             sources.save(db, dataset, changed)

@@ -18,6 +18,7 @@ from siftwell.errors import WorkflowError, raise_all
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
+from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
 
@@ -90,9 +91,11 @@ class Space:
 
     def save_workflow(self, file: File, name: str | None = None) -> SavedWorkflow:
         """Keep a workflow file as the next version of this name. It need not be able to run yet."""
-        text = _text(Document.open(Path(file)))
+        document = Document.open(Path(file))
         with database.writing() as db:
-            return workflows.save(db, spaces.get(db, self.path), name or Path(file).stem, text)
+            space = spaces.get(db, self.path)
+            approve(db, space, document)
+            return workflows.save(db, space, name or Path(file).stem, _text(document))
 
     def workflow(self, name: str, version: int | None = None) -> Stored:
         """For `siftwell.run` and `siftwell.check`. Its paths are relative to the current folder."""
@@ -126,8 +129,9 @@ class View:
         document = Document(text, Path(title))
         Workflow.of(document, {})  # refuses what has no steps, or a parameter without a default
         port = output or list(document.data["steps"])[-1]
-        with database.reading() as db:
+        with database.writing() as db:
             space = spaces.get(db, self.space)
+            approve(db, space, document)
         stored = Stored(views.title(self.name), text, space.path, port)
         trial = Workflow.of(Document.of({"steps": {"view": {"type": "source"}}}), {})
         problems = runs.check(trial, runs.Options(tables={"view": stored}, space=space.path))

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 from sqlalchemy import Connection, Row, insert, select, update
 
-from siftwell.catalog import events, names
+from siftwell.access import settings
+from siftwell.catalog import database, events, names
 from siftwell.catalog.database import now
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.datasets.changes import Change, Incoming, compare, outcome
@@ -22,6 +23,11 @@ from siftwell.errors import WorkflowError, unknown
 _Text = Annotated[str, AfterValidator(names.storable)]
 
 
+def _usual_compression() -> int:
+    with database.reading() as db:
+        return settings.read(db).compression
+
+
 class Details(Record):
     """What the owner of a dataset can set."""
 
@@ -30,7 +36,7 @@ class Details(Record):
     summary: _Text = ""
     description: _Text = ""
     external_label: _Text = ""
-    compression: Annotated[int, Field(ge=0, le=19)] = 1
+    compression: Annotated[int, Field(ge=0, le=19)] = Field(default_factory=_usual_compression)
     single_batch: bool = False
     max_batches: Annotated[int, Field(ge=1, le=10**9)] | None = None
     max_age_days: Annotated[int, Field(ge=1, le=10**5)] | None = None

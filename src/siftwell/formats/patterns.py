@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from siftwell.access.confinement import require_reachable
 from siftwell.errors import DataError, Place
 
 MAX_FILES = 5000
@@ -34,6 +35,8 @@ def matching(path: Path) -> list[Path]:
     root = _existing(path)
     pattern = _bracketless(str(path.relative_to(root)))
     found = [root / name for name in in_order(set(glob.iglob(pattern, root_dir=root, recursive=True)))]
+    for file in found:
+        require_reachable(file, pattern)
     files = [file for file in found if not file.is_dir() and not file.name.startswith("~$")]
     if not files:
         raise DataError("No file matches this pattern.", data=Place(str(path)))

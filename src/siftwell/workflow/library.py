@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from siftwell.access.confinement import located
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all, unknown
 from siftwell.sql.definitions import Definitions, UserFunction, measure
 from siftwell.sql.expr import Scalar
@@ -85,7 +86,7 @@ class _Reader:
 
         for index, file in enumerate(library.include):
             with self._at((include := written(file, "include", index)).place):
-                self._include(document.path.parent / os.path.expanduser(include.data))
+                self._include(located(document.path.parent, include.data))
         for name, data in library.functions.items():
             self._add(self._functions, name.lower(), written(data, "functions", name))
         for name, data in library.rule_sets.items():

@@ -4,6 +4,7 @@ import os
 import re
 
 from siftwell.errors import WorkflowError
+from siftwell.sql import defaults
 from siftwell.sql.expr import Expr, call, op, sql, when
 from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Text, function
 from siftwell.sql.relation import Role, Value
@@ -38,7 +39,7 @@ def keyed_hash(scope: Scope, text: Text, key_name: FixedText) -> Value:
     """A pseudonym that only the holder of a key can recompute (HMAC-SHA-256).
 
     The key named `'customers'` is read from the environment variable `SIFTWELL_KEY_CUSTOMERS`. It has 16
-    characters or more.
+    characters or more. In the studio, it is the password of the stored key of that name.
     """
     return _code(hmac(text, named_key(key_name)))
 
@@ -58,12 +59,12 @@ def named_key(name: str) -> bytes:
         hint = f"Write a short name such as 'customers', and put the key in {_KEY_VARIABLE}CUSTOMERS."
         raise WorkflowError("keyed_hash() takes the name of a key, not the key.", hint)
     variable = _KEY_VARIABLE + name.upper()
-    key = os.fsencode(os.environ.get(variable, ""))
+    stored = defaults.hash_keys.get()
+    key = stored(name) if stored else os.fsencode(os.environ.get(variable, ""))
     if len(key) < _SHORTEST_KEY:
         problem = f"has fewer than {_SHORTEST_KEY} characters" if key else "is not set"
-        raise WorkflowError(
-            f"The environment variable {variable} {problem}.", "Give it a long random key, and keep that."
-        )
+        place = f"The password of the key {name}" if stored else f"The environment variable {variable}"
+        raise WorkflowError(f"{place} {problem}.", "Give it a long random key, and keep that.")
     return key
 
 

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from siftwell.errors import WorkflowError, quoted
+from siftwell.sql import defaults
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Conventions:
     date_format: str | None = None
     only_date_format: bool = False  # also in a column where no value has that format
     doubt_points: bool = False  # in this file, 1.234 may well be a thousand and more
-    watershed: int = 50  # the earliest year that two digits can mean or, below 100, how long before the run that is
+    # The earliest year that two digits can mean or, below 100, how long before the run that is.
+    watershed: int = field(default_factory=defaults.watershed.get)
 
     def last_year(self, this_year: int) -> int:
         """The latest year that two digits can mean."""

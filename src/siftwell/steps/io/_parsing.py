@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +11,7 @@ from siftwell.errors import WorkflowError
 from siftwell.formats.delimited.records import NO_DELIMITER
 from siftwell.formats.opening import open_file
 from siftwell.formats.reader import Reader, ReadOptions
+from siftwell.sql import defaults
 from siftwell.sql.text.locales import locale_conventions
 from siftwell.sql.text.spellings import Conventions
 from siftwell.steps.context import Context
@@ -65,6 +65,7 @@ class Parsing(Encryption):
     def open(self, context: Context, path: Path) -> Reader:
         if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):
             raise WorkflowError("The delimiter cannot also be the quote or the escape character.")
+        keys = self.revealed_keys(context)
         options = ReadOptions(
             encoding="utf-8" if self.encoding == "utf-8-sig" else self.encoding,
             delimiter=NO_DELIMITER if self.delimiter == "" else self.delimiter,
@@ -77,7 +78,7 @@ class Parsing(Encryption):
             sheet=self.sheet,
             layout=context.path(self.layout) if self.layout else None,
             member=self.member,
-            keys=replace(self.revealed_keys(context), private_key=self.key.content(context) if self.key else None),
+            keys=self.key.opening(context, keys) if self.key else keys,
             keeps_rejects=context.is_connected("rejected"),
         )
         return open_file(path, self.format, options, context.tools)
@@ -85,4 +86,5 @@ class Parsing(Encryption):
     def conventions(self) -> Conventions:
         local = locale_conventions(self.locale) if self.locale else Conventions()
         comma = self.decimal_mark == "," if self.decimal_mark else local.decimal_comma
-        return Conventions(comma, local.date_order, self.date_format, watershed=self.watershed)
+        watershed = self.watershed if "watershed" in self.model_fields_set else defaults.watershed.get()
+        return Conventions(comma, local.date_order, self.date_format, watershed=watershed)

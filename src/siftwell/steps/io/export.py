@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from siftwell.access.confinement import located
 from siftwell.errors import WorkflowError, counted, quoted
 from siftwell.formats.opening import prepare_writing
 from siftwell.sql.knowledge import Rows
@@ -16,7 +17,7 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, FileDelivery, scope_of
 from siftwell.steps.findings import Findings, Note
-from siftwell.steps.secrets import Encryption, key_file
+from siftwell.steps.secrets import Encryption, StoredKey, public_key
 from siftwell.steps.settings import Character, Encoding, File, Input, Name, one_or_more
 
 
@@ -58,8 +59,8 @@ class Export(Action, Encryption):
     """Whether delimited text starts with the names of the columns."""
     sheet: Name | None = None
     """The name of a workbook's sheet; `Sheet1` if not set."""
-    recipients: Annotated[list[File], one_or_more(File)] = Field(default_factory=list)
-    """For .gpg and .pgp: the files with the public keys of those who are to open it."""
+    recipients: Annotated[list[File | StoredKey], one_or_more(File | StoredKey)] = Field(default_factory=list)
+    """For .gpg and .pgp: the public keys of those who are to open it, each a file or `{stored: NAME}`."""
     exact: bool = False
     """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
 
@@ -74,11 +75,11 @@ class Export(Action, Encryption):
             with context.at("delimiter"):
                 raise WorkflowError("The delimiter of an output cannot be a quote, or none.")
         with context.at("recipients"):
-            recipients = tuple(key_file(context, name) for name in self.recipients)
+            recipients = tuple(public_key(context, one) for one in self.recipients)
         # A password in a pipe can be read only once.
         keys = context.knowledge.remember("keys", lambda: replace(self.revealed_keys(context), recipients=recipients))
         with context.at("file"):
-            target = context.path(self.file)
+            target = located(context.path(""), self.file, writing=True)
             options = self.model_dump(include={"encoding", "delimiter", "header", "sheet", "exact"})
             writing = prepare_writing(scope, target, self.format, keys, context.tools, **options)
             context.deliver(FileDelivery(target, self.overwrite, writing))

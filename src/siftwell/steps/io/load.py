@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
+from siftwell.access.confinement import located
 from siftwell.catalog import database, names, spaces
 from siftwell.datasets import batches, store
 from siftwell.datasets.batches import Content
@@ -142,7 +143,7 @@ def saved_settings(reading: Reading, folder: Path) -> dict[str, Any]:
         (settings.get("key", {}), "file"),
     ]:
         if holder.get(key):
-            holder[key] = os.path.abspath(folder / os.path.expanduser(holder[key]))
+            holder[key] = os.path.abspath(located(folder, holder[key]))
     return settings
 
 

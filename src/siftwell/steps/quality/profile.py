@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from siftwell.access.confinement import located
 from siftwell.engines import Answer
 from siftwell.errors import WorkflowError, counted
 from siftwell.profiling import model
@@ -117,5 +118,6 @@ class Profile(Step):
         tell(context, lambda findings: findings.profiles.extend(profiles))
         if self.save_rules:
             with context.at("save_rules"):
-                context.deliver(_RulesDelivery(context.path(self.save_rules.file), self.save_rules, profiles))
+                target = located(context.path(""), self.save_rules.file, writing=True)
+                context.deliver(_RulesDelivery(target, self.save_rules, profiles))
         return tables(profiles, by, context.connected_ports())

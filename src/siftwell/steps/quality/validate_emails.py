@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from siftwell.access import confinement
 from siftwell.contacts.answers import distinct_texts, with_answers
 from siftwell.contacts.domains import Server, is_disposable, take_mail
 from siftwell.contacts.emails import Email, read_email
@@ -79,6 +80,9 @@ class ValidateEmails(Step):
 
     def _by_domain(self, context: Context, scope: Scope, email: Email, prefix: str) -> Relation:
         refuse_taken(scope.input, [f"{prefix}valid", f"{prefix}result"], PREFIX_HINT)
+        if self.dns_server:
+            with context.at("dns_server"):
+                confinement.refuse("choose a DNS server", "Leave it out, and the server's own is asked.")
         domain = scope.let(email.domain)
         answers = None
         if not context.checking:
@@ -106,7 +110,9 @@ class ValidateEmails(Step):
         refused = {domain: False for domain in domains if not self.allow_disposable and is_disposable(domain)}
         server = Server.parse(self.dns_server) if self.dns_server else None
         others = [domain for domain in domains if domain not in refused]
-        answers = refused | take_mail(others, server, self.timeout, self.cache_days)
+        confined = None if "cache_days" in self.model_fields_set else confinement.current()
+        days = confined.settings.email_cache_days if confined else self.cache_days
+        answers = refused | take_mail(others, server, self.timeout, days)
         schema = pyarrow.schema({"domain": pyarrow.string(), "good": pyarrow.bool_()})
         return pyarrow.table([list(answers), list(answers.values())], schema=schema)
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -114,6 +115,13 @@ def test_scripts_need_the_right(designer, administrator, outsider, space, other_
     file = designer.post(f"{space}/workflow-exports", json={"names": ["Flow"]}).text
     assert outsider.post(f"{other_space}/workflow-imports", json={"file": file}).status_code == 403
     assert listed(outsider, other_space) == []
+
+
+def test_every_list_that_a_setting_is_picked_from_can_be_read(designer, space):
+    listings = set(re.findall(r'"x-listing":"([^"]+)"', designer.get("/api/steps").text))
+    assert {"datasets", "views", "workflows", "keys"} <= listings
+    for listing in listings:
+        assert isinstance(designer.get(f"{space}/{listing}").raise_for_status().json(), list)
 
 
 def test_the_catalogue_has_every_step(designer):

@@ -79,7 +79,7 @@ def wider(first: Type, second: Type) -> Type:
     raise WorkflowError(f"These two {first.kind}s hold different types.")
 
 
-_NAMED: dict[str, Type] = {
+NAMED_TYPES: dict[str, Type] = {
     type.kind: type for type in (TEXT, INTEGER, ANY_DECIMAL, FLOAT, BOOLEAN, DATE, DATETIME, TIME)
 }
 _SQL_NAMES = {
@@ -100,6 +100,6 @@ def parse_type(name: str) -> Type:
         if not (0 < precision <= MAX_DIGITS and scale <= precision):
             raise WorkflowError(f"A decimal has 1 to {MAX_DIGITS} digits, those after the point included.")
         return decimal(scale, precision)
-    if found := {**_NAMED, **_SQL_NAMES}.get(spelled):
+    if found := {**NAMED_TYPES, **_SQL_NAMES}.get(spelled):
         return found
-    raise unknown("type", name, _NAMED)
+    raise unknown("type", name, NAMED_TYPES)

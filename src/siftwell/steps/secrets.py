@@ -23,7 +23,7 @@ from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.packing.keys import Keys
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
-from siftwell.steps.settings import File, Filled, Name, checked
+from siftwell.steps.settings import File, Filled, Name, checked, picked_from
 
 if TYPE_CHECKING:
     from siftwell.access.keys import Material
@@ -38,7 +38,7 @@ def _unfilled(name: Any) -> Any:
     return name
 
 
-KeyName = Annotated[Name, BeforeValidator(checked(_unfilled)), Field(json_schema_extra={"format": "key"})]
+KeyName = Annotated[Name, BeforeValidator(checked(_unfilled)), picked_from("keys")]
 
 
 class Secret(Settings):

@@ -14,7 +14,7 @@ from siftwell.sql.expr import Scalar
 from siftwell.sql.formula import Formula, spelled
 from siftwell.sql.relation import Relation
 from siftwell.sql.text.spellings import format_pattern
-from siftwell.sql.types import parse_type
+from siftwell.sql.types import NAMED_TYPES, parse_type
 from siftwell.steps.base import Settings
 
 T = TypeVar("T")
@@ -51,6 +51,11 @@ def within(least: int, most: int) -> AfterValidator:
         return number
 
     return AfterValidator(checked(check))
+
+
+def picked_from(listing: str) -> Any:
+    """A form offers the names in one of a space's lists: `datasets` is `/api/spaces/ID/datasets`."""
+    return Field(json_schema_extra={"x-listing": listing})
 
 
 def _formula(value: Any) -> Formula:
@@ -115,11 +120,12 @@ Constant = Annotated[Scalar, PlainValidator(checked(_scalar)), WithJsonSchema(_A
 Input = Annotated[str, Field(json_schema_extra={"format": "input"})]
 Column = Annotated[str, Field(json_schema_extra={"format": "column"})]
 Name = Annotated[str, AfterValidator(checked(_name))]
+DatasetName = Annotated[Name, picked_from("datasets")]
 File = Annotated[str, AfterValidator(checked(_file))]
-Encoding = Annotated[str, AfterValidator(checked(_encoding))]
+Encoding = Annotated[str, AfterValidator(checked(_encoding)), Field(examples=["utf-8", "utf-16", "cp1252"])]
 Character = Annotated[str, AfterValidator(checked(_character))]
-TypeName = Annotated[str, accepted_by(parse_type)]
-DateFormat = Annotated[str, accepted_by(format_pattern)]
+TypeName = Annotated[str, accepted_by(parse_type), Field(examples=[*NAMED_TYPES])]
+DateFormat = Annotated[str, accepted_by(format_pattern), Field(examples=["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d"])]
 Columns = Annotated[list[Column], BeforeValidator(_listed, json_schema_input_type=list[Column] | Column)]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+
 from siftwell.steps.base import Step
 
 FAMILIES = {
@@ -86,5 +88,6 @@ def main_settings(name: str, kind: type[Step]) -> list[str]:
     """Those that a form shows at once, besides the inputs and the alternatives."""
     others = {*kind.input_settings, "inputs", *ALTERNATIVES.get(name, [])}
     settings = {setting: field for setting, field in kind.model_fields.items() if setting not in others}
-    first = _MAIN_SETTINGS.get(name, list(settings)[:_MAIN_COUNT])
+    own_first = sorted(settings, key=lambda setting: setting not in inspect.get_annotations(kind))
+    first = _MAIN_SETTINGS.get(name, [setting for setting in own_first if setting != "on_gate"][:_MAIN_COUNT])
     return list(dict.fromkeys([*first, *(setting for setting, field in settings.items() if field.is_required())]))

@@ -42,6 +42,11 @@ class _Documented(GenerateJsonSchema):
         return described
 
 
+class _ForForms(_Documented):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False  # so a title is one that the step's author gave
+
+
 class _AsWritten(_Documented):
     """Describes settings as a file holds them: a parameter may stand for any value, a number for a text."""
 
@@ -60,7 +65,7 @@ class _AsWritten(_Documented):
 
 def form_schema(model: type[BaseModel]) -> dict[str, Any]:
     """What each setting means, for a form."""
-    return model.model_json_schema(schema_generator=_Documented)
+    return model.model_json_schema(schema_generator=_ForForms)
 
 
 def workflow_schema() -> dict[str, Any]:

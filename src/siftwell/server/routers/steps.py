@@ -33,7 +33,8 @@ class StepKind(Model):
     alternatives: list[str]
     """Settings of which the step takes just one."""
     settings_schema: dict[str, Any]
-    """JSON Schema. `format` marks an input, a column, a formula or code."""
+    """JSON Schema. `format` marks an input, a column, a formula or code; `x-listing` names a list of
+    the space, such as `datasets`, from which the value is picked."""
 
 
 class FunctionKind(Model):

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -9,7 +9,7 @@ from siftwell.errors import WorkflowError
 from siftwell.sql.relation import Relation
 from siftwell.steps.base import ANY_PORT, Step
 from siftwell.steps.context import Context, Stored
-from siftwell.steps.settings import Constant, File, Input, Name
+from siftwell.steps.settings import Constant, File, Input, Name, picked_from
 
 
 class Workflow(Step):
@@ -24,7 +24,7 @@ class Workflow(Step):
 
     file: File | None = None
     """The workflow's file."""
-    name: Name | None = None
+    name: Annotated[Name, picked_from("workflows")] | None = None
     """Instead of `file`: the name of a workflow that is saved in this space."""
     inputs: dict[Name, Input] = Field(default_factory=dict)
     """Names of its `source` steps, and the rows that each gets instead of its own."""

@@ -33,7 +33,7 @@ from siftwell.sql.types import TEXT
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, Outbox
 from siftwell.steps.findings import Findings, Note, Written
-from siftwell.steps.settings import Column, Columns, Name
+from siftwell.steps.settings import Column, Columns, DatasetName, Name
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _yes_or_columns(value: Any) -> Any:
 
 
 class Storing(Action):
-    dataset: Name
+    dataset: DatasetName
     """The dataset, in the run's space. It is created if it does not exist."""
     accept: Annotated[
         bool | list[Column], BeforeValidator(_yes_or_columns, json_schema_input_type=bool | list[Column] | Column)

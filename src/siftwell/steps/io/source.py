@@ -19,7 +19,7 @@ from siftwell.steps.context import Context, Stored, for_each
 from siftwell.steps.io._loading import LINEAGE_COLUMNS, Loading
 from siftwell.steps.io._reading import Declared, Reading
 from siftwell.steps.io._selection import Batches, Selection
-from siftwell.steps.settings import Name, one_or_more
+from siftwell.steps.settings import DatasetName, Name, one_or_more, picked_from
 
 Trace = Literal["file", "sheet", "line", "batch", "loaded_at"]
 
@@ -47,9 +47,9 @@ class Source(Step, Reading):
     }
     input_settings: ClassVar = ()
 
-    dataset: Name | None = None
+    dataset: DatasetName | None = None
     """A dataset of the run's space, in place of `file`."""
-    view: Name | None = None
+    view: Annotated[Name, picked_from("views")] | None = None
     """A view that the run's space owns or was given, in place of `file`."""
     batches: Selection | None = None
     """Of a dataset: `all` (if not set), `latest`, `unprocessed`, or settings such as `{last: 3}`."""

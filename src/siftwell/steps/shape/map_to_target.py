@@ -18,7 +18,7 @@ from siftwell.sql.types import ANY_DECIMAL, FLOAT, INTEGER, MISSING, TEXT
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, for_each, scope_of, tell
 from siftwell.steps.findings import Note
-from siftwell.steps.settings import Column, Columns, Input, Name
+from siftwell.steps.settings import Column, Columns, DatasetName, Input, Name
 
 _AS_LOADED = (Role.LOADED, Role.PLAIN)
 
@@ -32,7 +32,7 @@ class MapToTarget(Step):
 
     input: Input
     """The rows."""
-    dataset: Name
+    dataset: DatasetName
     """The dataset whose columns are the target."""
     map: dict[Name, Column | None] = Field(default_factory=dict)
     """For a column of the target, the input's column that fills it, or `null` to leave it empty."""

@@ -93,7 +93,7 @@ def _space_of(path: File | Stored, space: str | None) -> str | None:
 def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options) -> Result:
     """Run a small workflow that a command has put together. Its settings are taken literally."""
     try:
-        return runs.run(Workflow.of(Document.of({"name": name, "steps": _literal(steps)}), {}), options)
+        return runs.run(Workflow.of(Document.of({"name": name, "steps": literal(steps)}), {}), options)
     except SiftwellError as error:
         for problem in error.problems:
             if problem.place and problem.place.file == "workflow":  # there is no such file to point at
@@ -116,9 +116,9 @@ def checked_settings(kind: type[Model], settings: Mapping[str, Any]) -> Model:
         raise
 
 
-def _literal(value: Any) -> Any:
+def literal(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _literal(item) for key, item in value.items()}
+        return {key: literal(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_literal, value))
+        return list(map(literal, value))
     return str(value).replace("${", "$${") if isinstance(value, str | PathLike) else value

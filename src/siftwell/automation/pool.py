@@ -10,12 +10,12 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import partial
-from typing import ParamSpec, Protocol, TypeVar
+from typing import ParamSpec, TypeVar
 
 import psutil
 
+from siftwell.access.confinement import Confinement
 from siftwell.automation.worker import Cancelled, Watch, Worker
 from siftwell.errors import SiftwellError
 from siftwell.runs.limits import memory_bytes
@@ -26,10 +26,6 @@ T = TypeVar("T")
 _CORES = os.cpu_count() or 2
 _WAIT_SECONDS = 120
 _IDLE_BYTES = 1 << 30  # a worker that keeps more than this after a call is replaced
-
-
-class Confinement(Protocol):
-    def in_force(self) -> AbstractContextManager[object]: ...
 
 
 class Lane:
@@ -48,7 +44,7 @@ class Lane:
         try:
             worker = self._take()
             try:
-                limited = Watch(watch.seconds or self._seconds, watch.cancelled, watch.hear)
+                limited = Watch(watch.seconds or self._seconds, watch.cancelled)
                 result: T = worker.call(partial(_confined, confinement, function), _memory_cap(), limited)
                 return result
             finally:

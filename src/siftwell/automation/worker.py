@@ -19,10 +19,8 @@ import psutil
 
 from siftwell.errors import SiftwellError
 
-_WARM = ("siftwell.runs.preview.pages", "siftwell.steps.io._kept", "siftwell.sql.formula_parser", "pyarrow.parquet")
+_WARM = ("siftwell.runs.preview.whole", "siftwell.steps.io._kept", "siftwell.sql.formula_parser")
 _WATCH_SECONDS = 0.05
-_server: Connection | None = None
-_sending = threading.Lock()
 
 
 class Cancelled(SiftwellError):
@@ -36,11 +34,10 @@ class WorkerFault(Exception):
 
 @dataclass(frozen=True)
 class Watch:
-    """How the caller follows a call. `hear` gets whatever the function passes to `tell`."""
+    """When to give a call up."""
 
     seconds: float | None = None
     cancelled: Callable[[], bool] = field(default=lambda: False)
-    hear: Callable[[Any], None] = field(default=lambda news: None)
 
 
 class Worker:
@@ -86,12 +83,7 @@ class Worker:
     def _wait(self, memory_bytes: int, watch: Watch) -> tuple[str, Any]:
         """Some queries ignore the engine's own limit and its interruption, so both are enforced from outside."""
         started = time.monotonic()
-        while True:
-            if self._pipe.poll(_WATCH_SECONDS):
-                kind, value = self._pipe.recv()
-                if kind != "news":
-                    return kind, value
-                watch.hear(value)
+        while not self._pipe.poll(_WATCH_SECONDS):
             if watch.cancelled():
                 raise Cancelled
             if watch.seconds and time.monotonic() - started > watch.seconds:
@@ -99,17 +91,8 @@ class Worker:
             if self.memory_bytes() > memory_bytes:
                 hint = "Start the server with a higher SIFTWELL_MEMORY_LIMIT."
                 raise SiftwellError(f"It needs more than the {memory_bytes // 10**6:,} MB that it may use.", hint)
-
-
-def tell(news: object) -> None:
-    """From any thread of a worker, to the `Watch` of the current call."""
-    _send("news", news)
-
-
-def _send(kind: str, value: object) -> None:
-    assert _server, "this is no worker"
-    with _sending:
-        _server.send((kind, value))
+        answer: tuple[str, Any] = self._pipe.recv()
+        return answer
 
 
 def _rebuilt(kind: type[SiftwellError], message: str, attributes: dict[str, Any]) -> SiftwellError:
@@ -120,30 +103,27 @@ def _rebuilt(kind: type[SiftwellError], message: str, attributes: dict[str, Any]
 
 
 def _serve(server: Connection, niceness: int) -> None:
-    global _server
-    _server = server
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers
     threading.Thread(target=_end_with_server, daemon=True).start()
     if niceness and hasattr(os, "nice"):
         os.nice(niceness)
     for module in _WARM:
-        with suppress(ImportError):
-            importlib.import_module(module)
+        importlib.import_module(module)
     with suppress(EOFError, OSError):
         while True:
-            _answer(*server.recv())
+            server.send(_answer(*server.recv()))
 
 
-def _answer(function: Callable[[], Any], settings: dict[str, str]) -> None:
+def _answer(function: Callable[[], Any], settings: dict[str, str]) -> tuple[str, object]:
     for name in [name for name in os.environ if name.startswith("SIFTWELL_")]:
         del os.environ[name]
     os.environ.update(settings)
     try:
-        _send("result", function())
+        return "result", function()
     except SiftwellError as error:
-        _send("error", (type(error), error.message, vars(error)))
+        return "error", (type(error), error.message, vars(error))
     except Exception:
-        _send("fault", traceback.format_exc())
+        return "fault", traceback.format_exc()
 
 
 def _end_with_server() -> None:

@@ -132,6 +132,8 @@ def copy(query: Query, select: str) -> str:
         else:
             codec = f"zstd, COMPRESSION_LEVEL {output.zstd_level}" if output.zstd_level else "uncompressed"
             options += f", COMPRESSION {codec}, PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 4096"
+        if output.group_rows:
+            options += f", ROW_GROUP_SIZE {output.group_rows}"
     else:
         raise TypeError(output)
     return f"COPY ({select}) TO {string(path_text(output.path))} ({options}, USE_TMP_FILE false)"

@@ -37,7 +37,9 @@ _CLOCKS = {
 
 
 class Sandbox:
-    def __init__(self, query: str, parameters: Mapping[str, Scalar], spill: Path, memory_bytes: int | None) -> None:
+    def __init__(
+        self, query: str, parameters: Mapping[str, Scalar], spill: Path | None, memory_bytes: int | None
+    ) -> None:
         if len(query) > MAX_LENGTH:
             raise WorkflowError(f"A query can have at most {MAX_LENGTH:,} characters.")
         # On one thread, whatever a query leaves open, such as the order of ties, is the same on every run.
@@ -48,6 +50,15 @@ class Sandbox:
 
     def close(self) -> None:
         self._db.close()
+
+    @property
+    def tables(self) -> set[str]:
+        """The names that it reads from, in lower case. Some may be `own_tables`, which it defines by WITH."""
+        return {node["table_name"].lower() for node in self._nodes if node.get("type") == "BASE_TABLE"}
+
+    @property
+    def own_tables(self) -> set[str]:
+        return {entry["key"].lower() for node in self._nodes if "cte_map" in node for entry in node["cte_map"]["map"]}
 
     def may_read(self, column: str) -> bool:
         """False only if the query cannot mean a column of this name."""
@@ -118,11 +129,10 @@ class Sandbox:
 
     def _refuse_other_tables(self) -> None:
         known = [name for (name,) in self._db.execute("SELECT view_name FROM duckdb_views").fetchall()]
-        named = [entry["key"] for node in self._nodes if "cte_map" in node for entry in node["cte_map"]["map"]]
         for node in self._nodes:
             if node.get("type") == "BASE_TABLE":
                 name = ".".join(filter(None, (node.get(f"{part}_name") for part in ("catalog", "schema", "table"))))
-                if name.lower() not in map(str.lower, [*known, *named]):
+                if name.lower() not in map(str.lower, [*known, *self.own_tables]):
                     raise unknown("input", name, known)
             elif node.get("type") == "TABLE_FUNCTION":
                 name = str(node["function"].get("function_name")).lower()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -94,6 +95,7 @@ class Job:
     compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
     kept: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
     sealed: set[str] = field(default_factory=set)  # the steps that include a sealed workflow
+    seconds: dict[str, float] = field(default_factory=dict)  # by step, over all plans
 
     observations: list[Observation] = field(default_factory=list, init=False)
     answered: dict[Observation, Answer] = field(default_factory=dict, init=False)  # beside a step's question
@@ -131,7 +133,8 @@ class Job:
             if self._is_asked_for() and all(port in level.relations for port in level.workflow.inputs[level.step]):
                 written = level.workflow.document.data["steps"][name]
                 try:
-                    with self.at(), confinement.building(written, level.space, included=level.outer is not None):
+                    building = confinement.building(written, level.space, included=level.outer is not None)
+                    with self.at(), building, self.timing(self.step):
                         built = step.build(self)
                         level.relations.update({Port(level.step, port): rows for port, rows in built.items()})
                         self._prepare_returns()
@@ -140,6 +143,14 @@ class Job:
                 except SiftwellError as error:
                     problems.append(error)
         raise_all(problems)
+
+    @contextmanager
+    def timing(self, step: str) -> Iterator[None]:
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds[step] = self.seconds.get(step, 0) + time.perf_counter() - started
 
     def _is_asked_for(self) -> bool:
         return self._only is None or any(f"{name}/".startswith(f"{self.step}/") for name in self._only)
@@ -170,6 +181,11 @@ class Job:
                 problem.hint = "To see why, read it in the space that shares it."
                 problem.place, problem.data = self.workflow.document.place(("steps", outer.partition("/")[0])), None
                 problem.args = (problem.message,)
+
+    @property
+    def relations(self) -> Mapping[Port, Relation]:
+        """At the ports that were built."""
+        return self._level.relations
 
     @property
     def step(self) -> str:

@@ -24,6 +24,7 @@ class Result(Findings):
     engine: str
     started: str  # ISO 8601, in UTC
     seconds: float = 0
+    step_seconds: dict[str, float] = field(default_factory=dict)  # outside the one statement that all steps share
     report: str | None = None
     tables: dict[str, pyarrow.Table] = field(default_factory=dict, repr=False)
 

@@ -10,27 +10,25 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from siftwell.engines import Answer, Engine, PlanAgain, QueryFailed
 from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, unknown
 from siftwell.formats.reader import Tools
+from siftwell.runs.attempts import attempt, plans
 from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
-from siftwell.sql.knowledge import Knowledge, Rows
-from siftwell.sql.merging import merged
+from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation
 from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
 ENGINES = ("duckdb", "spark")
 _REPORT_ROWS = 50
-_MOST_PLANS = 20_000  # each one learns something, so only a fault in Siftwell could use them up
 
 _Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows go back to Python
 _Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
@@ -49,6 +47,7 @@ class Options:
     workflow_key: str | None = None  # if it is not the path of the workflow's file
     row_limit: int | None = None  # of the `outputs`
     trace: bool = False
+    on_phase: Callable[[Literal["computing", "publishing"]], None] = lambda phase: None  # may raise, to stop the run
 
 
 def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
@@ -168,14 +167,16 @@ class _Run:
     def _compute_and_publish(self, started: float) -> Result:
         report = self._options.report
         staged_report = self._stage_report(report) if report else None
+        self._options.on_phase("computing")
         answers = self._compute_to_gate()
         result = self._result(answers)
         for pending in self._job.deliveries:
             if pending.on_gate or not result.closed_gates:
-                with _at(pending.place):
+                with _at(pending.place), self._job.timing(pending.step):
                     pending.delivery.finish(pending.step, answers[pending], self._workspace, result)
             elif answers[pending]:  # its notes tell of rows that stay unwritten
                 result.notes = [note for note in result.notes if note.step != pending.step]
+        result.step_seconds = {step: round(seconds, 3) for step, seconds in self._job.seconds.items()}
         result.seconds = round(time.perf_counter() - started, 3)
         if report and staged_report:
             from siftwell.runs.report import render
@@ -183,6 +184,7 @@ class _Run:
             result.report = str(report)
             staged_report.write_text(render(result), encoding="utf-8", errors="replace")
             self._workspace.send_file(report)
+        self._options.on_phase("publishing")
         self._workspace.publish()
         return result
 
@@ -206,30 +208,19 @@ class _Run:
             return answers
 
     def _compute(self, only: Collection[str] | None = None) -> _Answers:
-        for attempt in range(_MOST_PLANS):
+        for number in plans():
             with suppress(PlanAgain):
-                if attempt or only or self._job.needs_rows:
+                if number or only or self._job.needs_rows:
                     self._job = replace(self._job, compute=self._attempt)
                     self._job.build(only)
                 queries = self._queries()
                 answers = iter(self._attempt([query for some in queries.values() for query in some]))
                 computed = {asker: [next(answers) for _ in some] for asker, some in queries.items()}
                 return computed | {observation: [answer] for observation, answer in self._job.answered.items()}
-        raise SiftwellError("The run did not settle on a plan. This is a fault in Siftwell.")
+        raise AssertionError("plans never run out quietly")
 
     def _attempt(self, queries: Sequence[Query]) -> list[Answer]:
-        """The answers, if all that the plan assumes holds. Otherwise it learns, and raises `PlanAgain`."""
-        checks = merged(self._job.knowledge.checks.values())
-        try:
-            answers = self._engine.compute([*(check.query for check in checks), *queries])
-        except QueryFailed as failure:
-            self._learn(failure)
-            raise PlanAgain from None
-        outcomes = [check.holds(answer.rows()) for check, answer in zip(checks, answers, strict=False)]
-        if not all(outcomes):
-            raise PlanAgain
-        self._job.knowledge.checks.clear()
-        return answers[len(checks) :]
+        return attempt(self._engine, self._job.knowledge, queries)
 
     def _queries(self) -> dict[_Asker, Sequence[Query]]:
         job = self._job
@@ -241,20 +232,6 @@ class _Run:
             with _at(pending.place):
                 queries[pending] = pending.delivery.queries(self._workspace)
         return queries
-
-    def _learn(self, failure: QueryFailed | PlanAgain) -> None:
-        """Looking into one alarm may set off another, further up. That one is then dealt with first."""
-        while isinstance(failure, QueryFailed):
-            try:
-                if self._job.knowledge.answer_alarm(failure.detail, self._ask):
-                    return
-            except (QueryFailed, PlanAgain) as earlier:
-                failure = earlier
-            else:
-                raise failure
-
-    def _ask(self, relations: list[Relation]) -> list[Rows]:
-        return [answer.rows() for answer in self._engine.compute([Query(relation) for relation in relations])]
 
     def _bare_result(self) -> Result:
         job = self._job

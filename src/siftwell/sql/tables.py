@@ -41,6 +41,7 @@ class CsvInput:
 class ParquetFile:
     path: Path
     zstd_level: int | None = None  # for writing; 0 is no compression, None the engine's usual kind
+    group_rows: int | None = None  # for writing; a few rows are read sooner from small groups
 
 
 @dataclass(frozen=True, eq=False)

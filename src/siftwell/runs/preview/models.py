@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from siftwell.errors import SiftwellError
+from siftwell.errors import Place, SiftwellError
+from siftwell.profiling.model import Bin, Format, Frequency, Suggestion
 
 MOST_ROWS = 1000
 MOST_CHARACTERS = 2000
 
 Parameters = dict[str, str | int | float | bool]
+
+
+@dataclass(frozen=True)
+class SettingPlace(Place):
+    setting: tuple[str | int, ...] = ()
 
 
 class Model(BaseModel):
@@ -59,6 +66,8 @@ class Table(Draft, Arrangement):
 class Window(Model):
     offset: Annotated[int, Field(ge=0, lt=2**53)] = 0
     limit: Annotated[int, Field(ge=1, le=MOST_ROWS)] = 100
+    scrolling: bool = False
+    """Later pages are likely to be asked for, so the server gets them ready."""
 
 
 class Trial(Draft):
@@ -88,8 +97,10 @@ class StepProblem(Model):
 
     @classmethod
     def _of(cls, error: SiftwellError) -> StepProblem:
-        place, setting = error.place, list(getattr(error.place, "setting", ()))
+        place, setting = error.place, list(error.place.setting if isinstance(error.place, SettingPlace) else ())
         step = place.step if place else None
+        if step and setting[1:2] != [step]:  # within a workflow or view that the step includes
+            step, setting = step.partition("/")[0], []
         return cls(
             message=error.message,
             hint=error.hint,
@@ -160,3 +171,52 @@ class Survey(Draft):
 class Overview(Model):
     steps: dict[str, StepOutline]
     problems: list[StepProblem]
+
+
+class ColumnFigures(Model):
+    """docs/profiling.md defines each figure."""
+
+    name: str
+    type: str
+    rows: int
+    missing: int
+    distinct: int
+    blank: int
+    padded: int
+    completeness: float | None
+    uniqueness: float | None
+    types: dict[str, int]
+    type_shares: dict[str, float]
+    min: str | None
+    max: str | None
+    mean: float | None
+    deviation: float | None
+    lower_quartile: str | None
+    median: str | None
+    upper_quartile: str | None
+    min_length: int | None
+    max_length: int | None
+    mean_length: float | None
+    most_common: list[Frequency]
+    least_common: list[Frequency]
+    format_count: int
+    formats: list[Format]
+    histogram_of: str
+    histogram: list[Bin]
+    outlier_rows: int
+    fences: tuple[float, float] | None
+    low_outliers: list[Frequency]
+    high_outliers: list[Frequency]
+    placeholders: list[Frequency]
+    placeholder_rows: int
+    remark: str | None
+    warnings: list[str]
+
+
+class TableProfile(Model):
+    rows: int
+    columns: list[ColumnFigures]
+    keys: list[list[str]]
+    suggestions: list[Suggestion]
+    validate_step: dict[str, Any] | None
+    """The suggestions as the settings of a step, whose input is the profiled port."""

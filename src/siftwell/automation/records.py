@@ -1,0 +1,165 @@
+"""The records of runs. A run goes from queued through running to one end, and never back."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, update
+
+from siftwell.access.refusals import Conflict, NotFound
+from siftwell.access.roles import Member
+from siftwell.automation import servers
+from siftwell.automation.models import LogLine, Outcome, Run, RunStatus, RunSummary
+from siftwell.automation.tables import runs
+from siftwell.catalog import events
+from siftwell.catalog.database import now
+from siftwell.catalog.tables import workflows
+from siftwell.catalog.workflows import SavedWorkflow
+from siftwell.errors import SiftwellError, counted
+from siftwell.home import home
+from siftwell.runs.preview.models import Parameters, StepProblem
+
+KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
+
+_NAME = func.coalesce(workflows.c.name, runs.c.workflow)  # follows a workflow that is renamed
+_SUMMARY = [runs.c[name] for name in RunSummary.model_fields if name != "workflow"]
+
+
+def folder(space_id: int, run_id: int) -> Path:
+    """With the run's own copies of its files, named by their numbers, and its report."""
+    return home() / "spaces" / str(space_id) / "runs" / str(run_id)
+
+
+def named(workflow: str) -> ColumnElement[bool]:
+    return _NAME.in_([workflow])
+
+
+def selecting(space_id: int, *columns: ColumnElement[Any]) -> Select[Any]:
+    """The newest first."""
+    query: Select[Any] = select(_NAME.label("workflow"), *columns).select_from(runs.outerjoin(workflows))
+    return query.where(runs.c.space_id == space_id).order_by(runs.c.id.desc())
+
+
+def every(db: Connection, space_id: int, workflow: str | None, before: int | None, limit: int) -> list[RunSummary]:
+    query = selecting(space_id, *_SUMMARY).limit(limit)
+    if workflow is not None:
+        query = query.where(named(workflow))
+    if before is not None:
+        query = query.where(runs.c.id < before)
+    return [RunSummary.model_validate(row) for row in db.execute(query)]
+
+
+def get(db: Connection, space_id: int, run_id: int) -> Run:
+    row = db.execute(selecting(space_id, *_SUMMARY, runs.c.log, runs.c.outcome).where(runs.c.id == run_id)).first()
+    if row is None:
+        raise NotFound("There is no such run.")
+    facts, files = row._asdict(), folder(space_id, run_id)
+    run = Run.model_validate({**facts.pop("outcome"), **facts, "has_report": (files / "report.html").exists()})
+    for output in run.outputs:
+        output.bytes = output.bytes if (files / str(output.number)).exists() else None
+    return run
+
+
+def create(db: Connection, member: Member, saved: SavedWorkflow, parameters: Parameters) -> int:
+    version = select(workflows.c.id).filter_by(space_id=member.space.id, name=saved.name, version=saved.version)
+    record = insert(runs).values(
+        space_id=member.space.id,
+        workflow_id=db.scalar(version),
+        user_id=member.user.id,
+        workflow=saved.name,
+        version=saved.version,
+        document=saved.document,
+        parameters=parameters,
+        started_by=member.user.name,
+        status="queued",
+        publishing=False,
+        queued_at=now(),
+        log=[_line(f"Queued by {member.user.name}.")],
+        scores=[],
+        outcome={},
+    )
+    run_id: int = db.execute(record.returning(runs.c.id)).scalar_one()
+    events.record(db, member.space.id, "run.queued", saved.name, run=run_id, version=saved.version)
+    return run_id
+
+
+def status(db: Connection, run_id: int) -> RunStatus | None:
+    found: RunStatus | None = db.scalar(select(runs.c.status).where(runs.c.id == run_id))
+    return found
+
+
+def _row(db: Connection, run_id: int, *statuses: RunStatus) -> Row[Any] | None:
+    return db.execute(select(runs).where(runs.c.id == run_id, runs.c.status.in_(statuses))).first()
+
+
+def _line(text: str, step: str | None = None) -> dict[str, Any]:
+    return LogLine(time=now(), step=step or None, text=text).model_dump(mode="json")
+
+
+def _change(db: Connection, row: Row[Any], lines: list[dict[str, Any]], **values: object) -> None:
+    db.execute(update(runs).where(runs.c.id == row.id).values(log=[*row.log, *lines], **values))
+
+
+def claim(db: Connection, run_id: int) -> Row[Any] | None:
+    """None if it was cancelled, or has been started before."""
+    if row := _row(db, run_id, "queued"):
+        lines = [_line(f"Started version {row.version}.")]
+        _change(db, row, lines, status="running", started_at=now(), server=servers.this_server())
+    return row
+
+
+def advance(db: Connection, run_id: int, text: str, *, publishing: bool) -> bool:
+    """False if it was cancelled. Once it is publishing, it no longer can be."""
+    if row := _row(db, run_id, "running"):
+        _change(db, row, [_line(text)], publishing=publishing)
+    return row is not None
+
+
+def set_progress(db: Connection, run_id: int, progress: float) -> None:
+    db.execute(update(runs).where(runs.c.id == run_id, runs.c.status == "running").values(progress=progress))
+
+
+def finish(db: Connection, run_id: int, end: RunStatus, outcome: Outcome, last_words: str) -> None:
+    """Nothing happens to a run that has ended already."""
+    if not (row := _row(db, run_id, "queued", "running")):
+        return
+    lines = [
+        *(_line(f"Read {counted(read.rows, 'row')} from {read.file}.", read.step) for read in outcome.sources),
+        *(_line(note.text, note.step) for note in outcome.notes),
+        *(_line(f"Wrote {counted(output.rows, 'row')} to {output.name}.", output.step) for output in outcome.outputs),
+        *(_line(" ".join(filter(None, [one.message, one.hint])), one.step) for one in outcome.problems),
+        _line(last_words),
+    ]
+    kept = outcome.model_dump(mode="json")
+    seconds = round((now() - row.started_at).total_seconds(), 3) if row.started_at else None
+    scores = [*kept["groups"], *kept["rules"]]
+    _change(db, row, lines, status=end, progress=None, seconds=seconds, outcome=kept, scores=scores)
+    events.record(db, row.space_id, f"run.{end}", row.workflow, run=run_id)
+
+
+def fail(db: Connection, run_id: int, error: SiftwellError) -> None:
+    row = _row(db, run_id, "running")
+    cut_short = "If it had begun to publish, the next run finishes that."
+    last_words = f"Failed. {cut_short if row and row.publishing else 'Nothing was published.'}"
+    finish(db, run_id, "failed", Outcome(problems=StepProblem.all_of(error)), last_words)
+
+
+def cancel(db: Connection, member: Member, run_id: int) -> None:
+    run = get(db, member.space.id, run_id)
+    row = _row(db, run_id, "queued", "running")
+    if run.status != "cancelled" and (row is None or row.publishing):
+        raise Conflict("The run is publishing, and is about to end." if row else "The run has ended already.")
+    finish(db, run_id, "cancelled", Outcome(), f"Cancelled by {member.user.name}. Nothing was published.")
+
+
+def unfinished(db: Connection) -> list[Row[Any]]:
+    columns = runs.c.id, runs.c.status, runs.c.server
+    return list(db.execute(select(*columns).where(runs.c.status.in_(["queued", "running"])).order_by(runs.c.id)))
+
+
+def remove_old_files(db: Connection, space_id: int, workflow: str) -> None:
+    published = selecting(space_id, runs.c.id).where(named(workflow), runs.c.status.in_(["done", "stopped"]))
+    for row in db.execute(published.offset(KEPT_RUNS).limit(KEPT_RUNS)):
+        shutil.rmtree(folder(space_id, row.id), ignore_errors=True)

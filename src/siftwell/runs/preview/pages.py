@@ -1,0 +1,213 @@
+"""Pages of a port's rows, as text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pyarrow.parquet
+
+from siftwell.errors import SiftwellError
+from siftwell.runs.preview import cache, columns
+from siftwell.runs.preview.models import (
+    MOST_CHARACTERS,
+    MOST_ROWS,
+    Arrangement,
+    Drill,
+    Filter,
+    Page,
+    Preview,
+    StepProblem,
+    Table,
+    Trial,
+    Window,
+)
+from siftwell.runs.preview.session import Given, Session, confined, opened, session, upstream
+from siftwell.sql.binder import Binder
+from siftwell.sql.coerce import as_text
+from siftwell.sql.expr import Expr, any_of, equal, is_true, missing, negate
+from siftwell.sql.formula import Formula
+from siftwell.sql.knowledge import Knowledge
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation, SortKey
+from siftwell.sql.scope import Scope
+from siftwell.sql.tables import ParquetFile
+from siftwell.sql.text import views
+from siftwell.workflow.graph import Port
+
+_GROUP_ROWS = 8192
+
+
+def preview(table: Table, window: Window, given: Given) -> Preview:
+    try:
+        return Preview(page=page(table, window, given), problems=[])
+    except SiftwellError as error:
+        return Preview(page=None, problems=StepProblem.all_of(error))
+
+
+def page(table: Table, window: Window, given: Given) -> Page:
+    """The first pages are computed by themselves, which is quick. Any other needs all the rows, which are then kept."""
+    with session(table, given) as look:
+        port = look.port(table.port)
+        key = _key(look, table, port, given)
+        found: Page | cache.Entry | None = cache.find(key)
+        if not found and window.offset + window.limit <= MOST_ROWS:
+            found = look.at_port(port, partial(_first, look, table, port, window, key))
+        found = found or _kept(look, table, port, key)
+    return found if isinstance(found, Page) else _filled(found.frame, window, _read(found, window))
+
+
+def prepare(table: Table, given: Given) -> None:
+    with session(table, given) as look:
+        port = look.port(table.port)
+        _kept(look, table, port, _key(look, table, port, given))
+
+
+def trial(asked: Trial, given: Given) -> Preview:
+    """The columns that a formula uses and, last, its result. Its own problems have no step."""
+    name = "formula " + cache.digest(asked.document)[:8]
+    settings: dict[str, Any] = {"type": "transform", "add": {name: asked.formula}}
+    if asked.by is not None:
+        settings = {"type": "group", "by": asked.by, "aggregates": {name: asked.formula}}
+    if asked.column is not None:
+        each = {"columns": [asked.column], "formula": asked.formula, "prefix": name}
+        settings = {key: settings[key] for key in ("type", "by") if key in settings} | {"each": [each]}
+    try:
+        document = opened(asked)
+        if isinstance(document.data, dict) and isinstance(document.data.get("steps"), dict):
+            document.data["steps"][name] = {**settings, "input": asked.port}
+        with session(asked, given, document) as look:
+            return Preview(page=look.at_port(look.port(name), partial(_tried, look, asked, name)), problems=[])
+    except SiftwellError as error:
+        own: dict[str, object] = {"step": None, "setting": [], "line": None}
+        problems = [one.model_copy(update=own) if one.step == name else one for one in StepProblem.all_of(error)]
+        return Preview(page=None, problems=problems)
+
+
+def _tried(look: Session, asked: Trial, name: str, relation: Relation) -> Page:
+    step: Any = look.workflow.steps[name]
+    formula = step.each[0].formula if step.each else (step.add if asked.by is None else step.aggregates)[name]
+    result = next(column for column in relation.columns if column.startswith(name))
+    used = columns.existing(relation, [*(asked.by or []), *filter(None, [asked.column]), *columns.named_in(formula)])
+    shown = {column: relation.columns[column] for column in used if column != result}
+    shown["result" if "result" not in shown else "(result)"] = relation.columns[result]
+    frame, texts = _framed(look, Port(name, "rows"), replace(relation, columns=shown))
+    return _computed(look, replace(relation, columns=shown), frame, texts, Window(limit=asked.limit))
+
+
+def arranged(relation: Relation, how: Arrangement, knowledge: Knowledge) -> Relation:
+    if how.filters:
+        scope = Scope(relation, knowledge)
+        tests = [scope.let(_test(scope, one)) for one in how.filters]
+        relation = scope.relation(relation.columns)
+        for test in tests:
+            relation = relation.where(test)
+    if how.where:
+        scope = Scope(relation, knowledge)
+        test = scope.let(is_true(scope.strictly(Binder(scope, Formula(how.where)).condition)))
+        relation = scope.relation(relation.columns).where(test)
+    if how.sort:
+        scope, keys = Scope(relation, knowledge), []
+        for one in how.sort:
+            value = relation.column(one.column)
+            with scope.catching():  # a stray word is what somebody who sorts a grid is looking for: it goes last
+                natural = views.ordered(scope, value, settle=False)
+            ranks = [natural, value] if natural.type != value.type else [value]
+            keys += [SortKey(scope.let(rank), one.descending) for rank in ranks]
+        relation = scope.relation(relation.columns, [*keys, *relation.order])
+    return relation
+
+
+def _test(scope: Scope, filter: Filter) -> Expr:
+    text = scope.let(as_text(scope, scope.input.column(filter.column)))
+    found = is_true(any_of(missing(text) if value is None else equal(text, value) for value in filter.values))
+    return found if filter.keep else negate(found)
+
+
+def _key(look: Session, table: Table, port: Port, given: Given) -> str:
+    """Of what the port depends on, so that a change elsewhere in the document leaves it valid."""
+    data, steps = look.workflow.document.data, upstream(look.workflow, port.step)
+    used = {name: settings for name, settings in data["steps"].items() if name in steps}
+    # A connected port can change its step: a source then rejects lines instead of stopping.
+    connected = sorted({one for ports in look.workflow.inputs.values() for one in ports if one.step in steps})
+    rest = {name: value for name, value in data.items() if name not in ("steps", "layout")}
+    asked = table.model_dump(include={"parameters", "name", *Arrangement.model_fields})
+    return cache.digest(used, [one for one in connected if one.name != "rows"], rest, port, asked, given, confined())
+
+
+def _framed(look: Session, port: Port, relation: Relation) -> tuple[Page, Relation]:
+    """A page without rows, and the rows as text: the columns, and after them the keys to drill down by."""
+    source, keys = columns.group_behind(look, port, relation) or (None, {})
+    frame = Page(
+        columns=columns.headings(relation, look.knowledge),
+        offset=0,
+        rows=[],
+        cut=[],
+        total=0,
+        rules=columns.rules_at(look, port),
+        failed=[],
+        drill=Drill(port=".".join(source), columns=list(keys), keys=[]) if source else None,
+    )
+    scope = Scope(relation, look.knowledge)
+    values = [*map(relation.column, relation.columns), *keys.values()]
+    return frame, scope.relation({f"c{index}": as_text(scope, value) for index, value in enumerate(values)})
+
+
+def _first(look: Session, table: Table, port: Port, window: Window, key: str, relation: Relation) -> Page | cache.Entry:
+    if look.has_asked:  # building it again for the next page would be slow
+        return _keep(look, table, port, key, relation)
+    relation = arranged(relation, table, look.knowledge)
+    return _computed(look, relation, *_framed(look, port, relation), window)
+
+
+def _computed(look: Session, relation: Relation, frame: Page, texts: Relation, window: Window) -> Page:
+    """In one statement, all the rows would be held for the two queries to share."""
+    frame.total = look.compute(Query(columns.counting(look, relation)))[0].rows()[0][0]
+    rows = look.compute(Query(texts, limit=window.offset + window.limit))[0].rows()
+    return _filled(frame, window, rows[window.offset :])
+
+
+def _kept(look: Session, table: Table, port: Port, key: str) -> cache.Entry:
+    with cache.alone(key):
+        return cache.find(key) or look.at_port(port, partial(_keep, look, table, port, key))
+
+
+def _keep(look: Session, table: Table, port: Port, key: str, relation: Relation) -> cache.Entry:
+    sources = look.sources()
+    state = sources.state()  # before the work, so that a change during it shows afterwards
+    relation = arranged(relation, table, look.knowledge)
+    frame, texts = _framed(look, port, relation)
+    file = look.job.tools.scratch_file()
+    written = Query(texts, ParquetFile(file, group_rows=_GROUP_ROWS))
+    frame.total = look.compute(written, Query(columns.counting(look, relation)))[0].count
+    return cache.keep(key, file, frame, sources, state)
+
+
+def _read(entry: cache.Entry, window: Window) -> list[tuple[str | None, ...]]:
+    with pyarrow.parquet.ParquetFile(entry.rows) as file:
+        groups, start, skipped = [], 0, 0
+        for group in range(file.num_row_groups):
+            end = start + file.metadata.row_group(group).num_rows
+            if end <= window.offset:
+                skipped = end
+            elif start < window.offset + window.limit:
+                groups.append(group)
+            start = end
+        rows = file.read_row_groups(groups, use_threads=False).slice(window.offset - skipped, window.limit)
+    return list(zip(*(column.to_pylist() for column in rows.columns), strict=True))
+
+
+def _filled(frame: Page, window: Window, rows: Sequence[Sequence[str | None]]) -> Page:
+    width = len(frame.columns)
+    frame.offset = window.offset
+    frame.rows = [[cell and cell[:MOST_CHARACTERS] for cell in row[:width]] for row in rows]
+    frame.cut = [
+        (y, x) for y, row in enumerate(rows) for x, cell in enumerate(row[:width]) if len(cell or "") > MOST_CHARACTERS
+    ]
+    if frame.rules:
+        frame.failed = [columns.failed(row[width - 1], frame.rules) for row in rows]
+    if frame.drill:
+        frame.drill.keys = [list(row[width:]) for row in rows]
+    return frame

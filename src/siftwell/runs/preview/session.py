@@ -1,0 +1,206 @@
+"""Builds the part of a workflow that is looked at. It has no way to publish, so no action can happen."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from siftwell.access.confinement import Confinement, current
+from siftwell.engines import Answer, PlanAgain
+from siftwell.engines.duckdb import DuckDBEngine
+from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
+from siftwell.formats.reader import Tools
+from siftwell.runs.attempts import attempt, plans
+from siftwell.runs.job import Job
+from siftwell.runs.limits import memory_bytes
+from siftwell.runs.preview.cache import Sources, folder
+from siftwell.runs.preview.models import Draft, SettingPlace
+from siftwell.runs.sweeper import Sweeper
+from siftwell.runs.workspace import file_errors
+from siftwell.sql.expr import Expr, Operand
+from siftwell.sql.knowledge import Ask, Knowledge, Rows
+from siftwell.sql.planner import Query
+from siftwell.sql.relation import Relation
+from siftwell.sql.tables import ParquetFile
+from siftwell.steps.base import Action
+from siftwell.steps.context import Stored
+from siftwell.steps.findings import Findings
+from siftwell.workflow.document import Document, Setting
+from siftwell.workflow.graph import Port, Workflow
+
+T = TypeVar("T")
+
+
+Given = Mapping[str, Stored | Path]  # a view or a Parquet file, in place of the source step of that name
+
+
+class _Document(Document):
+    """Its places lead to a form's field, as well as to a line."""
+
+    def place(self, setting: Setting) -> Place:
+        return SettingPlace(**vars(super().place(setting)), setting=setting)
+
+
+def confined() -> Confinement:
+    confinement = current()
+    assert confinement, "a preview is always made for somebody"
+    return confinement
+
+
+def opened(draft: Draft) -> Document:
+    return _Document(draft.document.encode(errors="replace"), Path(draft.name or "workflow"))
+
+
+class _Knowledge(Knowledge):
+    may_stop = False
+
+    def alarm(self, shown: Operand, handler: Callable[[str, Ask], None]) -> Expr:
+        self.may_stop = True
+        return super().alarm(shown, handler)
+
+
+@dataclass
+class _Job(Job):
+    sources: Sources = field(default_factory=Sources)
+
+    def _prepare_returns(self) -> None:
+        pass
+
+    def _is_asked_for(self) -> bool:
+        return self._level.outer is not None or super()._is_asked_for()
+
+    def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
+        pass
+
+    def path(self, file: str) -> Path:
+        path = super().path(file)
+        self.sources.files.append(str(path))
+        return path
+
+    def include(
+        self,
+        document: Path | Stored,
+        parameters: Mapping[str, object],
+        inputs: Mapping[str, Relation],
+        port: str | None,
+    ) -> Mapping[str, Relation]:
+        if isinstance(document, Stored):
+            self.sources.spaces.append(document.space)
+            self.sources.saved_workflows |= document.output is None
+        return super().include(document, parameters, inputs, port)
+
+
+class Session:
+    def __init__(self, job: _Job, engine: DuckDBEngine) -> None:
+        self.job, self.workflow, self._engine = job, job.workflow, engine
+        self.knowledge = job.knowledge
+        self.has_asked = False  # whether a step needed rows in order to be built
+
+    @property
+    def may_stop(self) -> bool:
+        """Whether some value could stop the plan, or disprove it."""
+        return isinstance(self.knowledge, _Knowledge) and self.knowledge.may_stop
+
+    def sources(self) -> Sources:
+        datasets = [key[1:] for key in self.job.kept if isinstance(key, tuple) and key[0] == "dataset"]
+        return self.job.sources.model_copy(update={"datasets": datasets})
+
+    def port(self, reference: str) -> Port:
+        if isinstance(self.workflow.steps.get(reference), Action) and self.workflow.inputs[reference]:
+            return self.workflow.inputs[reference][0]
+        return self.workflow.port(reference)
+
+    def compute(self, *queries: Query) -> list[Answer]:
+        return attempt(self._engine, self.knowledge, queries)
+
+    def build(self, steps: Collection[str], ports: Sequence[Port] = (), *, rows: bool = True) -> list[SiftwellError]:
+        """As many of these steps as can be built, and the problems of all steps."""
+
+        def ask(queries: Sequence[Query]) -> list[Answer]:
+            self.has_asked = True
+            return self.compute(*queries)
+
+        wanted = {".".join(port): port for port in ports}
+        self.job = replace(self.job, wanted=wanted, compute=ask if rows else None, checking=not rows)
+        try:
+            self.job.build(steps)
+        except SiftwellError as error:
+            self.job.conceal(error)
+            return list(error.problems)
+        return []
+
+    def settled(self, work: Callable[[], T]) -> T:
+        """The work builds what it needs, since it is done again whenever an assumption fails."""
+        for _ in plans():
+            with suppress(PlanAgain):
+                return work()
+        raise AssertionError("plans never run out quietly")
+
+    def at_port(self, port: Port, work: Callable[[Relation], T]) -> T:
+        steps = upstream(self.workflow, port.step)
+
+        def build_and_work() -> T:
+            problems = self.build(steps, [port])
+            raise_all(problem for problem in problems if step_of(problem, self.workflow) in steps)
+            if port not in self.job.relations:
+                raise_all(problems)
+                raise WorkflowError(f"The step {quoted(port.step)} has no output {quoted(port.name)}.")
+            return work(self.job.relations[port])
+
+        return self.settled(build_and_work)
+
+
+@contextmanager
+def session(draft: Draft, given: Given, document: Document | None = None) -> Iterator[Session]:
+    space = confined().space
+    workflow = Workflow.of(document or opened(draft), draft.parameters)
+    memory = memory_bytes(None)
+    with (
+        file_errors(),
+        closing(Sweeper()) as sweeper,
+        TemporaryDirectory(dir=folder()) as scratch,
+        closing(DuckDBEngine(Path(scratch, "spill"), memory)) as engine,
+    ):
+        tools = Tools(
+            lambda: Path(scratch, os.urandom(8).hex()), engine.describe, partial(sweeper.start, Path(scratch))
+        )
+        knowledge = _Knowledge(dt.datetime.now(dt.UTC).replace(tzinfo=None), engine.evaluate)
+        tables = {step: _table(one, engine) for step, one in given.items()}
+        key = Stored(str(workflow.document.path), "", space).key
+        job = _Job(workflow, knowledge, tools, tables, workflow_key=key, own_space=space, memory_bytes=memory)
+        job.sources.spaces.append(space)
+        opened_session = Session(job, engine)
+        try:
+            yield opened_session
+        except SiftwellError as error:
+            opened_session.job.conceal(error)
+            raise
+
+
+def _table(given: Stored | Path, engine: DuckDBEngine) -> Stored | Relation:
+    if isinstance(given, Stored):
+        return given
+    return Relation.stored(ParquetFile(given), dict(engine.describe(ParquetFile(given))), given.stat().st_size / 40)
+
+
+def upstream(workflow: Workflow, step: str) -> set[str]:
+    """The step, and all that it depends on."""
+    found: set[str] = set()
+    waiting = [step]
+    while waiting:
+        if (step := waiting.pop()) not in found:
+            found.add(step)
+            waiting += [port.step for port in workflow.inputs.get(step, ())]
+    return found
+
+
+def step_of(problem: SiftwellError, workflow: Workflow) -> str | None:
+    step = problem.place.step if problem.place else None
+    return step if not step or step in workflow.document.data["steps"] else step.partition("/")[0]

@@ -25,6 +25,7 @@ class SiftwellError(Exception):
     """The run failed. `place` is in the workflow, `data` in the file that was being read."""
 
     exit_status = 1
+    retry = False  # whether the same call may succeed later, with nothing changed
 
     def __init__(
         self,
@@ -68,10 +69,20 @@ class WorkflowError(SiftwellError):
     exit_status = 2
 
 
+class ExternalError(SiftwellError):
+    """A database or another outside system failed or refused."""
+
+    def __init__(self, message: str, hint: str | None = None, *, retry: bool = False) -> None:
+        super().__init__(message, hint)
+        self.hint = f"{hint or ''} Trying again {'may' if retry else 'will not'} help.".strip()
+        self.retry = retry
+
+
 class _Several(SiftwellError):
     def __init__(self, problems: Sequence[SiftwellError]) -> None:
         super().__init__(f"There are {len(problems)} problems.")
         self._problems = problems
+        self.retry = all(problem.retry for problem in problems)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self._problems))

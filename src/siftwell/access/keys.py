@@ -86,11 +86,16 @@ def revealed(space: str | None, name: str) -> Material:
 def _stored(db: Connection, given: Material) -> dict[str, Any]:
     if not (given.password or given.public_key):
         raise WorkflowError("A key needs a password, a private key or a public key.")
-    another = db.scalar(select(encryption_keys.c.sealed).limit(1))
+    return {"kind": given.kind, "sealed": sealed(db, json.dumps(asdict(given)).encode()), "changed_at": database.now()}
+
+
+def sealed(db: Connection, plain: bytes) -> bytes:
+    """For a column named `sealed`. All of those are under one master key."""
+    columns = [table.c.sealed for table in encryption_keys.metadata.tables.values() if "sealed" in table.c]
+    another = next(filter(None, (db.scalar(select(one).where(one.is_not(None)).limit(1)) for one in columns)), None)
     if another is not None:
-        sealing.unseal(another)  # all are under one master key
-    sealed = sealing.seal(json.dumps(asdict(given)).encode(), first=another is None)
-    return {"kind": given.kind, "sealed": sealed, "changed_at": database.now()}
+        sealing.unseal(another)
+    return sealing.seal(plain, first=another is None)
 
 
 def create(db: Connection, space: SpaceInfo, creator: User, name: str, description: str, given: Material) -> Key:

@@ -1,4 +1,4 @@
-"""Scripts and stored keys in a workflow's steps.
+"""Scripts, stored keys and external systems in a workflow's steps.
 
 Only a user with the right, or the grant, can put one there. Once they have saved it, it works for whoever runs it.
 Steps are judged as they are written, before any parameter is put in.
@@ -14,10 +14,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select
 
-from siftwell.access import confinement, keys, users
+from siftwell.access import confinement, keys, systems, users
 from siftwell.access.keys import Key
 from siftwell.access.refusals import Forbidden
-from siftwell.access.tables import approved_scripts, key_pins
+from siftwell.access.systems import SystemInfo
+from siftwell.access.tables import approved_scripts, key_pins, system_pins
 from siftwell.access.users import User
 from siftwell.catalog import database, events, spaces
 from siftwell.catalog.spaces import SpaceInfo
@@ -36,7 +37,7 @@ def admit(step: Written, space_path: str, user: User | None) -> None:
     is_script = step.get("type") == "script"
     if is_script and step.get("file") is not None:
         confinement.refuse("run a script from a file", "Put its text in `code`.")
-    if not (is_script or stored_keys(step)):
+    if not (is_script or stored_keys(step) or _system_of(step)):
         return
     with database.reading() as db:
         space = spaces.get(db, space_path)
@@ -44,6 +45,8 @@ def admit(step: Written, space_path: str, user: User | None) -> None:
             _require_script(db, space, step, user)
         for name in stored_keys(step):
             _require_key(db, space, keys.named(db, space, name), _digest(step, _PINNED_TO), user)
+        if name := _system_of(step):
+            _require_system(db, space, systems.named(db, space, name), _whole(step), user)
 
 
 def approve_step(db: Connection, space: SpaceInfo, name: str, step: Written) -> None:
@@ -56,6 +59,12 @@ def approve_step(db: Connection, space: SpaceInfo, name: str, step: Written) -> 
             events.record(db, space.id, "script.approved", name)
     for key_name in stored_keys(step):
         _pin(db, space, key_name, _digest(step, _PINNED_TO))
+    if _system_of(step) and (system := systems.find(db, space, _system_of(step))):
+        user = confined.user if confined else None
+        if system not in systems.usable(db, space, user):
+            _require_system(db, space, system, _whole(step), None)
+        elif _add(db, system_pins, system_id=system.id, space_id=space.id, user_id=user and user.id, use=_whole(step)):
+            events.record(db, space.id, "system.pinned", system.name)
 
 
 def approve_formulas(db: Connection, space: SpaceInfo, text: str) -> None:
@@ -65,11 +74,13 @@ def approve_formulas(db: Connection, space: SpaceInfo, text: str) -> None:
 
 
 def approve_source(db: Connection, space_id: int, settings: Written, before: Written) -> None:
-    """A key in the settings of a dataset's source is pinned by being there."""
+    """A key or a system in the settings of a dataset's source is pinned by being there."""
     if confined := confinement.current():
         space = next(space for space in spaces.every(db) if space.id == space_id)
         for name in set(stored_keys(settings)) - set(stored_keys(before)):
             _require_key(db, space, keys.named(db, space, name), "", confined.user)
+        if (name := _system_of(settings)) and settings != before:
+            _require_system(db, space, systems.named(db, space, name), "", confined.user)
 
 
 def hashing_key(space_path: str, user: User | None, name: str) -> bytes:
@@ -91,6 +102,25 @@ def _secrets(step: Written) -> Iterator[Written]:
 
 def _digest(step: Written, settings: tuple[str, ...]) -> str:
     return hashlib.sha256(json.dumps([step.get(name) or None for name in settings], default=str).encode()).hexdigest()
+
+
+def _system_of(step: Written) -> str:
+    return "" if step.get("system") is None else str(step["system"])
+
+
+def _whole(step: Written) -> str:
+    """With a system, any setting can change what is read or written."""
+    given = sorted((str(name), value) for name, value in step.items() if value is not None and name != "input")
+    return hashlib.sha256(json.dumps(given, default=str).encode()).hexdigest()
+
+
+def _require_system(db: Connection, space: SpaceInfo, system: SystemInfo, use: str, user: User | None) -> None:
+    """A saved step works for others as long as the one who saved it holds the grant."""
+    savers = db.scalars(select(system_pins.c.user_id).filter_by(system_id=system.id, space_id=space.id, use=use)).all()
+    vouchers = [*([user] if user else []), *(None if id is None else users.get(db, id) for id in savers)]
+    if not any(system in systems.usable(db, space, one) for one in vouchers if not (one and one.disabled)):
+        hint = "Ask an administrator for it, or have someone who holds it save this step."
+        raise Forbidden(f"The external system {quoted(system.name)} is not granted to you.", hint)
 
 
 def _require_script(db: Connection, space: SpaceInfo, step: Written, user: User | None) -> None:

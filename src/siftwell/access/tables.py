@@ -60,6 +60,27 @@ key_grants = table("key_grants", owner("key_id", "encryption_keys"), *_one_of("u
 # `use` is a digest of the place where the key is pinned.
 key_pins = table("key_pins", owner("key_id", "encryption_keys"), owner("space_id", "spaces"), required("use", Text))
 
+# `credentials` has the names of what `sealed` holds.
+systems = table(
+    "systems",
+    owner("environment_id", "environments"),
+    required("name", Text),
+    required("description", Text),
+    required("kind", Text),
+    required("settings", JSON),
+    required("credentials", JSON),
+    Column("sealed", LargeBinary),
+    required("changed_at", DateTime),
+    UniqueConstraint("environment_id", "name"),
+)
+
+system_grants = table("system_grants", owner("system_id", "systems"), *_one_of("user", "group"))
+
+# `use` is a digest of a step that this user, or the command line, has saved.
+system_pins = table(
+    "system_pins", owner("system_id", "systems"), owner("space_id", "spaces"), *_one_of("user"), required("use", Text)
+)
+
 # Digests of the scripts that someone with the right has saved in a space.
 approved_scripts = table(
     "approved_scripts", owner("space_id", "spaces"), required("digest", Text), UniqueConstraint("space_id", "digest")

@@ -211,7 +211,7 @@ class Job:
         return list(dict.fromkeys(port.name for ports in consumers for port in ports if port.step == level.step))
 
     def path(self, file: str) -> Path:
-        self._refuse_in_view("use a file")
+        self.refuse_in_view("use a file")
         return confinement.located(self._level.workflow.document.path.parent, file)
 
     def include(
@@ -296,16 +296,16 @@ class Job:
         if self._level.outer is None:
             self._matches[self.step] = matches
 
-    def _refuse_in_view(self, deed: str) -> None:
+    def refuse_in_view(self, deed: str) -> None:
         if self._level.in_view:
             raise WorkflowError(f"A view cannot {deed}.", "It only reads the datasets and views of its space.")
 
     def guard(self) -> None:
-        self._refuse_in_view("have a gate")
+        self.refuse_in_view("have a gate")
         self.gates.append(self.step)
 
     def deliver(self, delivery: Delivery) -> None:
-        self._refuse_in_view("change anything")
+        self.refuse_in_view("change anything")
         if delivery.claim and delivery.claim[0] == "file":
             target = Path(delivery.claim[1])
             confinement.require_reachable(target, target.name, writing=True)

@@ -48,6 +48,8 @@ class Options:
     row_limit: int | None = None  # of the `outputs`
     trace: bool = False
     on_phase: Callable[[Literal["computing", "publishing"]], None] = lambda phase: None  # may raise, to stop the run
+    key: str | None = None  # the same for every attempt of one run, which is then published once
+    fence: Callable[[], None] | None = None  # raises if the run may no longer publish
 
 
 def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
@@ -88,7 +90,7 @@ def run(workflow: Workflow, options: Options) -> Result:
     with (
         file_errors(),
         closing(Sweeper()) as sweeper,
-        closing(Workspace()) as workspace,
+        closing(Workspace(options.key)) as workspace,
         closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
     ):
         tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
@@ -185,7 +187,7 @@ class _Run:
             staged_report.write_text(render(result), encoding="utf-8", errors="replace")
             self._workspace.send_file(report)
         self._options.on_phase("publishing")
-        self._workspace.publish()
+        self._workspace.publish(self._options.fence)
         return result
 
     def _stage_report(self, report: Path) -> Path:

@@ -26,6 +26,7 @@ from typing import Any
 
 from siftwell.errors import DataError, Place, SiftwellError
 from siftwell.home import home
+from siftwell.steps.context import Stage
 
 _JOURNAL = "journal.sqlite"
 _START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
@@ -42,15 +43,16 @@ class Recovered:
 
 
 class Workspace:
-    def __init__(self) -> None:
+    def __init__(self, key: str | None = None) -> None:
         runs = home() / "runs"
         self.folder = runs / f"{int(time.time())}-{os.urandom(6).hex()}"
+        self.key = key or self.folder.name
         try:
             self.folder.mkdir(mode=0o700, parents=True)
             self._journal = _lock(self.folder)
             self._journal.execute("PRAGMA synchronous = OFF")
             self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
-            self._journal.execute("CREATE TABLE changes (publisher TEXT, entries TEXT)")
+            self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT)")
         except (OSError, sqlite3.Error) as error:
             hint = "Set SIFTWELL_HOME to a folder that can be written."
             raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
@@ -59,6 +61,7 @@ class Workspace:
             _recover(other, self.recovered)
         self._files: list[Path] = []
         self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
+        self._stages: dict[str, Stage] = {}
         self._staged: dict[Path, Path] = {}
         self._replaceable: set[Path] = set()
         self._serials = itertools.count()
@@ -91,28 +94,36 @@ class Workspace:
     def send_file(self, target: Path) -> None:
         self._files.append(target)
 
-    def send(self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None]) -> None:
+    def send(
+        self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None], stage: Stage = "catalog"
+    ) -> None:
         self._changes.setdefault(publisher, []).append((entry, done))
+        self._stages[publisher] = stage
 
-    def publish(self) -> None:
-        changes = [(publisher, json.dumps([entry for entry, _ in sent])) for publisher, sent in self._changes.items()]
+    def publish(self, fence: Callable[[], None] | None = None) -> None:
+        order = sorted(self._changes, key=lambda publisher: self._stages[publisher] == "catalog")
+        changes = [(self.key, one, json.dumps([entry for entry, _ in self._changes[one]])) for one in order]
         for target in self._files:
             _flush(self._staged[target])
-        with ExitStack() as transactions:
-            outcomes = [transactions.enter_context(_transaction(self.folder, *change, False)) for change in changes]
+        with ExitStack() as catalog, ExitStack() as remote:
+            stages = {"files": remote, "catalog": catalog}
+            outcomes = [stages[self._stages[one[1]]].enter_context(_transaction(*one, False)) for one in changes]
+            if fence:
+                fence()
             # A transaction by itself needs no record: cut short, it leaves things as they were.
-            self._mark(changes if len(changes) + len(self._files) > 1 else [])
+            alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values()
+            self._mark([] if alone else changes)
             published = _complete(self._journal)
         self._journal.execute("DELETE FROM changes")
-        for sent, results in zip(self._changes.values(), outcomes, strict=True):
-            for (_, done), result in zip(sent, results, strict=True):
+        for publisher, results in zip(order, outcomes, strict=True):
+            for (_, done), result in zip(self._changes[publisher], results, strict=False):  # none if made before
                 done(result)
         if lost := [target for target in self._files if Path(os.path.realpath(target)) not in published]:
             raise DataError(
                 "Something else wrote the file at the same moment, and that was kept.", data=Place(str(lost[0]))
             )
 
-    def _mark(self, changes: list[tuple[str, str]]) -> None:
+    def _mark(self, changes: list[tuple[str, str, str]]) -> None:
         marks = []
         for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
@@ -124,7 +135,7 @@ class Workspace:
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
         self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
-        self._journal.executemany("INSERT INTO changes VALUES (?, ?)", changes)
+        self._journal.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
         self._journal.execute("COMMIT")
 
     def close(self) -> None:
@@ -181,8 +192,8 @@ def _lock(folder: Path) -> sqlite3.Connection:
     return journal
 
 
-def _transaction(folder: Path, publisher: str, entries: str, resumed: bool) -> Any:
-    return pkgutil.resolve_name(publisher)(folder.name, json.loads(entries), resumed)
+def _transaction(key: str, publisher: str, entries: str, resumed: bool) -> Any:
+    return pkgutil.resolve_name(publisher)(key, json.loads(entries), resumed)
 
 
 def _recover(folder: Path, recovered: Recovered) -> None:
@@ -192,7 +203,7 @@ def _recover(folder: Path, recovered: Recovered) -> None:
         if journal_file.exists() and journal_file.stat().st_size:
             with closing(_lock(folder)) as journal:
                 recovered.files += (files := _complete(journal))
-                if any(entry.get("uses_up") for _, entries in _changes(journal) for entry in json.loads(entries)):
+                if any(entry.get("uses_up") for *_, entries in _changes(journal) for entry in json.loads(entries)):
                     recovered.irreplaceable += files
                 finished = [*files, *_resume(folder, journal, recovered)]
                 recovered.notes += [
@@ -206,9 +217,9 @@ def _recover(folder: Path, recovered: Recovered) -> None:
 def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> list[object]:
     """Commit a dead run's changes. One that cannot be made yet stays in the journal."""
     finished: list[object] = []
-    for publisher, entries in _changes(journal):
+    for key, publisher, entries in _changes(journal):
         try:
-            with _transaction(folder, publisher, entries, True) as outcomes:
+            with _transaction(key, publisher, entries, True) as outcomes:
                 finished += filter(None, outcomes)
             journal.execute("DELETE FROM changes WHERE publisher = ?", [publisher])
         except SiftwellError as error:
@@ -216,8 +227,8 @@ def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> 
     return finished
 
 
-def _changes(journal: sqlite3.Connection) -> list[tuple[str, str]]:
-    return journal.execute("SELECT publisher, entries FROM changes ORDER BY rowid").fetchall()
+def _changes(journal: sqlite3.Connection) -> list[tuple[str, str, str]]:
+    return journal.execute("SELECT key, publisher, entries FROM changes ORDER BY rowid").fetchall()
 
 
 def _files(journal: sqlite3.Connection) -> list[tuple[Path, Path, str | None]]:

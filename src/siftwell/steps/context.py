@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
@@ -24,6 +24,7 @@ from siftwell.steps.findings import Findings, Written
 T = TypeVar("T")
 Key = TypeVar("Key", str, int)
 R = TypeVar("R")
+Stage = Literal["files", "catalog"]
 
 
 class Outbox(Protocol):
@@ -38,8 +39,10 @@ class Outbox(Protocol):
     def send_file(self, target: Path) -> None:
         """Publish what was staged for this target."""
 
-    def send(self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None]) -> None:
-        """Have a change that is no file made after the files. `done` gets its outcome.
+    def send(
+        self, publisher: str, entry: Mapping[str, Any], done: Callable[[Any], None], stage: Stage = "catalog"
+    ) -> None:
+        """Have a change made after the local files, and those of the catalog last. `done` gets its outcome.
 
         The entry is JSON without secrets, since the journal keeps it. `publisher` is `module:function`.
         That is called with a key for the run, all its entries, and whether a later run is finishing the
@@ -188,6 +191,8 @@ class Context(Protocol):
         """Have a small result computed beside the main work, to tell the user about it."""
 
     def account(self, matches: Matches) -> None: ...
+
+    def refuse_in_view(self, deed: str) -> None: ...
 
     def guard(self) -> None:
         """Declare that this step's findings can stop the run."""

@@ -1,0 +1,1 @@
+"""External systems: databases, stores of files and queues."""

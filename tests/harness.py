@@ -90,7 +90,7 @@ def check_step_case(kind, case, folder, engine):
         assert_says(str(raised.value), case["error"])
         assert not list(folder.glob("out*"))
         return
-    assert expected or "writes" in case or "holds" in case, "the case checks nothing"
+    assert expected or {"writes", "holds", "notes"} & case.keys(), "the case checks nothing"
     result, texts = run_steps(folder, steps, expected, engine, **top)
     assert texts == expected
     for name, text in case.get("writes", {}).items():

@@ -9,10 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from siftwell.errors import SiftwellError
+from siftwell.errors import SiftwellError, WorkflowError
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
+from siftwell.workflow import dates
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
 from siftwell.workflow.validation import Model, validated
@@ -31,6 +32,7 @@ def run(
     engine: str = "duckdb",
     memory_limit: str | None = None,
     now: dt.datetime | None = None,
+    at: dt.datetime | None = None,
     watch: Watch | None = None,
     space: str | None = None,
     trace: bool = False,
@@ -40,6 +42,7 @@ def run(
     `sources` gives pandas, Polars or Arrow tables to source steps, in place of their files.
     `outputs` names the ports (`step` or `step.port`) whose rows the result is to hold.
     `now` is the run time that formulas see. `watch` is called once, with a function that tells progress.
+    `at` is the time, with its zone, that date parameters count from, if not the run time.
     `space` is where the workflow finds its datasets and views: `SPACE` or `ENVIRONMENT/SPACE`.
     `trace` counts the rows at every port, for `Result.trace` and `Result.balance`.
 
@@ -47,7 +50,8 @@ def run(
     quality gate stops the run. All are kinds of `SiftwellError`.
     """
     document, key = _document(path)
-    workflow = Workflow.of(document, parameters or {})
+    if not isinstance(at or now, dt.datetime | None):
+        raise WorkflowError(f"`{'at' if at else 'now'}` must be a datetime.")
     wanted = [outputs] if isinstance(outputs, str) else outputs or ()
     options = runs.Options(
         engine,
@@ -61,7 +65,8 @@ def run(
         key,
         trace=trace,
     )
-    return runs.run(workflow, options)
+    with dates.scheduled_for(at or now):
+        return runs.run(Workflow.of(document, parameters or {}), options)
 
 
 def check(

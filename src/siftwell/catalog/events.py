@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,10 +11,15 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select
 
+from siftwell.catalog import database
 from siftwell.catalog.database import now
-from siftwell.catalog.tables import events
+from siftwell.catalog.tables import events, publications
+from siftwell.errors import SiftwellError
+
+PUBLISHER = f"{__name__}:fire"
 
 _actor: ContextVar[str | None] = ContextVar("actor", default=None)
+during_run: ContextVar[int | None] = ContextVar("during_run", default=None)  # its events name it as `run`
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,27 @@ def acting_as(user: str) -> Iterator[None]:
 def record(db: Connection, space_id: int | None, kind: str, subject: str, /, **details: Any) -> None:
     if actor := _actor.get():
         details["by"] = actor
+    if run := during_run.get():
+        details.setdefault("run", run)
     db.execute(
         insert(events), {"space_id": space_id, "time": now(), "kind": kind, "subject": subject, "details": details}
     )
+
+
+@contextmanager
+def fire(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[None]]:
+    """Publishes the events of a run's `fire_event` steps."""
+    from siftwell.catalog import spaces
+
+    if (catalog := entries[0]["catalog"]) != database.address():
+        raise SiftwellError(f"It used the catalog {catalog}.")
+    with database.writing() as db:
+        if not db.scalar(select(publications.c.id).where(publications.c.run == f"{run} events")):
+            db.execute(insert(publications), {"run": f"{run} events", "time": now()})
+            for entry in entries:
+                space = spaces.get(db, entry["space"])
+                record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"])
+        yield [None] * len(entries)
 
 
 def latest(db: Connection, space_id: int, limit: int, *, dataset: str | None = None) -> list[Event]:

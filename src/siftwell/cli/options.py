@@ -15,6 +15,10 @@ MemoryLimit = Annotated[
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
 Engine = Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")]
+At = Annotated[
+    str | None, typer.Option(metavar="TIME", help="What date parameters count from, if not now: 2026-03-01 06:00.")
+]
+Zone = Annotated[str, typer.Option(metavar="NAME", help="The time zone, such as Europe/Berlin.")]
 
 # How to read a file.
 NoHeader = Annotated[bool, typer.Option("--no-header", help="The first row is data.")]

@@ -10,7 +10,7 @@ import siftwell
 from siftwell.cli import display, listing
 from siftwell.cli.datasets import Out, Overwrite, Rows
 from siftwell.cli.groups import group
-from siftwell.cli.options import AsJson, Engine, InSpace, MemoryLimit
+from siftwell.cli.options import AsJson, At, Engine, InSpace, MemoryLimit, Zone
 from siftwell.cli.workflows import Assignments, Flow, Report, run_and_show
 from siftwell.errors import quoted
 
@@ -177,11 +177,13 @@ def run_workflow(
     engine: Engine = "duckdb",
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
+    at: At = None,
+    zone: Zone = "UTC",
 ) -> None:
     """Run a workflow of a space. Its paths are relative to the current folder."""
     with display.reporting(as_json):
         flow = siftwell.Space(space).workflow(name, version)
-        run_and_show(flow, assignments, as_json, report=report, engine=engine, memory_limit=memory_limit)
+        run_and_show(flow, assignments, as_json, at, zone, report=report, engine=engine, memory_limit=memory_limit)
 
 
 @workflows.command("delete")

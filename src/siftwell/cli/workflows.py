@@ -1,5 +1,6 @@
 """Commands for workflow files."""
 
+import datetime as dt
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +9,7 @@ import typer
 
 import siftwell
 from siftwell.cli import display
-from siftwell.cli.options import AsJson, Engine, InSpace, MemoryLimit
+from siftwell.cli.options import AsJson, At, Engine, InSpace, MemoryLimit, Zone
 from siftwell.errors import WorkflowError, quoted, raise_all
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ Assignments = Annotated[
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
 
 
-def _parameters(assignments: list[str] | None) -> dict[str, str]:
+def parameters_of(assignments: list[str] | None) -> dict[str, str]:
     parts = [assignment.partition("=") for assignment in assignments or []]
     raise_all(WorkflowError(f"--set needs NAME=VALUE, not {quoted(name)}.") for name, sign, _ in parts if not sign)
     return {name: value for name, _, value in parts}
@@ -39,6 +40,8 @@ def run(
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
     trace: Annotated[bool, typer.Option("--trace", help="Count the rows at every port, and add them up.")] = False,
+    at: At = None,
+    zone: Zone = "UTC",
 ) -> None:
     """Run a workflow. Nothing is published unless every output could be computed."""
     with display.reporting(as_json):
@@ -46,6 +49,8 @@ def run(
             flow,
             assignments,
             as_json,
+            at,
+            zone,
             report=report,
             engine=engine,
             memory_limit=memory_limit,
@@ -54,9 +59,15 @@ def run(
         )
 
 
-def run_and_show(flow: "Path | Stored", assignments: list[str] | None, as_json: bool, **options: Any) -> None:
+def run_and_show(
+    flow: "Path | Stored", assignments: list[str] | None, as_json: bool, at: str | None, zone: str, **options: Any
+) -> None:
+    if at or zone != "UTC":
+        from siftwell.workflow.dates import time_in
+
+        options["at"] = time_in(zone, at or dt.datetime.now(dt.UTC))
     with display.progress() as watch:
-        result = siftwell.run(flow, _parameters(assignments), watch=watch, **options)
+        result = siftwell.run(flow, parameters_of(assignments), watch=watch, **options)
     display.show(result, as_json)
 
 
@@ -64,7 +75,7 @@ def run_and_show(flow: "Path | Stored", assignments: list[str] | None, as_json: 
 def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None) -> None:
     """List every problem of a workflow, with its line. Writes nothing."""
     with display.reporting(as_json, status=WorkflowError.exit_status):
-        raise_all(siftwell.check(flow, _parameters(assignments), space=space))
+        raise_all(siftwell.check(flow, parameters_of(assignments), space=space))
         typer.echo(json.dumps({"status": "done", "errors": []}) if as_json else f"{flow}: no problems.")
 
 

@@ -24,6 +24,7 @@ from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
+from siftwell.steps.context import Intake
 from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
@@ -47,6 +48,7 @@ class Options:
     workflow_key: str | None = None  # if it is not the path of the workflow's file
     row_limit: int | None = None  # of the `outputs`
     trace: bool = False
+    intake: Intake = field(default_factory=Intake)
     on_phase: Callable[[Literal["computing", "publishing"]], None] = lambda phase: None  # may raise, to stop the run
     key: str | None = None  # the same for every attempt of one run, which is then published once
     fence: Callable[[], None] | None = None  # raises if the run may no longer publish
@@ -117,6 +119,7 @@ def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools
         options.space,
         memory_bytes(options.memory_limit),
         options.trace,
+        kept={Intake: lambda: options.intake},
     )
 
 

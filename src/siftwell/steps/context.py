@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -106,6 +106,14 @@ class Stored:
     @property
     def key(self) -> str:
         return f"{self.space}/{self.title}"
+
+
+@dataclass
+class Intake:
+    """Which batches a run reads, where that is not for its steps to choose. A dataset is known by its folder."""
+
+    taken: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # by step. The run adds what it chooses.
+    only: dict[str, int] = field(default_factory=dict)  # the one batch of a dataset that counts as unprocessed
 
 
 class Matches(NamedTuple):

@@ -30,6 +30,7 @@ SYNONYMS = {
     "export": "write, save, download, output, file, csv, excel, xlsx, json, parquet",
     "filter": "where, keep rows, remove rows, exclude, select rows",
     "find_duplicates": "dedupe, deduplicate, fuzzy match, cluster, entity resolution, link",
+    "fire_event": "notify, alert, trigger, e-mail, webhook",
     "group": "aggregate, summarise, summarize, sum, count, total, average, roll up",
     "harmonize": "harmonise, golden record, survivorship, merge duplicates, master",
     "join": "merge, match, combine, inner, outer, anti",

@@ -13,6 +13,7 @@ from siftwell.sql.coerce import constant, parse_constant
 from siftwell.sql.expr import Scalar
 from siftwell.sql.formula import fill
 from siftwell.steps.settings import Filled
+from siftwell.workflow import dates
 from siftwell.workflow.document import Document, Setting
 
 
@@ -23,10 +24,11 @@ def resolve(document: Document, defaults: Mapping[str, Scalar], given: Mapping[s
         try:
             if name not in defaults:
                 raise unknown("parameter", name, defaults)
-            if name in given:
-                values[name] = _like(defaults[name], given[name], name)
-            elif defaults[name] is None:
+            if name not in given and defaults[name] is None:
                 raise WorkflowError(f"The parameter {quoted(name)} has no value.", f"Give it with --set {name}=VALUE.")
+            value = given.get(name, defaults[name])
+            if name in given or isinstance(value, str):
+                values[name] = _like(defaults[name], dates.fill(value) if isinstance(value, str) else value, name)
         except WorkflowError as error:
             error.place = document.place(("parameters", name))
             errors.append(error)
@@ -64,6 +66,7 @@ def filled(
     if not isinstance(value, str) or "${" not in value:
         return value
     try:
+        values = {**{name: dates.value(name) for name in dates.named_in(value) if name not in values}, **values}
         text = Filled(fill(value, values))
     except WorkflowError as error:
         error.place = document.place(setting)

@@ -18,7 +18,7 @@ from siftwell.sql.expr import sql
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, loosely
 from siftwell.sql.text.spellings import Conventions
-from siftwell.steps.context import Context, Outbox, Stored, tell
+from siftwell.steps.context import Context, Intake, Outbox, Stored, tell
 from siftwell.steps.findings import Findings, Note, Read
 from siftwell.steps.io._selection import Batches
 
@@ -61,21 +61,35 @@ def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Bat
     with context.at("dataset"):
         contents = context.shared(key, lambda: _contents(context, choice.dataset))
     workflow = choice.processed_by or context.workflow_key
+    intake = context.shared(Intake, Intake)
     while True:
         processed: Mapping[int, str] = {}
         if choice.delete or choice.batches.unprocessed:
             with database.reading() as db:
                 processed = batches.processed_by(db, contents.dataset, workflow)
         with context.at("batches"):
-            times = {number: batch.loaded_at for number, batch in contents.batches.items()}
-            numbers = choice.batches.among(times, processed, context.knowledge.now)
+            numbers = _chosen(context, intake, contents, choice.batches, processed)
         if all(_hold(context, contents, number) for number in numbers):
             break
     files = [(contents.batches[number], contents.held[number]) for number in numbers]
     fresh = tuple(number for number in numbers if number not in processed)
     folder, delete = contents.dataset.folder, choice.delete
+    intake.taken[context.step] = {folder: numbers}
     used = UsedBatches(folder=folder, workflow=workflow, numbers=tuple(numbers), unprocessed=fresh, delete=delete)
     return contents.dataset, files, used
+
+
+def _chosen(
+    context: Context, intake: Intake, contents: _Contents, wanted: Batches, processed: Mapping[int, str]
+) -> list[int]:
+    folder, times = contents.dataset.folder, {number: batch.loaded_at for number, batch in contents.batches.items()}
+    if (before := intake.taken.get(context.step)) is not None:
+        if folder not in before or not times.keys() >= set(before[folder]):
+            raise DataError(f"The run's batches of the dataset {quoted(contents.dataset.name)} have been deleted.")
+        return before[folder]
+    if wanted.unprocessed and folder in intake.only:
+        times = {number: time for number, time in times.items() if number == intake.only[folder]}
+    return wanted.among(times, processed, context.knowledge.now)
 
 
 def _contents(context: Context, name: str) -> _Contents:

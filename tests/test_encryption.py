@@ -79,7 +79,11 @@ def test_no_wrong_password_opens_an_enc_file(folder):
         tools = Tools(lambda number=number: folder / f"scratch{number}", None)
         with pytest.raises(siftwell.DataError, match="password is wrong"):
             Unpacking(
-                Path("t.enc"), Keys(str(number), salt=bytes.fromhex("00112233445566ff"), iterations=1), None, tools
+                Path("t.enc"),
+                "t.enc",
+                Keys(str(number), salt=bytes.fromhex("00112233445566ff"), iterations=1),
+                None,
+                tools,
             )
 
 

@@ -88,7 +88,7 @@ def tables_in(space: SpaceInfo, settings: Mapping[str, Any], password: str | Non
         return [
             TableInFile(member, sheet)
             for member in members
-            for sheet in _sheets(Unpacking(file, keys, member, tools).files[0].path) or [None]
+            for sheet in _sheets(Unpacking(file, str(file), keys, member, tools).files[0].path) or [None]
         ]
 
 

@@ -207,7 +207,9 @@ def delete_batches(
 def sources(name: Name, space: InSpace = None, as_json: AsJson = False) -> None:
     """List a dataset's sources and their settings."""
     with display.reporting(as_json):
-        rows = [source.model_dump(exclude={"spellings"}) for source in siftwell.Dataset(name, space).sources()]
+        rows = [
+            source.model_dump(exclude={"spellings", "position"}) for source in siftwell.Dataset(name, space).sources()
+        ]
         listing.show(rows, as_json)
 
 

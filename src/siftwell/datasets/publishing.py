@@ -23,6 +23,7 @@ from siftwell.errors import Place, SiftwellError, WorkflowError, quoted
 from siftwell.sql.types import DATETIME
 
 PUBLISHER = f"{__name__}:publish"
+NOTHING_NEW = "The source has nothing new, so no batch was added."
 
 
 class NewBatch(Record):
@@ -37,6 +38,8 @@ class NewBatch(Record):
     source_settings: dict[str, Any] | None = None  # to save if the source is new; None if the rows have no source
     spellings: dict[str, dict[str, Any]]
     again: bool = False
+    moved: sources.Move | None = None
+    continues: bool = False  # its rows are those after the source's position, so it doubles nothing
     examples: dict[str, tuple[str, str | None, int | None]]  # column -> a value that does not fit, its file and line
 
     def entry(self) -> dict[str, Any]:
@@ -101,6 +104,11 @@ def _add(db: Connection, new: NewBatch, run: str) -> Outcome:
     space = spaces.get(db, new.space)
     dataset = store.find(db, space, new.dataset) or store.create(db, space, new.dataset, new.details, Schema())
     result = Outcome(dataset.name)
+    if new.moved:
+        sources.move(db, dataset, _source(db, dataset, new), new.moved)
+    if new.continues and not new.batch.rows and dataset.schema.columns:
+        result.notes.append(NOTHING_NEW)
+        return result
     held = batches.current(db, dataset, new.batch.loaded_at)
     if twin := _twin(db, dataset, held, new):
         dataset.log(db, "duplicate_skipped", file=new.batch.file, batch=twin.number)
@@ -132,8 +140,7 @@ def _add(db: Connection, new: NewBatch, run: str) -> Outcome:
     ]
     batch = new.batch.but(run=run, layout=new.batch.layout.but(parts=tuple(parts)))
     if new.source_settings is not None:
-        source = sources.find(db, dataset, batch.source)
-        source = source or sources.add(db, dataset, batch.source or sources.FIRST, new.source_settings)
+        source = _source(db, dataset, new)
         sources.learn(db, dataset, source, {ids[name]: how for name, how in new.spellings.items() if name in ids})
         batch = batch.but(source=source.name)
     result.added = batch = batches.add(db, dataset, batch, Path(new.file))
@@ -145,6 +152,11 @@ def _add(db: Connection, new: NewBatch, run: str) -> Outcome:
         why = "which this one replaces" if dataset.details.single_batch else "past the dataset's limits"
         result.notes.append(f"Deleted {numbered(deleted)}, {why}.")
     return result
+
+
+def _source(db: Connection, dataset: DatasetInfo, new: NewBatch) -> sources.SourceInfo:
+    name = new.batch.source
+    return sources.find(db, dataset, name) or sources.add(db, dataset, name or sources.FIRST, new.source_settings or {})
 
 
 def with_batch_time(schema: Schema, name: str | None) -> Schema:
@@ -168,7 +180,7 @@ def _twin(db: Connection, dataset: DatasetInfo, held: Sequence[Batch], new: NewB
         db.execute(update(tables.batches).where(*mine), {"awaits_retry": False})
         return first if _same_rows(first.path, Path(new.file)) else None
     contents = batch.contents
-    if new.again or not (twins := [other for other in held if other.contents & contents]):
+    if new.again or new.continues or not (twins := [other for other in held if other.contents & contents]):
         return None
     if dataset.details.single_batch:  # with other files, or read with other settings, it replaces itself
         return twins[0] if twins[0].contents == contents and _same_rows(twins[0].path, Path(new.file)) else None

@@ -7,13 +7,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from pydantic import Field
 from sqlalchemy import Connection, delete, insert, select, update
 
 from siftwell.catalog import names
 from siftwell.datasets.schema import Record
 from siftwell.datasets.store import DatasetInfo
 from siftwell.datasets.tables import sources
-from siftwell.errors import WorkflowError, quoted
+from siftwell.errors import SiftwellError, WorkflowError, quoted
 
 FIRST = "default"
 
@@ -25,6 +26,20 @@ class SourceInfo(Record):
     settings: dict[str, Any]
     # By column id: how its numbers or dates were spelled, or None if that has varied.
     spellings: dict[str, dict[Literal["decimal_comma", "date_order"], bool | str] | None]
+    # How far it has been read: a watermark, a topic's offsets, or the files last taken. It moves with each batch.
+    position: dict[str, Any] = Field(default_factory=dict)
+
+
+class Move(Record):
+    """The position that a load started from, and the one that it reached."""
+
+    start: dict[str, Any]
+    end: dict[str, Any]
+
+
+def is_external(settings: Mapping[str, Any]) -> bool:
+    """Whether a source fetches its rows itself, and so can be refreshed. Any other has a dropzone."""
+    return bool(settings.get("system") or settings.get("database"))
 
 
 def every(db: Connection, dataset: DatasetInfo) -> list[SourceInfo]:
@@ -69,6 +84,16 @@ def learn(db: Connection, dataset: DatasetInfo, source: SourceInfo, spellings: M
     learned = {id: spelling if known.get(id, spelling) == spelling else None for id, spelling in spellings.items()}
     if known | learned != known:
         save(db, dataset, source.but(spellings=known | learned))
+
+
+class Overtaken(SiftwellError):
+    """Two loads began at the same position, and the other one was first."""
+
+
+def move(db: Connection, dataset: DatasetInfo, source: SourceInfo, moved: Move) -> None:
+    if source.position != moved.start:
+        raise Overtaken(f"Another load has meanwhile read the source {quoted(source.name)}.", "This one added nothing.")
+    save(db, dataset, source.but(position=moved.end))
 
 
 def remove(db: Connection, dataset: DatasetInfo, name: str) -> None:

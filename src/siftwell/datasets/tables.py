@@ -33,6 +33,7 @@ sources = table(
     required("is_default", Boolean),
     required("settings", JSON),
     required("spellings", JSON),
+    Column("position", JSON, nullable=False, server_default="{}"),
     UniqueConstraint("dataset_id", "name"),
     UniqueConstraint("external_label"),
 )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,38 +19,60 @@ from siftwell.formats.writer import WriteOptions, Writing
 from siftwell.sql.scope import Scope
 
 
-def open_file(path: Path, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
+@dataclass(frozen=True)
+class Fetched:
+    """Files that are not where they came from. Messages and lineage name the originals."""
+
+    name: str
+    copies: Mapping[str, Path]  # by the name of the original
+    several: bool = False  # whether `name` is a pattern
+    position: Mapping[str, Any] | None = None  # as that of a reader
+
+
+def open_file(path: Path | Fetched, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
     """The table in a file, packed or not, or in all the files that a pattern matches."""
     format_of(Path(), format_name)  # an unknown name is reported before anything is unpacked
+    found = path if isinstance(path, Fetched) else Fetched(str(path), {})
     try:
+        if isinstance(path, Path):
+            found = Fetched(str(path), {str(file): file for file in matching(path)}, names_several(path))
         plain = []
-        for file in matching(path):
-            require_file(file)
-            plain += Unpacking(file, options.keys, options.member, tools).files
+        for name, file in found.copies.items():
+            with _named(file, name):
+                require_file(file)
+            plain += Unpacking(file, name, options.keys, options.member, tools).files
         readers = [reader for file in plain for reader in _open_plain(file, format_name, options, tools)]
     except OSError as error:
-        place = Place(str(error.filename or path))
+        place = Place(str(error.filename or found.name))
         raise DataError(f"The file cannot be read: {error.strerror}.", data=place) from None
-    if len(readers) == 1 and not names_several(path) and not is_pattern(options.member or ""):
-        return readers[0]
-    from siftwell.formats.several import SeveralReader
+    reader = readers[0]
+    if len(readers) > 1 or found.several or is_pattern(options.member or ""):
+        from siftwell.formats.several import SeveralReader
 
-    return SeveralReader(str(path), readers)
+        reader = SeveralReader(found.name, readers)
+    reader.position = found.position
+    return reader
+
+
+@contextmanager
+def _named(copy: Path, name: str) -> Iterator[None]:
+    try:
+        yield
+    except SiftwellError as error:
+        error.message = error.message.replace(str(copy), name)
+        if error.data and error.data.file.startswith(str(copy)):
+            error.data = replace(error.data, file=name + error.data.file.removeprefix(str(copy)))
+        raise
 
 
 def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:
     """A file with an unknown ending is taken for delimited text. A workbook may give several tables."""
-    try:
+    with _named(file.path, file.name):
         require_file(file.path)
         format = format_of(file.path, format_name, options) or FORMATS["csv"]
         if format.reader is None:
             raise WorkflowError(f"A {format.endings[0]} file can be written, but not read.")
         opened: Reader | list[Reader] = load(format.reader)(file.path, options, tools)
-    except SiftwellError as error:
-        error.message = error.message.replace(str(file.path), file.name)
-        if error.data and error.data.file.startswith(str(file.path)):
-            error.data = replace(error.data, file=file.name + error.data.file.removeprefix(str(file.path)))
-        raise
     readers = opened if isinstance(opened, list) else [opened]
     for reader in readers:
         reader.file, reader.content = file.name + reader.file.removeprefix(str(file.path)), file.path

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from siftwell.errors import DataError, Place, did_you_mean
 from siftwell.formats.packing.keys import Keys
@@ -129,6 +130,7 @@ class Reader(ABC):
     sample: Sample | None = None  # None if the format has types of its own
     sheet: str | None = None  # of a workbook, the one that is read
     annotations: Sequence[Annotation] = ()  # one for each heading, or none at all
+    position: Mapping[str, Any] | None = None  # for a dataset's source: how far it has been read, as JSON
 
     @abstractmethod
     def scan(self) -> Scanned: ...

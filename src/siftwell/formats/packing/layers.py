@@ -65,12 +65,12 @@ class Plain:
 
 
 class Unpacking:
-    def __init__(self, path: Path, keys: Keys, member: str | None, tools: Tools) -> None:
+    def __init__(self, path: Path, name: str, keys: Keys, member: str | None, tools: Tools) -> None:
         self._keys, self._member, self._tools = keys, member, tools
         self._allowance = Allowance(path.stat().st_size)
-        self.files = list(self._unpacked(Plain(path, str(path)), 0))
+        self.files = list(self._unpacked(Plain(path, name), 0))
         if self._member is not None:
-            raise WorkflowError("Only a zip file has a `member`.", data=Place(str(path)))
+            raise WorkflowError("Only a zip file has a `member`.", data=Place(name))
 
     def _unpacked(self, file: Plain, depth: int) -> Iterator[Plain]:
         try:

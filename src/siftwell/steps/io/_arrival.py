@@ -27,7 +27,7 @@ class Arrival:
 
 def arrival(reader: Reader, path: Path | None, held: Callable[[], Collection[Content]], *, again: bool) -> Arrival:
     """Files are known by their unpacked bytes, since packing or encrypting one twice gives two different files."""
-    if path is None or reader.content == path:
+    if not any(part.content for part in reader.parts) or (path and reader.content == path):
         return Arrival(reader)
     hashes = {file: content_hash(file) for file in {part.content for part in reader.parts} if file}
     contents = {part: (hashes[part.content], part.sheet) for part in reader.parts if part.content}

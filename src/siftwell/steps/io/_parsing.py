@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt
 
 from siftwell.errors import WorkflowError
 from siftwell.formats.delimited.records import NO_DELIMITER
-from siftwell.formats.opening import open_file
+from siftwell.formats.opening import Fetched, open_file
 from siftwell.formats.reader import Reader, ReadOptions
 from siftwell.sql import defaults
 from siftwell.sql.text.locales import locale_conventions
@@ -62,7 +62,7 @@ class Parsing(Encryption):
     watershed: Annotated[int, accepted_by(_check_watershed)] = 50
     """The earliest year that two digits can mean: a year such as 1930, or so many years before the run."""
 
-    def open(self, context: Context, path: Path) -> Reader:
+    def open(self, context: Context, path: Path | Fetched) -> Reader:
         if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):
             raise WorkflowError("The delimiter cannot also be the quote or the escape character.")
         keys = self.revealed_keys(context)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from siftwell.errors import WorkflowError
+from siftwell.formats.opening import Fetched
 from siftwell.formats.reader import Reader
 from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
@@ -33,8 +35,9 @@ class Reading(Parsing):
     as_text: bool = False
     """Keep the cells of all other columns as text, exactly as written."""
 
-    def reader(self, context: Context) -> Reader:
-        return context.knowledge.remember("reader", lambda: self._open(context))
+    def reader(self, context: Context, position: Mapping[str, Any] | None = None) -> Reader:
+        """`position` says how far a dataset's source has been read before."""
+        return context.knowledge.remember("reader", lambda: self._open(context, position or {}))
 
     def declare(self, context: Context, loading: Loading) -> None:
         def declare(name: str, declared: Declared) -> None:
@@ -48,7 +51,9 @@ class Reading(Parsing):
             for name in loading.undeclared():
                 loading.declare(name, TEXT)
 
-    def _open(self, context: Context) -> Reader:
+    def _open(self, context: Context, position: Mapping[str, Any]) -> Reader:
+        if isinstance(context.given_table, Fetched):
+            return self.open(context, context.given_table)
         if context.given_table is not None:
             from siftwell.formats.typed import open_frame
 

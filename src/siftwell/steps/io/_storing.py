@@ -62,6 +62,7 @@ class Provenance:
     again: bool
     contents: tuple[Content, ...]
     sample: Callable[[], Mapping[str, Sequence[str]]] | None  # if the reader has the first rows in hand
+    moved: Callable[[], sources.Move | None]  # asked for once the rows are computed
 
 
 def _yes_or_columns(value: Any) -> Any:
@@ -184,6 +185,7 @@ class _Adding:
         facts["content_hash"] = facts.get("content_hash") or content_hash(self._file)
         lineage = {"lineage": tuple(provenance.lineage), "first_line": provenance.first_line()} if provenance else {}
         layout = Layout.model_validate({"parts": (), "contents": provenance.contents if provenance else (), **lineage})
+        moved = provenance.moved() if provenance else None
         new = NewBatch(
             space=self.target.space,
             dataset=self.target.name,
@@ -196,6 +198,8 @@ class _Adding:
             source_settings=provenance.settings if provenance else None,
             spellings={name: dict(one.spelling) for name, one in self.pins.items() if one.spelling},
             again=bool(provenance and provenance.again),
+            moved=moved,
+            continues=bool(moved and not layout.contents),
             examples=self._examples(),
         )
         written = Written(step, f"dataset {quoted(self.target.name)}", rows)

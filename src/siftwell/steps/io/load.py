@@ -16,8 +16,10 @@ from siftwell.datasets import batches, store
 from siftwell.datasets.batches import Content
 from siftwell.datasets.hashing import Hashing
 from siftwell.datasets.schema import matched
+from siftwell.datasets.sources import Move
 from siftwell.datasets.tagging.recognise import sample_of
 from siftwell.errors import WorkflowError, quoted
+from siftwell.formats.opening import Fetched
 from siftwell.formats.patterns import matching
 from siftwell.formats.reader import Reader, column_names
 from siftwell.sql.expr import sql
@@ -57,9 +59,11 @@ class Load(Storing, Reading):
         target = self.target(context, self.source and names.valid("source", self.source))
         reading = self._with_saved(context, target)
         path = context.path(self.file) if self.file and context.given_table is None else None
+        handed = list(context.given_table.copies.values()) if isinstance(context.given_table, Fetched) else []
         with context.at("file"):
-            hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else []))
-        opened, held = reading.reader(context), partial(_held, target, context.knowledge.now)
+            hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else handed))
+        start = target.source.position if target.source else {}
+        opened, held = reading.reader(context, start), partial(_held, target, context.knowledge.now)
         arrived = context.knowledge.remember("arrival", lambda: arrival(opened, path, held, again=self.again))
         reader = arrived.reader
         if note := arrived.note:
@@ -78,7 +82,8 @@ class Load(Storing, Reading):
             context.knowledge.checks[context.step, "lines"] = Check(counting, partial(lines.are_consecutive, reader))
 
         def facts() -> dict[str, Any]:
-            file = names.storable(os.path.abspath(path)) if path else None
+            file = os.path.abspath(path) if path else reader.file if arrived.contents else None
+            file = file and names.storable(file)
             hash = hashing.result() or arrived.content_hash
             return {"content_hash": hash, "source": self.source, "file": file, "sheet": reader.sheet}
 
@@ -99,6 +104,7 @@ class Load(Storing, Reading):
             annotations=dict(zip(headings, reader.annotations, strict=False)),
             again=self.again,
             sample=sample if reader.sample and reader.sample.rows else None,
+            moved=lambda: None if opened.position is None else Move(start=start, end=start | dict(opened.position)),
         )
         self.store(context, rows, target, provenance)
         return {"rejected": rejected}

@@ -9,20 +9,20 @@ from pydantic import Field, model_validator
 from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.binder import Binder
 from siftwell.sql.coerce import as_family, as_text
-from siftwell.sql.expr import Expr, Ref, any_of, call, case, equal, joined, missing, op, present, sql, when
+from siftwell.sql.expr import Expr, Ref, any_of, call, case, cast, equal, joined, missing, op, present, sql, when
 from siftwell.sql.keys import as_key
 from siftwell.sql.nodes import Aggregate, Measure
 from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
-from siftwell.sql.types import TEXT
+from siftwell.sql.types import INTEGER, TEXT
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.quality._contacts import refuse_taken
 from siftwell.steps.settings import Column, Columns, Expression, Input, one_or_more
 
 _WHITE_SPACE = " \t\r\n\u00a0"
-_AFTER_ALL_OTHERS = 1 << 40
+_MOST_ROWS = 1 << 31  # in one cluster
 
 
 class Priority(Settings):
@@ -125,7 +125,7 @@ class Harmonize(Step):
         for unit, names, turn in self._turns(context, ranker, others, best):
             filled = ranker.filled(names)
             if self.keep != "best_record":
-                turn = scope.let(sql("({0} + {1})", turn, when(filled, 0, _AFTER_ALL_OTHERS)))
+                turn = scope.let(sql("({0} + {1})", turn, when(filled, 0, _MOST_ROWS)))
             columns |= {name: at_least(rows.columns[name], rows.columns[name], turn) for name in names}
             if origin and names != [rows.name_of(str(self.origin))]:
                 origins[f"{unit}_origin"] = at_least(origin, when(filled, origin), turn)
@@ -149,7 +149,7 @@ class Harmonize(Step):
                 del free[name]
             if not rankings and self.keep == "best_values":
                 rankings = ["most_populated", "most_common"] if names[1:] else ["most_common"]
-            return unit, names, ranker.rank(rankings, names, SortKey(best)) if rankings else best
+            return unit, names, ranker.turn(rankings, names, best)
 
         def of_column(name: str, rankings: Sequence[Ranking]) -> tuple[str, list[str], Ref]:
             return turn(ranker.scope.input.name_of(name), [name], rankings)
@@ -170,6 +170,15 @@ class _Ranker:
 
     def rank(self, rankings: Sequence[Ranking], names: Sequence[str], last: SortKey) -> Ref:
         return self.scope.rank(self.keys, [*(self._key(ranking, names) for ranking in rankings), last])
+
+    def turn(self, rankings: Sequence[Ranking], names: Sequence[str], best: Ref) -> Ref:
+        """As `rank`, but a single score is folded into the record's own rank, which saves a sort for each column."""
+        if not rankings:
+            return best
+        if len(rankings) > 1 or isinstance(rankings[0], Measured):
+            return self.rank(rankings, names, SortKey(best))
+        score = cast(self._key(rankings[0], names).ref, INTEGER)
+        return self.scope.let(sql("({0} - {1} * {2})", best, score, _MOST_ROWS))
 
     def filled(self, names: Sequence[str]) -> Expr:
         return self.scope.let(any_of(present(self._content(name)) for name in names))

@@ -11,7 +11,8 @@ import siftwell
 from siftwell.cli import app
 from siftwell.home import home
 from siftwell.matching import blocking
-from siftwell.matching.store import revising
+from siftwell.matching.arrays import as_text, hashed
+from siftwell.matching.store import keeping, revising
 
 COLUMNS = ["id", "name", "born", "street", "email"]
 IDA = ["Ida Voss", "1984-05-14", "3 Quay Street", "ida.voss@example.com"]
@@ -139,6 +140,54 @@ def test_a_run_that_fails_leaves_the_store_as_it_was(store, tmp_path):
     with pytest.raises(siftwell.SiftwellError):
         siftwell.run(write_workflow(tmp_path, steps))
     assert "f" not in ids(store)
+
+
+def test_an_erased_person_leaves_no_value_hash_or_id():
+    store, email = siftwell.DuplicateStore("people"), "zelda.quaife@example.com"
+    zelda = {f"zq-{day}": ["Zelda Quaife", f"1971-03-0{day}", "5 Xylo Wharf", email] for day in (1, 2, 3)}
+    others = {f"p{number}": row for number, row in enumerate([IDA, REX, JO] * 9)}
+    store.load(
+        table(**zelda, **others, a=["Al Roe", "2001-01-01", "", ""], b=["Bo Kay", "1950-02-02", "", ""]), id="id"
+    )
+    store.same("a", "zq-1")
+    store.same("zq-1", "b")
+    store.load(table(**{"zq-3": IDA}), id="id")  # its earlier version is still in a file
+
+    def traces():
+        stored = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
+        hashes = [hash.tobytes() for hash in hashed(as_text([email, "quaife", "xylo"]))]
+        return [trace in stored for trace in [b"Quaife", b"zq-1", *hashes]]
+
+    assert all(traces())
+    assert store.holding("EMAIL", [f" {email}"])["id"].to_pylist() == ["zq-1", "zq-2"]
+    assert store.erase("no such column", [email]) == store.erase("email", [""]) == 0
+    assert store.erase("email", [email]) == 2
+    assert not any(traces())
+    assert ids(store)["a"] == ids(store)["b"]
+    assert "zq-3" in ids(store)
+
+
+def test_erasing_reaches_the_id_of_a_record_that_was_deleted_before(store):
+    store.not_same("a", "b")
+    store.delete(["b"])
+    assert store.erase("id", ["b"]) == 0
+    assert "b" not in [end.id for end in store.decisions()[0][:2]]
+
+
+def test_only_the_links_on_which_clusters_hang_are_in_doubt(store):
+    store.load(table(f=["Ida Voss", "1984-05-14", "3 Quay St", None]), id="id")
+    assert len({ids(store)[id] for id in "abef"}) == 1
+    assert store.doubtful().num_rows == 2  # of the three links among three different records
+    store.same("e", "f")
+    assert store.doubtful().num_rows == 1
+    store.not_same("a", "e")
+    assert store.doubtful().num_rows == 0
+
+
+def test_a_reader_whose_version_is_swept_away_reads_the_next(store, monkeypatch):
+    opened, overrides = keeping.opened, iter([{"links": "gone.arrow"}, {}])
+    monkeypatch.setattr(keeping, "opened", lambda manifest, *rest: opened(manifest | next(overrides), *rest))
+    assert len(ids(store)) == 5
 
 
 @pytest.mark.parametrize(("seed", "settings"), [(1, {}), (2, {"source": "system", "across_sources": True})])

@@ -10,16 +10,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-from sqlalchemy import Connection, and_, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from siftwell.api.duplicates import dedupe
 from siftwell.api.workflows import File, run_steps
-from siftwell.catalog import database, spaces
+from siftwell.catalog import database, events, spaces
 from siftwell.errors import WorkflowError, quoted
 from siftwell.matching import explaining, tables
-from siftwell.matching.arrays import Array, distinct
-from siftwell.matching.store import keeping, loading, revising, searching
-from siftwell.matching.store.contents import Contents
+from siftwell.matching.arrays import distinct
+from siftwell.matching.store import erasing, keeping, loading, reviewing, revising, searching
+from siftwell.matching.store.contents import Contents, saved_model
 from siftwell.matching.store.decisions import Decision, RecordId, keys_of
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
@@ -45,18 +45,23 @@ class DuplicateStore:
         """Insert or update the rows of a file or a data frame. The arguments are those of `dedupe`."""
         return dedupe(data, out, store=self.name, space=self.space, **settings)
 
+    def load_dataset(self, dataset: str, **settings: Any) -> Result:
+        """As `load`, for a dataset of the store's space. The settings are those of `find_duplicates`."""
+        matching = {**settings, "type": "find_duplicates", "input": "rows", "store": self.name}
+        steps: dict[str, dict[str, Any]] = {"rows": {"type": "source", "dataset": dataset}, "duplicates": matching}
+        return run_steps(f"Find the duplicates in {dataset}", steps, runs.Options(space=self.space))
+
     def info(self) -> dict[str, Any]:
         with database.reading() as db:
             row = keeping.row_of(db, self.space, self.name)
-        counts = {name: row.manifest[name] for name in ("records", "learned_from", "has_sources")}
+        counts = {name: row.manifest[name] for name in ("records", "clusters", "learned_from", "has_sources")}
         return {"name": row.name, "version": row.version, "match": row.manifest["model"]["entity"], **counts}
 
     def _contents(self) -> Contents:
-        with database.reading() as db:
-            return self._seen(db)[1]
+        return self._seen()[1]
 
-    def _seen(self, db: Connection) -> tuple[keeping.Seen, Contents]:
-        seen = keeping.look_at(db, self.space, keeping.row_of(db, self.space, self.name).name)
+    def _seen(self) -> tuple[keeping.Seen, Contents]:
+        seen = keeping.current(self.space, self.name, needed=True)
         assert seen.contents
         return seen, seen.contents
 
@@ -78,24 +83,22 @@ class DuplicateStore:
         return searching.found(self._contents(), given, max(limit, 0))
 
     def doubtful(self, limit: int = 20) -> pa.Table:
-        """The undecided pairs that are nearest to the threshold, as on the port `pairs`."""
-        return searching.doubtful_pairs(self._contents(), max(limit, 0))
+        """The undecided pairs on which clusters hang, most doubtful first, as on the port `pairs`."""
+        contents = self._contents()
+        return reviewing.pairs_table(contents, reviewing.in_doubt(contents)[:, : max(limit, 0)])
 
     def choices(self) -> pa.Table:
         """Its model, as on the port `choices`."""
-        contents = self._contents()
-        return explaining.choices_table(contents.model, contents.reasons)
+        with database.reading() as db:
+            manifest = keeping.row_of(db, self.space, self.name).manifest
+        return explaining.choices_table(saved_model(manifest["model"]), manifest["reasons"])
 
     def changes(self, since: int = 0) -> pa.Table:
         """The merges and splits after this version, oldest first."""
-        changes, revisions = tables.changes.c, tables.revisions.c
-        columns = [changes.version, revisions.time, *changes["change", "old_cluster_id", "new_cluster_id", "records"]]
         with database.reading() as db:
-            store = keeping.row_of(db, self.space, self.name).id
-            same_version = and_(revisions.store_id == changes.store_id, revisions.version == changes.version)
-            query = select(*columns).where(same_version, changes.store_id == store, changes.version > since)
-            rows = db.execute(query.order_by(changes.id)).all()
-        return pa.table({column.name: [row[at] for row in rows] for at, column in enumerate(columns)})
+            query = keeping.changes_after(keeping.row_of(db, self.space, self.name).id, since)
+            rows = db.execute(query).all()
+        return pa.table({column.name: [row[at] for row in rows] for at, column in enumerate(query.selected_columns)})
 
     def decisions(self) -> list[Decision]:
         return list(self._contents().decisions)
@@ -116,8 +119,27 @@ class DuplicateStore:
         """Erase these records from the store's files. Decisions about their ids hold if they are loaded again."""
         with self._changing() as (_, contents, commit):
             given = [records] if isinstance(records, str) else records
-            rows = distinct(self._rows(contents, [self._id(contents, record) for record in given]))
+            rows = distinct(loading.rows_of(contents, [self._id(contents, record) for record in given]))
             return commit(revising.revised(revising.without(contents, rows), rows), "deleted")
+
+    def holding(self, column: str, keys: Iterable[object]) -> pa.Table:
+        """The records that `erase` would remove."""
+        contents = self._contents()
+        rows = erasing.rows_holding(contents, column, list(map(str, keys)))
+        rows = rows[contents.alive[rows]]
+        return loading.records_table(contents, rows, loading.standing(contents, rows))
+
+    def erase(self, column: str, keys: Iterable[object]) -> int:
+        """As `delete`, for the records with one of these keys in a column, but their ids go too. It says how many."""
+        with self._changing() as (db, contents, commit):
+            texts = list(map(str, keys))
+            found = erasing.rows_holding(contents, column, texts)
+            rows = found[contents.alive[found]]
+            aliases = erasing.aliases(contents, rows, column, texts)
+            keeping.rename_in_decisions(db, keeping.row_of(db, self.space, self.name).id, aliases)
+            if len(found):
+                commit(revising.revised(revising.without(self._contents(), rows), rows), "deleted")
+            return len(rows)
 
     def drop(self) -> None:
         """Delete the store, with its records and decisions."""
@@ -133,12 +155,13 @@ class DuplicateStore:
             if same is None and len(others) == len(contents.decisions):
                 raise WorkflowError(f"There is no decision about {left} and {right}.")
             store = keeping.row_of(db, self.space, self.name).id
-            ends = dict(zip(("left_source", "left_id", "right_source", "right_id"), (*left, *right), strict=True))
+            ends = keeping.decision_columns(left, right)
             db.execute(delete(tables.decisions).filter_by(store_id=store, **ends))
             if same is not None:
-                self._rows(contents, pair)
+                loading.rows_of(contents, pair)
                 others.append(Decision(left, right, same))
-                db.execute(insert(tables.decisions), {"store_id": store, "same": same, "time": database.now(), **ends})
+                made = {"same": same, "decided_by": events.actor() or "", "time": database.now()}
+                db.execute(insert(tables.decisions), {"store_id": store, **ends, **made})
             # Through records that are deleted, a decision can bear on any of the others.
             rows = loading.rows_with(contents, keys_of([*pair, *(end for one in others for end in one[:2])]))
             return commit(revising.revised(replace(contents, decisions=others), rows[rows >= 0]), "decided")
@@ -146,7 +169,7 @@ class DuplicateStore:
     @contextmanager
     def _changing(self) -> Iterator[tuple[Connection, Contents, Callable[[revising.Revision, str], pa.Table]]]:
         with file_errors(), closing(Workspace()) as workspace, database.writing() as db:
-            seen, contents = self._seen(db)
+            seen, contents = self._seen()
 
             def commit(revision: revising.Revision, event: str) -> pa.Table:
                 entry = keeping.prepared(seen, revision, workspace.outgoing_file(), event, erase=event == "deleted")
@@ -159,10 +182,4 @@ class DuplicateStore:
         source, id = record if isinstance(record, tuple) else ("", record)
         if contents.has_sources and not isinstance(record, tuple):
             raise WorkflowError(f"In the store {quoted(self.name)}, a record is named by its source and its id.")
-        return RecordId(source, str(id))
-
-    def _rows(self, contents: Contents, records: list[RecordId]) -> Array:
-        rows = loading.rows_with(contents, keys_of(records))
-        for at in np.flatnonzero(rows < 0):
-            raise WorkflowError(f"The store {quoted(self.name)} has no record {records[at]}.")
-        return rows
+        return RecordId(str(source), str(id))

@@ -41,9 +41,13 @@ def acting_as(user: str) -> Iterator[None]:
         _actor.reset(token)
 
 
+def actor() -> str | None:
+    return _actor.get()
+
+
 def record(db: Connection, space_id: int | None, kind: str, subject: str, /, **details: Any) -> None:
-    if actor := _actor.get():
-        details["by"] = actor
+    if by := actor():
+        details["by"] = by
     if run := during_run.get():
         details.setdefault("run", run)
     db.execute(

@@ -97,7 +97,7 @@ def search(
 
 @commands.command()
 def doubtful(name: Name, limit: Limit = 20, space: InSpace = None, as_json: AsJson = False) -> None:
-    """List the undecided pairs that are nearest to the threshold."""
+    """List the undecided pairs on which clusters hang, most doubtful first."""
     with display.reporting(as_json):
         _show(siftwell.DuplicateStore(name, space).doubtful(limit), as_json)
 

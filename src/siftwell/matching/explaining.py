@@ -49,8 +49,12 @@ def pairs_table(scorer: Scorer, links: Links, rows: Identities, clusters: Array,
     ends = np.stack([first[left[at]], np.append(first[right[left != right]], rank[copies])])
     ends.sort(axis=0)
     turn = np.lexsort(ends[::-1])
-    (left, right), links = order[ends[:, turn]], links.only(at[turn])
+    return explained(scorer, links.only(at[turn]), rows, clusters, order[ends[:, turn]])
 
+
+def explained(scorer: Scorer, links: Links, rows: Identities, clusters: Array, ends: Array) -> pa.Table:
+    """`ends` has the two rows of each link."""
+    left, right = ends
     together = clusters[left] == clusters[right]
     likeliest = as_text([*scorer.kinds, "strangers"]).take(scorer.rivals(scorer.evidence(links.outcomes)))
     columns = {

@@ -10,7 +10,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise
-from siftwell.matching.arrays import Array, Text, Values, as_text, hashed, in_parallel, mixed, numbered, places_in
+from siftwell.matching.arrays import (
+    Array,
+    Text,
+    Values,
+    as_text,
+    distinct,
+    hashed,
+    in_parallel,
+    mixed,
+    numbered,
+    places_in,
+)
 from siftwell.matching.model import Comparison, Element, Entity, Role
 
 _DATE_PARTS = ("birth_year", "birth_month", "birth_day")
@@ -98,6 +109,10 @@ class Tally:
     def of(cls, hashes: Array, counts: Array) -> Tally:
         return cls(hashes[counts > 2], counts[counts > 2].astype(np.int32))
 
+    def without(self, gone: Array, staying: Array) -> Tally:
+        kept = (places_in(distinct(gone), self.hashes) < 0) | (places_in(distinct(staying), self.hashes) >= 0)
+        return Tally(self.hashes[kept], self.counts[kept])
+
     def look_up(self, hashes: Array) -> Array:
         result: Array = np.append(self.counts, np.int32(2))[places_in(self.hashes, hashes)]
         return result
@@ -116,6 +131,15 @@ class Frequencies:
         bits = np.log2(self.values[element].look_up(hashes) - 1, dtype=np.float32)
         steps: Array = np.minimum(np.rint(bits), FREQUENCY_STEPS - 1).astype(np.uint8)
         return steps
+
+    def without(self, gone: Records, staying: Records) -> Frequencies:
+        """Without what only the records that are gone have: a hash could be reversed by trying values."""
+        both = gone.elements, staying.elements
+        values = {name: tally.without(*(one[name].hashes for one in both)) for name, tally in self.values.items()}
+        words = {
+            name: tally.without(*(words_of(one[name].text)[0] for one in both)) for name, tally in self.words.items()
+        }
+        return Frequencies(self.records, values, words)
 
     def rarity(self, element: str, words: Array) -> Array:
         result: Array = np.log1p(max(self.records, 100) / self.words[element].look_up(words))

@@ -41,5 +41,6 @@ decisions = table(
     required("right_source", Text),
     required("right_id", Text),
     required("same", Boolean),
+    required("decided_by", Text),  # empty if it was not through the server
     required("time", DateTime),
 )

@@ -20,6 +20,7 @@ from siftwell.datasets.storage import flush
 from siftwell.errors import Place, SiftwellError
 from siftwell.matching.arrays import Array, Values, as_text, hashed, in_parallel, mixed
 from siftwell.matching.blocking import Keys
+from siftwell.matching.fitting import records_for
 from siftwell.matching.identities import Identities
 from siftwell.matching.model import Element, Model
 from siftwell.matching.records import Frequencies, Records, Tally
@@ -29,6 +30,10 @@ _CELL, _PART = "cell:", "part:"
 _MOST_SEGMENTS = 32
 _MOST_DEAD = 0.25
 GONE = 0  # the cluster of a row that has been replaced or deleted
+
+
+class MissingFile(SiftwellError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,11 @@ class Contents:
         sources = as_text(self._taken("source", rows)) if self.has_sources else None
         return Identities(as_text(self._taken("id", rows)), sources, len(rows))
 
+    def _records(self, chosen: Array) -> Records:
+        rows = np.flatnonzero(chosen)
+        values = self.values(rows, compared_columns(self.model))
+        return records_for(self.model, values, np.zeros(len(rows), np.uint64), self.frequencies)
+
     def tidied(self, *, erase: bool) -> Contents:
         """With one segment of only the living rows, if that is asked for or has come to be worth the work."""
         if not erase and len(self.segments) <= _MOST_SEGMENTS and np.mean(~self.alive) <= _MOST_DEAD:
@@ -100,6 +110,8 @@ class Contents:
         alive = self.alive
         return replace(
             self,
+            frequencies=self.frequencies.without(self._records(~alive), self._records(alive)),
+            frequencies_file=None,
             segments=[Segment(self.table.filter(alive))],
             clusters=self.clusters[alive],
             levels=self.levels[alive],
@@ -154,6 +166,8 @@ def written(contents: Contents, folder: Path) -> dict[str, Any]:
         "reasons": contents.reasons,
         "learned_from": contents.frequencies.records,
         "records": int(contents.alive.sum()),
+        "clusters": int(np.count_nonzero(np.bincount(contents.clusters)[GONE + 1 :])),
+        "columns": contents.columns,
         "next_cluster": contents.next_cluster,
         "has_sources": contents.has_sources,
         "frequencies": contents.frequencies_file or write(_tallies(contents.frequencies)),
@@ -173,13 +187,13 @@ def opened(manifest: Mapping[str, Any], folder: Path, decisions: Sequence[Decisi
             return pa.ipc.open_file(pa.memory_map(str(folder / name))).read_all()
         except (OSError, pa.ArrowInvalid):
             hint = "Restore it, together with the catalog, from a copy."
-            raise SiftwellError("A store's file is missing or damaged.", hint, data=Place(str(folder / name))) from None
+            raise MissingFile("A store's file is missing or damaged.", hint, data=Place(str(folder / name))) from None
 
     left, right, odds = (column.to_numpy() for column in read(manifest["links"]).columns)
     clusters, levels, reach = (column.to_numpy() for column in read(manifest["standing"]).columns)
     return Contents(
         manifest["settings"],
-        _model(manifest["model"]),
+        saved_model(manifest["model"]),
         manifest["reasons"],
         _frequencies(read(manifest["frequencies"]), manifest["learned_from"]),
         manifest["frequencies"],
@@ -195,7 +209,7 @@ def opened(manifest: Mapping[str, Any], folder: Path, decisions: Sequence[Decisi
     )
 
 
-def _model(saved: Mapping[str, Any]) -> Model:
+def saved_model(saved: Mapping[str, Any]) -> Model:
     parts = {
         "elements": {name: Element(**element) for name, element in saved["elements"].items()},
         "blocking": tuple(map(tuple, saved["blocking"])),

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, and_, delete, insert, select, update
 
 from siftwell.catalog import database, events, names, spaces
 from siftwell.datasets.storage import duplicate, flush
 from siftwell.errors import SiftwellError, quoted
 from siftwell.home import home
 from siftwell.matching import tables
-from siftwell.matching.store.contents import Contents, files_of, opened, written
+from siftwell.matching.store.contents import Contents, MissingFile, files_of, opened, written
 from siftwell.matching.store.decisions import Decision, RecordId
 from siftwell.matching.store.revising import Revision
 
@@ -56,6 +56,28 @@ def look_at(db: Connection, space: str | None, name: str) -> Seen:
         for one in db.execute(query)
     ]
     return Seen(found.path, row.name, row.folder, row.version, opened(row.manifest, _folder(row.folder), decisions))
+
+
+def current(space: str | None, name: str, *, needed: bool) -> Seen:
+    def read(db: Connection) -> Seen:
+        return look_at(db, space, row_of(db, space, name).name if needed else name)
+
+    with suppress(MissingFile), database.reading() as db:
+        return read(db)
+    with database.writing() as db:  # a change has swept away the version that was read, and now none can
+        return read(db)
+
+
+def changes_after(store_id: int, version: int) -> Select[Any]:
+    """Oldest first."""
+    changes, revisions = tables.changes.c, tables.revisions.c
+    columns = [changes.version, revisions.time, *changes["change", "old_cluster_id", "new_cluster_id", "records"]]
+    same_version = and_(revisions.store_id == changes.store_id, revisions.version == changes.version)
+    return (
+        select(*columns)
+        .where(same_version, changes.store_id == store_id, changes.version > version)
+        .order_by(changes.id)
+    )
 
 
 def prepared(seen: Seen, revision: Revision, aside: Path, event: str, *, erase: bool = False) -> dict[str, Any]:
@@ -109,6 +131,19 @@ def commit(db: Connection, entry: Mapping[str, Any], key: str) -> str:
         db.execute(insert(tables.changes), [own | change for change in entry["changes"]])
     events.record(db, space.id, f"duplicates.{entry['event']}", entry["name"], records=manifest["records"])
     return f"to the {KIND} {quoted(entry['name'])}"
+
+
+def rename_in_decisions(db: Connection, store_id: int, names: Mapping[RecordId, RecordId]) -> None:
+    own = tables.decisions.c.store_id == store_id
+    for one in db.execute(select(tables.decisions).where(own)).all():
+        ends = RecordId(one.left_source, one.left_id), RecordId(one.right_source, one.right_id)
+        if names.keys() & ends:
+            renamed = decision_columns(*sorted(names.get(end, end) for end in ends))
+            db.execute(update(tables.decisions).where(tables.decisions.c.id == one.id), renamed)
+
+
+def decision_columns(left: RecordId, right: RecordId) -> dict[str, str]:
+    return {"left_source": left.source, "left_id": left.id, "right_source": right.source, "right_id": right.id}
 
 
 def remove(db: Connection, row: Row[Any]) -> None:

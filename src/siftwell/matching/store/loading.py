@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from siftwell.errors import DataError, counted, quoted
+from siftwell.errors import DataError, WorkflowError, counted, quoted
 from siftwell.matching import explaining
 from siftwell.matching.arrays import Array, places_in
 from siftwell.matching.fitting import Wishes, fitted
@@ -18,7 +18,7 @@ from siftwell.matching.model import Model
 from siftwell.matching.records import Frequencies
 from siftwell.matching.resolving import NONE
 from siftwell.matching.store.contents import Contents, Segment, compared_columns, indexed, unindexed
-from siftwell.matching.store.decisions import Decided
+from siftwell.matching.store.decisions import Decided, RecordId, keys_of
 from siftwell.matching.store.revising import NEW, Revision, appended, having, matched_anew, records_of, revised
 from siftwell.sql.relation import unique_names
 
@@ -51,6 +51,13 @@ def rows_with(contents: Contents, keys: Array) -> Array:
     rows = rows[np.argsort(contents.keys[rows])]
     found: Array = np.append(rows, -1)[places_in(contents.keys[rows], keys)]
     return found
+
+
+def rows_of(contents: Contents, records: Sequence[RecordId]) -> Array:
+    rows = rows_with(contents, keys_of(records))
+    for at in np.flatnonzero(rows < 0).tolist():
+        raise WorkflowError(f"The store has no record {records[at]}.")
+    return rows
 
 
 def empty(has_sources: bool) -> Contents:

@@ -1,30 +1,51 @@
-"""Looks into a store: for the records like a given one, and for the pairs that most need a person's eye."""
+"""Finds the records of a store that are like a given one."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from siftwell.errors import unknown
 from siftwell.matching import explaining
-from siftwell.matching.arrays import Values, as_text, distinct, packed, places_in, unpacked
+from siftwell.matching.arrays import Array, Values, as_text
 from siftwell.matching.blocking import Keys
-from siftwell.matching.clustering import Links
 from siftwell.matching.fitting import records_for
-from siftwell.matching.scoring import Scorer, bits, probability
+from siftwell.matching.scoring import Scorer, probability
 from siftwell.matching.store.contents import Contents, compared_columns
-from siftwell.matching.store.decisions import Decided
 from siftwell.matching.store.loading import standing
-from siftwell.matching.store.revising import records_of
+from siftwell.matching.store.reviewing import StoredRecord, stored_records
 from siftwell.sql.relation import loosely, unique_names
 
 _MOST_CANDIDATES = 5_000
 
 
+@dataclass(frozen=True)
+class Hit:
+    record: StoredRecord
+    probability: float
+
+
+def hits(contents: Contents, wanted: Mapping[str, str], limit: int) -> list[Hit]:
+    rows, chances, _ = _likest(contents, wanted, limit)
+    return list(map(Hit, stored_records(contents, rows), chances.tolist()))
+
+
 def found(contents: Contents, wanted: Mapping[str, str], limit: int) -> pa.Table:
-    """The records that the given values speak for, likeliest first. A few columns are enough."""
+    rows, chances, evidence = _likest(contents, wanted, limit)
+    shown = [
+        *contents.cells(rows, contents.columns).items(),
+        *standing(contents, rows).items(),
+        ("probability", pa.array(chances)),
+        *((f"{name} agreement", texts) for name, texts in evidence.items()),
+    ]
+    return pa.table([column for _, column in shown], unique_names(name for name, _ in shown))
+
+
+def _likest(contents: Contents, wanted: Mapping[str, str], limit: int) -> tuple[Array, Array, dict[str, pa.Array]]:
+    """The rows that the given values speak for, likeliest first, with their probabilities and the evidence."""
     model, columns = contents.model, compared_columns(contents.model)
     given = dict.fromkeys(columns, "")
     by_heading = {loosely(name): name for name in columns}
@@ -33,7 +54,7 @@ def found(contents: Contents, wanted: Mapping[str, str], limit: int) -> pa.Table
             raise unknown("compared column", name, columns)
         given[name if name in given else by_heading[loosely(name)]] = value
 
-    def with_stored(rows: np.ndarray) -> Scorer:
+    def with_stored(rows: Array) -> Scorer:
         stored = contents.cells(rows, columns)
         cells = {name: pa.concat_arrays([as_text([given[name]]), as_text(stored[name])]) for name in columns}
         values = {name: Values.of(text) for name, text in cells.items()}
@@ -55,30 +76,4 @@ def found(contents: Contents, wanted: Mapping[str, str], limit: int) -> pa.Table
     odds, evidence = scorer.judged(ours, theirs, outcomes), scorer.evidence(outcomes)[:, scorer.kinds.index("same")]
     best = np.lexsort([rows, -odds])
     best = best[evidence[best] > 0][:limit]
-    shown = [
-        *contents.cells(rows[best], contents.columns).items(),
-        *standing(contents, rows[best]).items(),
-        ("probability", pa.array(probability(odds[best]).round(4))),
-        *(
-            (f"{name} agreement", texts)
-            for name, texts in explaining.evidence_columns(scorer, outcomes[:, best]).items()
-        ),
-    ]
-    return pa.table([column for _, column in shown], unique_names(name for name, _ in shown))
-
-
-def doubtful_pairs(contents: Contents, limit: int) -> pa.Table:
-    """The pairs nearest to the threshold that no decision settles, nearest first."""
-    decided = Decided.of(contents.decisions)
-    groups = np.append(decided.groups, -1)[places_in(decided.keys, contents.keys[contents.links])]
-    settled = (groups >= 0).all(axis=0) & ((groups[0] == groups[1]) | np.isin(packed(*groups), packed(*decided.apart)))
-    open = np.flatnonzero(~settled & np.isfinite(contents.odds))
-    open = open[np.argsort(np.abs(contents.odds[open] - bits(contents.model.threshold)), kind="stable")[:limit]]
-
-    rows = distinct(contents.links[:, open].ravel())
-    scorer, identities = Scorer(contents.model, records_of(contents, rows, decided)), contents.identities(rows)
-    pairs = packed(*scorer.records.of_row[places_in(rows, contents.links[:, open])])
-    links = Links(pairs, contents.odds[open], scorer.outcomes(*unpacked(pairs)))
-    table = explaining.pairs_table(scorer, links, identities, contents.clusters[rows], identities.order())
-    doubt = np.abs(table["probability"].to_numpy() - contents.model.threshold)
-    return table.take(np.argsort(doubt, kind="stable"))
+    return rows[best], probability(odds[best]).round(4), explaining.evidence_columns(scorer, outcomes[:, best])

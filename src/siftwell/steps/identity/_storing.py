@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from siftwell.catalog import database
 from siftwell.engines import Answer
 from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.matching.identities import Identities
@@ -41,11 +40,6 @@ class Loading:
             entry = keeping.prepared(self.seen, self.load.revision, outbox.outgoing_file(), "loaded")
             outbox.send(keeping.PUBLISHER, entry, lambda _: None)
         findings.outputs.append(Written(step, f"{keeping.KIND} {quoted(self.seen.name)}", len(self.load.written)))
-
-
-def look_at(context: Context, name: str, *, needed: bool = False) -> keeping.Seen:
-    with database.reading() as db:
-        return keeping.look_at(db, context.space, keeping.row_of(db, context.space, name).name if needed else name)
 
 
 def load(

@@ -162,11 +162,12 @@ class FindDuplicates(Step):
         return matched(fit, identities, with_pairs=context.is_connected("pairs"))
 
     def _load(self, context: Context, rows: Staged) -> Loading:
+        from siftwell.matching.store.keeping import current
         from siftwell.matching.store.loading import Learning
-        from siftwell.steps.identity._storing import load, look_at
+        from siftwell.steps.identity._storing import load
 
         with context.at("store"):
-            seen = look_at(context, str(self.store))
+            seen = current(context.space, str(self.store), needed=False)
         # A setting that a later load leaves out stays as it was.
         kept = seen.contents.settings if seen.contents else {}
         settings = {**kept, **self.model_dump(mode="json", include=_SHAPING, exclude_unset=True)}
@@ -174,7 +175,7 @@ class FindDuplicates(Step):
         if seen.contents is None or self.relearn or settings != kept:
             step = FindDuplicates.model_validate({**self.model_dump(include={"input", "id", "source"}), **settings})
             with context.at("model_of"):
-                like = None if self.model_of is None else look_at(context, self.model_of, needed=True).contents
+                like = None if self.model_of is None else current(context.space, self.model_of, needed=True).contents
             learning = Learning(settings, step._wishes(rows.input), step._evidence(rows), like)
         return load(context, seen, rows, self._identities(context, rows), learning, self.prefix)
 

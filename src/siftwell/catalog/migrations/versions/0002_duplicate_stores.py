@@ -32,6 +32,5 @@ def upgrade() -> None:
         "duplicate_changes", "store_id", "duplicate_stores", {"version": sa.Integer(), "change": sa.Text(), **moved}
     )
     ends = dict.fromkeys(["left_source", "left_id", "right_source", "right_id"], sa.Text())
-    _create(
-        "duplicate_decisions", "store_id", "duplicate_stores", {**ends, "same": sa.Boolean(), "time": sa.DateTime()}
-    )
+    made = {"same": sa.Boolean(), "decided_by": sa.Text(), "time": sa.DateTime()}
+    _create("duplicate_decisions", "store_id", "duplicate_stores", {**ends, **made})

@@ -30,6 +30,7 @@ FOR_CONSUMERS = [
     "POST SPACE/views/{name}/(rows|download)",
 ]
 NOT_FOR_DESIGNERS = [
+    "PUT SPACE/odata",
     ".* SPACE",
     ".* SPACE/(roles|holders|audit).*",
     "(?!GET SPACE/keys$).* SPACE/keys.*",

@@ -55,7 +55,7 @@ class Dataset:
         """An empty dataset. `columns` gives names and types; the first batch gives those that are None.
 
         The details are `summary`, `description`, `external_label`, `compression`, `single_batch`,
-        `max_batches`, `max_age_days`, `allow_batch_deletion` and `auto_tag`.
+        `max_batches`, `max_age_days`, `allow_batch_deletion`, `auto_tag` and `odata`.
         """
         chosen = Details().changed(details)
         schema = editing.new_schema(columns or {}, auto_tag=chosen.auto_tag)

@@ -71,6 +71,11 @@ class Space:
         with database.writing() as db:
             spaces.remove(db, spaces.get(db, self.path))
 
+    def publish_odata(self, published: bool = True) -> None:
+        """Let whoever has a role in it read, through OData, those of its datasets that have `odata` set."""
+        with database.writing() as db:
+            spaces.publish_odata(db, spaces.get(db, self.path), published)
+
     def datasets(self) -> list[Dataset]:
         with database.reading() as db:
             space = spaces.get(db, self.path)

@@ -88,6 +88,15 @@ def describe(db: Connection, space: SpaceInfo, description: str) -> None:
     events.record(db, space.id, "space.changed", space.name)
 
 
+def publishing_odata(db: Connection) -> set[int]:
+    return set(db.scalars(select(spaces.c.id).where(spaces.c.odata)))
+
+
+def publish_odata(db: Connection, space: SpaceInfo, published: bool) -> None:
+    db.execute(update(spaces).where(spaces.c.id == space.id), {"odata": published})
+    events.record(db, space.id, "space.changed", space.name, odata=published)
+
+
 def remove(db: Connection, space: SpaceInfo) -> None:
     if space.name == DEFAULT:
         raise WorkflowError("An environment's default space cannot be deleted.")

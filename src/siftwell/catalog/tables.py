@@ -2,7 +2,19 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Column, DateTime, ForeignKey, Integer, MetaData, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
 
 # With names that are the same on every database, a later migration can change a constraint.
 metadata = MetaData(
@@ -17,6 +29,11 @@ metadata = MetaData(
 
 def required(name: str, type: Any) -> Column[Any]:
     return Column(name, type, nullable=False)
+
+
+def switch(name: str) -> Column[bool]:
+    """Off, until it is turned on."""
+    return Column(name, Boolean, nullable=False, server_default=false())
 
 
 def owner(name: str, table: str) -> Column[int]:
@@ -36,6 +53,7 @@ spaces = table(
     owner("environment_id", "environments"),
     required("name", Text),
     required("description", Text),
+    switch("odata"),
     UniqueConstraint("environment_id", "name"),
 )
 

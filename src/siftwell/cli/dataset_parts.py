@@ -30,6 +30,7 @@ MaxBatches = Annotated[int | None, typer.Option(metavar="N", help="Keep only the
 MaxAge = Annotated[int | None, typer.Option(metavar="N", help="Delete batches after N days; 0 for never.")]
 AllowDeletion = Annotated[bool | None, typer.Option(help="Whether a run may delete the batches that it has read.")]
 AutoTag = Annotated[bool | None, typer.Option(help="Whether new columns are tagged. At first they are.")]
+OData = Annotated[bool | None, typer.Option(help="Whether BI tools can read it, if its space publishes too.")]
 
 
 def assigned(option: str, given: list[str] | None, *, last: bool = False) -> dict[str, str]:
@@ -76,6 +77,7 @@ def create(
     max_age_days: MaxAge = None,
     allow_batch_deletion: AllowDeletion = None,
     auto_tag: AutoTag = None,
+    odata: OData = None,
     space: InSpace = None,
 ) -> None:
     """Create an empty dataset. Without columns, it takes those of its first batch."""
@@ -101,6 +103,7 @@ def edit(
     max_age_days: MaxAge = None,
     allow_batch_deletion: AllowDeletion = None,
     auto_tag: AutoTag = None,
+    odata: OData = None,
     space: InSpace = None,
 ) -> None:
     """Change a dataset's name or details."""

@@ -59,6 +59,13 @@ def create_space(path: SpacePath, description: Text = "") -> None:
         siftwell.Space(path).create(description)
 
 
+@spaces.command("odata")
+def publish_odata(path: SpacePath, published: Annotated[bool, typer.Option("--on/--off")]) -> None:
+    """Publish, or stop publishing, those of a space's datasets that have --odata."""
+    with display.reporting(as_json=False):
+        siftwell.Space(path).publish_odata(published)
+
+
 @spaces.command("delete")
 def delete_space(path: SpacePath) -> None:
     """Delete an empty space."""

@@ -42,6 +42,7 @@ class Details(Record):
     max_age_days: Annotated[int, Field(ge=1, le=10**5)] | None = None
     allow_batch_deletion: bool = False
     auto_tag: bool = True
+    odata: bool = False
 
     def changed(self, given: Mapping[str, Any]) -> Details:
         try:

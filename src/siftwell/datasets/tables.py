@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, Integer, Text, UniqueConstraint
 
-from siftwell.catalog.tables import owner, required, table
+from siftwell.catalog.tables import owner, required, switch, table
 
 datasets = table(
     "datasets",
@@ -19,6 +19,7 @@ datasets = table(
     Column("max_age_days", Integer),
     required("allow_batch_deletion", Boolean),
     required("auto_tag", Boolean),
+    switch("odata"),
     required("schema", JSON),
     Column("waiting", JSON(none_as_null=True)),
     required("last_batch", Integer),

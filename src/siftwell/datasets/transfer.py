@@ -69,7 +69,7 @@ def adopt(db: Connection, space: SpaceInfo, name: str, manifest: Manifest, files
         if tags.find(db, space.environment_id, tag.name) is None:
             tags.create(db, space.environment_id, tag.name, tag.parent, tag.description)
     schema = tags.adopted(db, space.environment_id, manifest.columns)
-    dataset = store.create(db, space, name, manifest.details, schema)
+    dataset = store.create(db, space, name, manifest.details.but(odata=False), schema)
     for source in map(_without_secrets, manifest.sources):
         added = sources.add(db, dataset, source.name, source.settings)
         sources.save(db, dataset, source.but(name=added.name, external_label=added.external_label))

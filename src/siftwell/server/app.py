@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 import siftwell
 from siftwell.access.signing_in import Doorkeeper
-from siftwell.server import errors, routers, studio
+from siftwell.server import errors, odata, routers, studio
 from siftwell.server.guard import Guard
 
 
@@ -29,6 +29,7 @@ def create_app(hosts: Collection[str] = ()) -> FastAPI:
     for module in pkgutil.iter_modules(routers.__path__):
         if not module.name.startswith("_"):
             app.include_router(import_module(f"{routers.__name__}.{module.name}").router, prefix="/api")
+    app.include_router(odata.router)
     app.router.default = studio.serve
     app.add_middleware(Guard, hosts=hosts)
     return app

@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+STUDIO := src/siftwell/server/static/index.html
 
-.PHONY: install demo test test-all lint docs bench lock
+.PHONY: install demo studio test test-all lint docs bench lock
 
 install: .venv/base
 	@echo "Installed. Run $(BIN)/siftwell, or activate it with: . $(BIN)/activate"
@@ -12,6 +13,11 @@ demo: .venv/base
 	$(BIN)/siftwell run examples/customers/workflow.yaml --report examples/customers/out/report.html
 	@echo
 	@echo "The results are in examples/customers/out. Open report.html there first."
+
+# For example: make studio ARGS="--port 9000"
+studio: .venv/base $(if $(shell command -v npm),$(STUDIO))
+	$(BIN)/python examples/customers/load_demo.py
+	$(BIN)/siftwell serve $(ARGS)
 
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
@@ -34,6 +40,12 @@ bench: .venv/dev
 
 lock: .venv/dev
 	$(BIN)/uv export --quiet --all-extras --no-hashes --no-header --no-annotate --no-emit-project -o constraints.txt
+
+$(STUDIO): web/node_modules/.package-lock.json $(shell find web/src web/*.*)
+	cd web && npm run --silent build -- --logLevel warn
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -36,6 +36,7 @@ class Server:
     url: str
     setup_link: str
     home: Path
+    said: str  # at its start
 
 
 @pytest.fixture(scope="package")
@@ -60,8 +61,13 @@ def serve(built_studio, tmp_path_factory):
         command = [python, "-m", "siftwell", "serve", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
             try:
-                link = next(word for line in process.stdout for word in line.split() if "/setup#" in word)
-                yield Server(link.partition("/setup#")[0], link, home)
+                said = ""
+                while "/setup#" not in said:
+                    line = process.stdout.readline()
+                    assert line, f"the server has ended: {said}"
+                    said += line
+                link = said.split()[-1]
+                yield Server(link.partition("/setup#")[0], link, home, said)
             finally:
                 process.terminate()
 

@@ -94,6 +94,15 @@ def test_pinned_to_an_export_it_works_for_anyone_but_only_there(key, save_as, ru
         run_as("designer", exporting(password={"stored": "${k}"}), parameters={"k": "Partner"})
 
 
+def test_a_pin_can_be_taken_away(administrator, key, save_as, run_as):
+    save_as("administrator", exporting(password=STORED))
+    [pin] = administrator.get(key).json()["steps"]
+    assert pin["label"] == "export out.zip"
+    assert administrator.delete(f"{key}/pins/{pin['id']}").status_code == 204
+    with pytest.raises(Forbidden):
+        run_as("designer", exporting(password=STORED))
+
+
 def test_pinned_to_a_source_it_opens_the_files_that_anyone_loads(key, run_as, confinement_of):
     run_as("administrator", exporting(password=STORED))
     dataset = siftwell.Dataset("people").create()

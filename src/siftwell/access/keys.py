@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from siftwell.access import roles, sealing
 from siftwell.access.refusals import NotFound
 from siftwell.access.roles import Holder
-from siftwell.access.tables import encryption_keys, key_grants
+from siftwell.access.tables import encryption_keys, key_grants, key_pins
 from siftwell.access.users import User
 from siftwell.catalog import database, events, names, spaces
 from siftwell.catalog.spaces import SpaceInfo
@@ -132,6 +132,19 @@ def grant(db: Connection, space: SpaceInfo, key: Key, to: Iterable[Holder]) -> N
     for holder in chosen:
         db.execute(insert(key_grants), {"key_id": key.id, f"{holder.kind}_id": holder.id})
     events.record(db, space.id, "key.granted", key.name, to=[holder.name for holder in chosen])
+
+
+def pins(db: Connection, space: SpaceInfo, key: Key) -> dict[int, str]:
+    """The id and the label of each place in the space's workflows and views where it works for anyone."""
+    here = select(key_pins).filter_by(key_id=key.id, space_id=space.id).order_by(key_pins.c.id)
+    return {row.id: row.label for row in db.execute(here)}
+
+
+def unpin(db: Connection, space: SpaceInfo, key: Key, pin_id: int) -> None:
+    if (label := pins(db, space, key).get(pin_id)) is None:
+        raise NotFound("The key has no such pin.")
+    db.execute(delete(key_pins).where(key_pins.c.id == pin_id))
+    events.record(db, space.id, "key.unpinned", key.name, to=label)
 
 
 def exported(db: Connection, key: Key) -> bytes:

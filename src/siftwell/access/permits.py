@@ -20,7 +20,7 @@ from siftwell.access.refusals import Forbidden
 from siftwell.access.systems import SystemInfo
 from siftwell.access.tables import approved_scripts, key_pins, system_pins
 from siftwell.access.users import User
-from siftwell.catalog import database, events, spaces
+from siftwell.catalog import database, events, names, spaces
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.errors import quoted
 
@@ -58,7 +58,8 @@ def approve_step(db: Connection, space: SpaceInfo, name: str, step: Written) -> 
         if _add(db, approved_scripts, space_id=space.id, digest=_digest(step, _SCRIPT)):
             events.record(db, space.id, "script.approved", name)
     for key_name in stored_keys(step):
-        _pin(db, space, key_name, _digest(step, _PINNED_TO))
+        label = " ".join(str(step[part]) for part in _PINNED_TO if step.get(part))
+        _pin(db, space, key_name, _digest(step, _PINNED_TO), names.storable(label))
     if _system_of(step) and (system := systems.find(db, space, _system_of(step))):
         user = confined.user if confined else None
         if system not in systems.usable(db, space, user):
@@ -70,7 +71,7 @@ def approve_step(db: Connection, space: SpaceInfo, name: str, step: Written) -> 
 def approve_formulas(db: Connection, space: SpaceInfo, text: str) -> None:
     """Pins the keys that this text may give to `keyed_hash`."""
     for name in set(re.findall(r"'(\w+)'\s*\)", text.lower().partition(_HASHING)[2])):
-        _pin(db, space, name, _HASHING)
+        _pin(db, space, name, _HASHING, _HASHING)
 
 
 def approve_source(db: Connection, space_id: int, settings: Written, before: Written) -> None:
@@ -140,13 +141,13 @@ def _require_key(db: Connection, space: SpaceInfo, key: Key, use: str, user: Use
         raise Forbidden(f"The key {quoted(key.name)} is neither granted to you nor pinned here.", hint)
 
 
-def _pin(db: Connection, space: SpaceInfo, name: str, use: str) -> None:
+def _pin(db: Connection, space: SpaceInfo, name: str, use: str, label: str) -> None:
     """A workflow can be saved before its key exists."""
     if key := keys.find(db, space, name):
         if confined := confinement.current():
             _require_key(db, space, key, use, confined.user)
-        if _add(db, key_pins, key_id=key.id, space_id=space.id, use=use):
-            events.record(db, space.id, "key.pinned", key.name)
+        if _add(db, key_pins, key_id=key.id, space_id=space.id, use=use, label=label):
+            events.record(db, space.id, "key.pinned", key.name, to=label)
 
 
 def _has(db: Connection, table: Table, **values: object) -> bool:

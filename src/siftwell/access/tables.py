@@ -57,8 +57,14 @@ encryption_keys = table(
 
 key_grants = table("key_grants", owner("key_id", "encryption_keys"), *_one_of("user", "group"))
 
-# `use` is a digest of the place where the key is pinned.
-key_pins = table("key_pins", owner("key_id", "encryption_keys"), owner("space_id", "spaces"), required("use", Text))
+# `use` is a digest of the place where the key is pinned, and `label` names that place for people.
+key_pins = table(
+    "key_pins",
+    owner("key_id", "encryption_keys"),
+    owner("space_id", "spaces"),
+    required("use", Text),
+    Column("label", Text, nullable=False, server_default=""),
+)
 
 # `credentials` has the names of what `sealed` holds.
 systems = table(

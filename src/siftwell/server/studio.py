@@ -9,8 +9,8 @@ from starlette.types import Receive, Scope, Send
 
 FOLDER = Path(__file__).parent / "static"
 MISSING = (
-    "This copy of Siftwell was built without Node.js, so it has the API but not the studio. "
-    "Install Node.js 20 or later, and then Siftwell again."
+    "This copy of Siftwell has the API but not the studio, which takes Node.js 20.19 or later to build. "
+    "Install that with npm, and then Siftwell again. In a clone, run `make studio`."
 )
 _MISSING_PAGE = f"<!doctype html><html lang=en><title>Siftwell</title><h1>The studio is missing</h1><p>{MISSING}</p>"
 

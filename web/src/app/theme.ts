@@ -5,7 +5,7 @@ function shades(colors: string): MantineColorsTuple {
 }
 
 const inputs = ["TextInput", "PasswordInput", "NumberInput", "Textarea", "Select", "MultiSelect", "NativeSelect"];
-const small = [...inputs, "Autocomplete", "TagsInput", "FileInput", "Button", "Checkbox", "Switch", "SegmentedControl"];
+const small = [...inputs, "Autocomplete", "TagsInput", "FileInput", "Button", "Checkbox", "Switch", "Radio", "SegmentedControl"];
 
 export const theme = createTheme({
   colors: {

@@ -8,22 +8,25 @@ export function openDialog(title: string, children: ReactNode, size: string | nu
   modals.open({ title, children, size });
 }
 
-interface FormProps {
+interface FormProps<Result = unknown> {
   action: string;
   danger?: boolean;
   /** The dialog closes when this succeeds, and shows why if it fails. */
-  onSubmit: () => Promise<unknown>;
+  onSubmit: () => Promise<Result>;
+  /** Once it has closed. */
+  afterwards?: (result: Result) => void;
   children: ReactNode;
 }
 
 /** The content of `openDialog`: fields, then Cancel and the action. */
-export function DialogForm({ action, danger, onSubmit, children }: FormProps) {
+export function DialogForm<Result>({ action, danger, onSubmit, afterwards, children }: FormProps<Result>) {
   const submit = useMutation({ mutationFn: onSubmit });
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        submit.mutate(undefined, { onSuccess: () => modals.closeAll() });
+        submit.mutate(undefined, {
+ onSuccess: (result) => { modals.closeAll(); afterwards?.(result); } });
       }}
     >
       <Stack gap="sm">

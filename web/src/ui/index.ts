@@ -7,3 +7,4 @@ export * from "./List";
 export * from "./Loaded";
 export * from "./Page";
 export * from "./RelativeTime";
+export * from "./saveFile";

@@ -8,14 +8,17 @@ from sqlalchemy import Connection
 
 from siftwell.access import keys, roles, sealing
 from siftwell.access.keys import Material
+from siftwell.access.permits import stored_keys
 from siftwell.access.roles import HolderKind, Member
 from siftwell.automation import pool
 from siftwell.catalog import database, events
+from siftwell.datasets import sources, store
 from siftwell.errors import WorkflowError
 from siftwell.formats.packing.material import completed, generated
 from siftwell.server.dependencies import AsDesigner, Id
 from siftwell.server.models import IdField, Line, Model, Time
 from siftwell.server.routers.spaces import Holder
+from siftwell.sql.relation import loosely
 
 router = APIRouter(prefix="/spaces/{space_id}/keys", tags=["keys"])
 
@@ -30,9 +33,23 @@ class Key(Model):
     changed_at: Time
 
 
+class StepPin(Model):
+    id: int
+    label: str
+
+
+class SourcePin(Model):
+    dataset: str
+    source: str
+
+
 class KeyDetails(Key):
     public_key: str
     granted_to: list[Holder]
+    steps: list[StepPin]
+    """Where it is pinned in this space's workflows and views."""
+    sources: list[SourcePin]
+    """Where it is pinned in this space's datasets."""
 
 
 class KeyMaterial(Model):
@@ -121,8 +138,18 @@ def import_key(given: KeyImport, member: AsKeeper) -> Key:
 def read_key(key_id: Id, member: AsKeeper) -> KeyDetails:
     with database.reading() as db:
         key = _granted(db, member, key_id)
-        holders = [Holder.model_validate(holder) for holder in keys.holders(db, key)]
-        return KeyDetails(**vars(key), public_key=keys.material(db, key).public_key, granted_to=holders)
+        return KeyDetails(
+            **vars(key),
+            public_key=keys.material(db, key).public_key,
+            granted_to=[Holder.model_validate(holder) for holder in keys.holders(db, key)],
+            steps=[StepPin(id=id, label=label) for id, label in keys.pins(db, member.space, key).items()],
+            sources=[
+                SourcePin(dataset=dataset.name, source=source.name)
+                for dataset in store.every(db, [member.space.id])
+                for source in sources.every(db, dataset)
+                if loosely(key.name) in map(loosely, stored_keys(source.settings))
+            ],
+        )
 
 
 @router.patch("/{key_id}", status_code=204)
@@ -144,6 +171,13 @@ def grant_key(key_id: Id, grantees: list[Grantee], member: AsKeeper) -> None:
     with database.writing() as db:
         key = _granted(db, member, key_id)
         keys.grant(db, member.space, key, [roles.holder(db, one.kind, one.id) for one in grantees])
+
+
+@router.delete("/{key_id}/pins/{pin_id}", status_code=204)
+def unpin_key(key_id: Id, pin_id: Id, member: AsKeeper) -> None:
+    """That step then works only for those who hold the key, until one of them saves it again."""
+    with database.writing() as db:
+        keys.unpin(db, member.space, _granted(db, member, key_id), pin_id)
 
 
 @router.post("/{key_id}/export")

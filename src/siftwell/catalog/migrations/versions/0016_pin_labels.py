@@ -1,0 +1,11 @@
+"""What a key is pinned to, in words."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0016"
+down_revision = "0015"
+
+
+def upgrade() -> None:
+    op.add_column("key_pins", sa.Column("label", sa.Text(), nullable=False, server_default=""))

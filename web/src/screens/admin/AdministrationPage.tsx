@@ -1,0 +1,46 @@
+import { Tabs } from "@mantine/core";
+import { useNavigate, useParams } from "react-router";
+import { NotFound } from "@/app/failures";
+import { useSession, useSpace } from "@/app/session";
+import { Page } from "@/ui";
+import { Audit } from "./Audit";
+import { Groups } from "./Groups";
+import { Members } from "./Members";
+import { Settings } from "./Settings";
+import { Spaces } from "./Spaces";
+import { Users } from "./Users";
+
+const TABS = [
+  { value: "members", title: "Members", Panel: Members, ofSpace: true },
+  { value: "users", title: "Users", Panel: Users },
+  { value: "groups", title: "Groups", Panel: Groups },
+  { value: "spaces", title: "Spaces", Panel: Spaces },
+  { value: "settings", title: "Settings", Panel: Settings },
+  { value: "audit", title: "Audit log", Panel: Audit, ofSpace: true },
+];
+
+export function AdministrationPage() {
+  const { link, may } = useSpace();
+  const navigate = useNavigate();
+  const { tab = "members" } = useParams();
+  const ofServer = useSession().data?.user?.administrator;
+  const tabs = TABS.filter(({ ofSpace }) => ofServer || (ofSpace && may("administrator")));
+  const shown = tabs.find(({ value }) => value === tab);
+  if (!shown) return <NotFound />;
+  return (
+    <Page title="Administration">
+      <Tabs value={tab} onChange={(chosen) => navigate(link(`administration/${chosen}`))} mt={-8}>
+        <Tabs.List mb="md">
+          {tabs.map(({ value, title }) => (
+            <Tabs.Tab key={value} value={value}>
+              {title}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value={tab}>
+          <shown.Panel />
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  );
+}

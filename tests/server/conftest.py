@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 
 from siftwell.access import passwords, roles, tokens, users
 from siftwell.access.signing_in import Doorkeeper
+from siftwell.automation import pool
 from siftwell.catalog import database, spaces
 from siftwell.home import home
 from siftwell.runs import run as runs
@@ -58,6 +59,12 @@ def started(app):
     """Runs the routers' lifespans around the test."""
     with TestClient(app):
         yield app
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """What a worker would do is done in this process, under the same confinement."""
+    monkeypatch.setattr(pool.Lane, "call", lambda _, confinement, function, *__: pool._confined(confinement, function))
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 import siftwell
-from siftwell.automation import pool
 from siftwell.server import routers
 from siftwell.server.app import create_app
 from siftwell.server.dependencies import AsConsumer, Caller
@@ -139,9 +138,8 @@ def test_no_route_is_left_out_of_the_description():
 
 
 @pytest.fixture
-def filled(administrator, space, folder, monkeypatch):
+def filled(administrator, space, folder, no_workers):
     """The first space holds one thing of each kind, with the name and the id that the walk asks for."""
-    monkeypatch.setattr(pool.Lane, "call", lambda _, confinement, function, *__: pool._confined(confinement, function))
     (folder / "rows.csv").write_text(f"{SECRET}\n{SECRET}\n")
     siftwell.Dataset(NAME).load("rows.csv")
     document = f"steps: {{{SECRET}: {{type: source, dataset: {NAME}}}}}"

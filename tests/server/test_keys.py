@@ -9,7 +9,6 @@ import pytest
 import siftwell
 from siftwell import SiftwellError
 from siftwell.access.refusals import Forbidden
-from siftwell.automation import pool
 from siftwell.home import home
 
 SECRET = "a password of some length"
@@ -19,8 +18,7 @@ STORED = {"stored": "Partner"}
 
 
 @pytest.fixture(autouse=True)
-def imports(confinement_of, monkeypatch):
-    monkeypatch.setattr(pool, "call", lambda confinement, function, *arguments: function(*arguments))
+def imports(confinement_of, no_workers):
     folder = confinement_of("designer").import_folder
     (folder / "rows.csv").write_text("name\nAda\n")
     return folder

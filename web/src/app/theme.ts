@@ -5,7 +5,17 @@ function shades(colors: string): MantineColorsTuple {
 }
 
 const inputs = ["TextInput", "PasswordInput", "NumberInput", "Textarea", "Select", "MultiSelect", "NativeSelect"];
-const small = [...inputs, "Autocomplete", "TagsInput", "FileInput", "Button", "Checkbox", "Switch", "Radio", "SegmentedControl"];
+const small = [
+  ...inputs,
+  "Autocomplete",
+  "TagsInput",
+  "FileInput",
+  "Button",
+  "Checkbox",
+  "Switch",
+  "Radio",
+  "SegmentedControl",
+];
 
 export const theme = createTheme({
   colors: {

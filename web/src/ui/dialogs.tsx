@@ -26,7 +26,11 @@ export function DialogForm<Result>({ action, danger, onSubmit, afterwards, child
       onSubmit={(event) => {
         event.preventDefault();
         submit.mutate(undefined, {
- onSuccess: (result) => { modals.closeAll(); afterwards?.(result); } });
+          onSuccess: (result) => {
+            modals.closeAll();
+            afterwards?.(result);
+          },
+        });
       }}
     >
       <Stack gap="sm">

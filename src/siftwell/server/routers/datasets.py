@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
+from pydantic import Field
 
 from siftwell.access.permits import stored_keys
 from siftwell.access.refusals import NotFound
@@ -90,7 +91,7 @@ class DatasetEdit(Model):
     """What is left out stays as it is."""
 
     name: Line | None = None
-    details: Details = Details()
+    details: Details = Field(default_factory=Details)
 
 
 class ColumnEdit(Model):

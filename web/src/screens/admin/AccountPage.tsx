@@ -17,8 +17,8 @@ export function AccountPage() {
           title="API keys"
           description={
             <>
-              A key can do whatever you can. <Anchor href="/api/openapi.json">The API's description</Anchor> lists
-              every route.
+              A key can do whatever you can. <Anchor href="/api/openapi.json">The API's description</Anchor> lists every
+              route.
             </>
           }
           actions={<Button onClick={() => openDialog("New API key", <NewApiKey />)}>New API key</Button>}

@@ -62,7 +62,8 @@ export function Pins({ of: key }: { of: Key }) {
           {
             label: "Unpin",
             danger: true,
-            onClick: () => confirm({ title: `Unpin from ${label}?`, message: effect, action: "Unpin", onConfirm: remove }),
+            onClick: () =>
+              confirm({ title: `Unpin from ${label}?`, message: effect, action: "Unpin", onConfirm: remove }),
           },
         ]}
         empty={

@@ -12,13 +12,24 @@ type Material = Schemas["KeyMaterial"];
 type Origin = Key["kind"] | "generate";
 
 const ORIGINS: Record<Origin, { label: string; description: string }> = {
-  password: { label: "A password", description: "For Excel, zip, AES Crypt, OpenSSL and OpenPGP files, and keyed_hash." },
+  password: {
+    label: "A password",
+    description: "For Excel, zip, AES Crypt, OpenSSL and OpenPGP files, and keyed_hash.",
+  },
   generate: { label: "A new OpenPGP key pair", description: "Others encrypt files for you with its public key." },
   key_pair: { label: "An OpenPGP private key", description: "One that you have already." },
   public_key: { label: "Someone's OpenPGP public key", description: "To encrypt exports for them." },
 };
 
-function MaterialFields({ kind, value, onChange }: { kind: Origin; value: Material; onChange: (to: Material) => void }) {
+function MaterialFields({
+  kind,
+  value,
+  onChange,
+}: {
+  kind: Origin;
+  value: Material;
+  onChange: (to: Material) => void;
+}) {
   const field = (name: keyof Material) => ({
     value: value[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) => onChange({ ...value, [name]: target.value }),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import datetime as dt
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, Row, Text, func, or_, select
 
 from siftwell.catalog import names, spaces
 from siftwell.catalog.tables import events
@@ -31,12 +32,17 @@ def latest(db: Connection, space_id: int | None, limit: int, before: int | None,
     if before is not None:
         query = query.where(events.c.id < before)
     if search := names.storable(search.strip()):
-        texts = events.c.kind, events.c.subject, events.c.details["by"].as_string()
+        in_words = func.replace(func.replace(events.c.kind, ".", " "), "_", " ", type_=Text)
+        texts = events.c.kind, in_words, events.c.subject, events.c.details["by"].as_string()
         query = query.where(or_(*(text.icontains(search, autoescape=True) for text in texts)))
     paths = {space.id: space.path for space in spaces.every(db)}
     return [
-        Entry(
-            row.id, row.time, row.details.pop("by", None), paths.get(row.space_id), row.kind, row.subject, row.details
-        )
+        Entry(row.id, row.time, row.details.get("by"), paths.get(row.space_id), row.kind, row.subject, _shown(row))
         for row in db.execute(query)
     ]
+
+
+def _shown(row: Row[Any]) -> dict[str, Any]:
+    """The server's folders are none of a user's business."""
+    details = {name: value for name, value in row.details.items() if name != "by"}
+    return details | {"file": PurePath(details["file"]).name} if details.get("file") else details

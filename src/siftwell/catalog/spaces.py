@@ -48,12 +48,13 @@ def get(db: Connection, path: str | None) -> SpaceInfo:
 def every(db: Connection) -> list[SpaceInfo]:
     columns = spaces.c.id, environments.c.id, environments.c.name, spaces.c.name, spaces.c.description
     found = [SpaceInfo(*row) for row in db.execute(select(*columns).join_from(spaces, environments))]
-    return sorted(found, key=lambda space: (space.environment, space.name))
+    return sorted(found, key=lambda space: (space.environment != DEFAULT, space.environment, space.name))
 
 
 def every_environment(db: Connection) -> dict[str, str]:
     """The description of each."""
-    return dict(sorted((row.name, row.description) for row in db.execute(select(environments))))
+    rows = sorted(db.execute(select(environments)), key=lambda row: (row.name != DEFAULT, row.name))
+    return {row.name: row.description for row in rows}
 
 
 def create_environment(db: Connection, name: str, description: str) -> None:

@@ -35,6 +35,10 @@ _Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows 
 _Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
 
 
+def _unheard(phase: str) -> None:
+    """Not a lambda, since options are sent to workers."""
+
+
 @dataclass(frozen=True)
 class Options:
     engine: str = "duckdb"
@@ -49,7 +53,7 @@ class Options:
     row_limit: int | None = None  # of the `outputs`
     trace: bool = False
     intake: Intake = field(default_factory=Intake)
-    on_phase: Callable[[Literal["computing", "publishing"]], None] = lambda phase: None  # may raise, to stop the run
+    on_phase: Callable[[Literal["computing", "publishing"]], None] = _unheard  # may raise, to stop the run
     key: str | None = None  # the same for every attempt of one run, which is then published once
     fence: Callable[[], None] | None = None  # raises if the run may no longer publish
 

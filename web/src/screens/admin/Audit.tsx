@@ -58,7 +58,16 @@ export function Audit() {
                 cell: ({ time }) =>
                   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
               },
-              { title: "Who", width: 130, cell: ({ user }) => user ?? <Text c="dimmed">Not signed in</Text> },
+              {
+                title: "Who",
+                width: 130,
+                cell: ({ user }) =>
+                  user ?? (
+                    <Text c="dimmed" title="The command line, the server itself, or someone not signed in">
+                      —
+                    </Text>
+                  ),
+              },
               { title: "What", width: 190, cell: ({ kind }) => capitalised(kind).replace("Api ", "API ") },
               { title: "Subject", width: 170, cell: ({ subject }) => subject },
               { title: "Space", width: 150, cell: ({ space }) => space },

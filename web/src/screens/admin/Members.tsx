@@ -62,7 +62,7 @@ export function Members() {
                   />
                 ),
               },
-              { title: "", width: "50%", cell: ({ role }) => <Text c="dimmed">{CAN[role]}</Text> },
+              { title: "What that allows", width: "50%", cell: ({ role }) => <Text c="dimmed">{CAN[role]}</Text> },
             ]}
             actions={(member) => [{ label: "Remove", danger: true, onClick: () => remove(member) }]}
           />

@@ -99,7 +99,7 @@ export function Spaces() {
                       ),
                     },
                     { title: "Description", cell: (space) => <Text c="dimmed">{space.description}</Text> },
-                    { title: "Number", width: 90, align: "right", cell: ({ id }) => id },
+                    { title: "Id", width: 90, align: "right", cell: ({ id }) => id },
                   ]}
                   actions={actions}
                 />

@@ -55,8 +55,8 @@ export function Pins({ of: key }: { of: Key }) {
         rows={pins}
         name={({ label }) => label}
         columns={[
-          { title: "To", width: 160, cell: ({ kind }) => <Text c="dimmed">{kind}</Text> },
-          { title: "", cell: ({ label }) => label },
+          { title: "Kind", width: 160, cell: ({ kind }) => <Text c="dimmed">{kind}</Text> },
+          { title: "Where", cell: ({ label }) => label },
         ]}
         actions={({ label, effect, remove }) => [
           {

@@ -1,12 +1,17 @@
 """Reading and working the grid."""
 
+import html
 import re
 
 from playwright.sync_api import expect
 
 
 def cell(page, row, column):
-    return page.locator(f'[row-index="{row}"] [col-id="column:{column}"]')
+    return page.locator(f'[row-index="{row}"] [col-id="column:{html.escape(column)}"]')
+
+
+def heading(page, column):
+    return page.locator(f'[role="columnheader"][col-id="column:{html.escape(column)}"]')
 
 
 def expect_rows(page, count):

@@ -66,8 +66,8 @@ export function Grid({ table, stale = false, sort, onSort, onOpen, cellMenu, col
   function headingAt(target: EventTarget): Column | undefined {
     const element = target as HTMLElement;
     if (stale || element.closest(".ag-header-cell-resize")) return undefined;
-    const id = element.closest(".ag-header-cell")?.getAttribute("col-id");
-    return table.columns[columnDefs.find(({ colId }) => colId === id)?.context];
+    // The index counts from 1, and the rows' numbers come first.
+    return table.columns[Number(element.closest(".ag-header-cell")?.getAttribute("aria-colindex")) - 2];
   }
 
   function open(event: { target: EventTarget | null; clientX: number; clientY: number }, items: ReactNode) {

@@ -1,7 +1,9 @@
 """Opening, checking and saving workflow files."""
 
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +91,9 @@ def test_formulas_are_parsed_only_if_there_are_any():
 )
 def test_check_foresees_a_column_of_the_wrong_kind(folder, step, said):
     assert problems(folder, step) == [(6, message) for message in said]
+
+
+@pytest.mark.parametrize("only_ascii", [True, False])
+def test_json_means_what_it_does_as_json(only_ascii):
+    data = {"text": "a\u2028 b\x85c\x7f 😀 \\ud83d\\ude00 \ufeff"}
+    assert Document(json.dumps(data, ensure_ascii=only_ascii), Path("workflow")).data == data

@@ -11,7 +11,7 @@ steps:
   checks:
     type: validate
     input: customers
-    groups: [{name: contact, fail_threshold: 95%}]
+    groups: [{name: contact, pass_threshold: 98%, fail_threshold: 95%}]
     rules:
       - {name: has_country, check: country is not null}
       - {name: email_has_at, group: contact, check: "contains(email, '@')"}
@@ -93,13 +93,14 @@ def test_a_consumer_sees_only_what_is_exposed(page, new_page, server, space, api
     api.put(f"{space.api}/roles/user/{user['id']}", json={"role": "consumer"}).raise_for_status()
     reader = new_page()
     reader.request.post(f"{server.url}/api/session", data=account)
-    reader.goto(space.url)
+    reader.goto(f"{space.url}/reports")
     chart = reader.get_by_role("img", name="Spend by country")
     chart.hover(position={"x": chart.bounding_box()["width"] * 0.67, "y": 150})
     expect(chart).to_contain_text("<b>bold</b>")
     assert reader.locator("main").locator("img, b").count() == 0
     expect(reader.get_by_text("Private")).to_have_count(0)
     shot("consumer", reader)
+    reader.get_by_role("link", name="Views").click()
     reader.get_by_role("link", name="Everyone").click()
     choose(reader, cell(reader, 0, "country"), "Keep these rows")
     expect_rows(reader, 200)

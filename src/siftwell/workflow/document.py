@@ -24,6 +24,8 @@ MAX_DEPTH = 40
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,37})(\.[0-9]{1,38})?")
+# In JSON's strings: an escaped backslash, a character in two halves, or one that YAML refuses or ends a line at.
+_UNLIKE_YAML = re.compile(r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _QUOTING = (
     "Put quotes around a value that starts with a quote or holds `: ` or ` #`, and around `${name}` inside [ ] or { }."
 )
@@ -98,7 +100,7 @@ class Document:
         yaml = YAML(typ="base", pure=True)
         yaml.max_depth = MAX_DEPTH
         try:
-            root = yaml.compose(self._content)
+            root = yaml.compose(_as_yaml(self._content))
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             problem = "it is nested too deeply" if "depth" in str(error.problem) else error.problem
@@ -156,6 +158,23 @@ class Document:
 
     def _error(self, message: str, line: int | None, hint: str | None = None) -> WorkflowError:
         return WorkflowError(message, hint, place=Place(str(self.path), line))
+
+
+def _as_yaml(content: bytes) -> bytes:
+    """JSON is YAML, but for how a few characters are written."""
+    if not content.lstrip().startswith(b"{"):
+        return content
+    import json
+
+    def escaped(found: re.Match[str]) -> str:
+        character = json.loads(f'"{found[0]}"')
+        return f"\\U{ord(character):08x}"
+
+    try:
+        json.loads(text := content.decode())
+    except (ValueError, RecursionError):
+        return content
+    return _UNLIKE_YAML.sub(escaped, text).encode()
 
 
 def plain_value(text: str) -> Any:

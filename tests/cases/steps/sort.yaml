@@ -37,3 +37,7 @@ declared text sorts as text:
   given: {text: "a,b\n9,y\n10,x\nn/a,z\n", types: {a: text}}
   step: {by: a}
   gives: "a,b\n10,x\n9,y\nn/a,z\n"
+stray words can go last instead:
+  given: "a,b\nn/a,z\n10,x\n,w\n9,y\nask,v\n"
+  step: {by: a, non_numeric: last}
+  gives: "a,b\n9,y\n10,x\nask,v\nn/a,z\n,w\n"

@@ -31,10 +31,10 @@ from siftwell.sql.expr import Expr, any_of, equal, is_true, missing, negate
 from siftwell.sql.formula import Formula
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, SortKey
+from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
-from siftwell.sql.text import views
+from siftwell.steps.shape.sort import lenient_keys
 from siftwell.workflow.graph import Port
 
 _GROUP_ROWS = 8192
@@ -109,13 +109,8 @@ def arranged(relation: Relation, how: Arrangement, knowledge: Knowledge) -> Rela
         test = scope.let(is_true(scope.strictly(Binder(scope, Formula(how.where)).condition)))
         relation = scope.relation(relation.columns).where(test)
     if how.sort:
-        scope, keys = Scope(relation, knowledge), []
-        for one in how.sort:
-            value = relation.column(one.column)
-            with scope.catching():  # a stray word is what somebody who sorts a grid is looking for: it goes last
-                natural = views.ordered(scope, value, settle=False)
-            ranks = [natural, value] if natural.type != value.type else [value]
-            keys += [SortKey(scope.let(rank), one.descending) for rank in ranks]
+        scope = Scope(relation, knowledge)
+        keys = [key for one in how.sort for key in lenient_keys(scope, relation.column(one.column), one.descending)]
         relation = scope.relation(relation.columns, [*keys, *relation.order])
     return relation
 

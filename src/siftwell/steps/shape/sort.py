@@ -3,11 +3,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from siftwell.sql.relation import Relation, SortKey
+from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, for_each, scope_of
@@ -25,6 +26,8 @@ class Sort(Step):
     """The rows to sort."""
     by: Annotated[list[str], one_or_more(str), Field(min_length=1)]
     """The columns, most important first, each optionally followed by `asc` or `desc`."""
+    non_numeric: Literal["stop", "last"] = "stop"
+    """With `last`, stray words come after the numbers or dates, and a column with two readings sorts as text."""
 
     def summary(self) -> str:
         return f"Sort by {', '.join(self.by)}"
@@ -32,11 +35,20 @@ class Sort(Step):
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
 
-        def key(_: int, item: str) -> SortKey:
+        def key(_: int, item: str) -> list[SortKey]:
             directed = re.fullmatch(r"(.+?)\s+(asc|desc)(?:ending)?", item, re.IGNORECASE | re.DOTALL)
             name, direction = directed.groups() if directed and item not in scope.input.columns else (item, "asc")
-            value = scope.strictly(partial(views.ordered, scope, scope.input.column(name)))
-            return SortKey(scope.let(value), descending=direction.lower() == "desc")
+            value, descending = scope.input.column(name), direction.lower() == "desc"
+            if self.non_numeric == "last":
+                return lenient_keys(scope, value, descending)
+            return [SortKey(scope.let(scope.strictly(partial(views.ordered, scope, value))), descending)]
 
-        keys = for_each(context, "by", enumerate(self.by), key)
+        keys = [one for some in for_each(context, "by", enumerate(self.by), key) for one in some]
         return {MAIN_PORT: scope.relation(scope.input.columns, [*keys, *scope.input.order])}
+
+
+def lenient_keys(scope: Scope, value: Value, descending: bool) -> list[SortKey]:
+    with scope.catching():
+        natural = views.ordered(scope, value, settle=False)
+    ranks = [natural, value] if natural.type != value.type else [natural]
+    return [SortKey(scope.let(rank), descending) for rank in ranks]

@@ -35,7 +35,7 @@ export function ViewReader({ name }: { name: string }) {
     <Page
       fill
       title={name}
-      parents={[{ label: "Reports", to: link("reports") }]}
+      parents={[{ label: "Views", to: link("views") }]}
       detail={<Size preview={preview} />}
       actions={<DownloadMenu name={name} fetchFile={fetchFile} disabled={!preview.table} />}
     >

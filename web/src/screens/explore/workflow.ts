@@ -52,7 +52,8 @@ class Chain {
 
   change(change: Change): void {
     if (change.kind === "sort") {
-      this.add("sorted", "sort", literally({ by: [`${change.column} ${change.descending ? "desc" : "asc"}`] }));
+      const by = [`${change.column} ${change.descending ? "desc" : "asc"}`];
+      this.add("sorted", "sort", literally({ by, non_numeric: "last" }));
     } else if (change.kind === "group") {
       const each = change.aggregates.map((one) => ({
         columns: [one.column],

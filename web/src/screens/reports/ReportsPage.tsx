@@ -3,7 +3,7 @@ import { IconChartBar } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { api, refresh, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { EmptyState, List, Loaded, notifyError, Page, RelativeTime, Section } from "@/ui";
+import { EmptyState, Loaded, notifyError, Page, RelativeTime, Section } from "@/ui";
 import { Shown } from "./panes";
 
 type Report = Schemas["Report"];
@@ -51,43 +51,21 @@ function WorkflowReports({ reports }: { reports: Report[] }) {
 }
 
 export function ReportsPage() {
-  const { path, link, may } = useSpace();
+  const { path, may } = useSpace();
   const consumer = !may("designer");
   const reports = api.useQuery("get", "/api/spaces/{space_id}/reports", { params: { path } });
-  const views = api.useQuery("get", "/api/spaces/{space_id}/views", { params: { path } }, { enabled: consumer });
-  const exposed = (consumer && views.data) || [];
   return (
     <Page title="Reports">
-      {exposed.length > 0 && (
-        <Section title="Views">
-          <List
-            rows={exposed}
-            name={({ name }) => name}
-            columns={[
-              {
-                title: "Name",
-                width: "30%",
-                cell: ({ name }) => (
-                  <Anchor component={Link} to={link(`explore?${new URLSearchParams({ view: name })}`)} fw={500}>
-                    {name}
-                  </Anchor>
-                ),
-              },
-              { title: "Summary", cell: ({ summary }) => summary },
-            ]}
-          />
-        </Section>
-      )}
       <Loaded query={reports}>
         {(all) =>
-          all.length || exposed.length || views.isLoading ? (
+          all.length ? (
             [...new Set(all.map(({ workflow }) => workflow))].map((name) => (
               <WorkflowReports key={name} reports={all.filter(({ workflow }) => workflow === name)} />
             ))
           ) : (
             <EmptyState icon={IconChartBar} title="There are no reports yet">
               {consumer
-                ? "The reports and views that this space's designers expose to you appear here."
+                ? "The reports that this space's designers expose to you appear here."
                 : "Add a chart or report step to a workflow and run it. What it showed in the latest run appears here."}
             </EmptyState>
           )

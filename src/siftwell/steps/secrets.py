@@ -48,7 +48,7 @@ class Secret(Settings):
     """The environment variable that holds it."""
     file: File | None = None
     """The file that holds it. A password is its first line."""
-    stored: KeyName | None = None
+    stored: KeyName | None = Field(default=None, title="Stored key")
     """The name of an encryption key in the studio."""
 
     _given: SecretStr | None = PrivateAttr(None)

@@ -6,7 +6,7 @@ import difflib
 from typing import Any
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.scalarstring import LiteralScalarString
+from ruamel.yaml.scalarstring import LiteralScalarString, SingleQuotedScalarString
 
 from siftwell.workflow.document import Document
 
@@ -88,4 +88,4 @@ def _styled(value: Any) -> Any:
         return items
     if isinstance(value, str) and "\n" in value and value.replace("\n", "").isprintable() and not value[0].isspace():
         return LiteralScalarString(value)
-    return value
+    return SingleQuotedScalarString(value) if value == "=" else value  # many YAML readers refuse a bare =

@@ -51,6 +51,6 @@ export const theme = createTheme({
 /** `--sw-line` draws the borders between panels, and `--sw-sunken` fills what lies behind them. */
 export const variables: CSSVariablesResolver = ({ colors }) => ({
   variables: {},
-  light: { "--sw-line": colors.gray[2], "--sw-sunken": colors.gray[0] },
-  dark: { "--sw-line": colors.dark[5], "--sw-sunken": colors.dark[8] },
+  light: { "--sw-line": colors.gray[2], "--sw-sunken": colors.gray[0], "--mantine-color-error": colors.red[9] },
+  dark: { "--sw-line": colors.dark[5], "--sw-sunken": colors.dark[8], "--mantine-color-error": colors.red[4] },
 });

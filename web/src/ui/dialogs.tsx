@@ -11,6 +11,8 @@ export function openDialog(title: string, children: ReactNode, size: string | nu
 interface FormProps<Result = unknown> {
   action: string;
   danger?: boolean;
+  /** The action has the focus at first, so that Enter takes it. */
+  ready?: boolean;
   /** The dialog closes when this succeeds, and shows why if it fails. */
   onSubmit: () => Promise<Result>;
   /** Once it has closed. */
@@ -19,7 +21,7 @@ interface FormProps<Result = unknown> {
 }
 
 /** The content of `openDialog`: fields, then Cancel and the action. */
-export function DialogForm<Result>({ action, danger, onSubmit, afterwards, children }: FormProps<Result>) {
+export function DialogForm<Result>({ action, danger, ready, onSubmit, afterwards, children }: FormProps<Result>) {
   const submit = useMutation({ mutationFn: onSubmit });
   return (
     <form
@@ -40,7 +42,12 @@ export function DialogForm<Result>({ action, danger, onSubmit, afterwards, child
           <Button variant="default" onClick={() => modals.closeAll()}>
             Cancel
           </Button>
-          <Button type="submit" color={danger ? "red" : undefined} loading={submit.isPending}>
+          <Button
+            type="submit"
+            data-autofocus={ready || undefined}
+            color={danger ? "red" : undefined}
+            loading={submit.isPending}
+          >
             {action}
           </Button>
         </Group>

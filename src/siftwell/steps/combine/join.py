@@ -51,7 +51,7 @@ class Join(Step):
     """The right table."""
     keys: Keys = Field(default_factory=list)
     """Names that both sides have, or pairs like `{left: id, right: customer_id}`."""
-    how: How = "inner"
+    how: How = Field(default="inner", title="Rows to give")
     """Which rows to give. `left_only` and `right_only` give one side's unmatched rows, with its columns alone."""
     match: Match = "exact"
     """`ignore_datatype` lets `1`, `01` and `1.0` match; `case_insensitive` lets `ABC` match `abc`."""

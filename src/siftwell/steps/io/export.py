@@ -43,7 +43,7 @@ class Export(Action, Encryption):
 
     input: Input
     """The rows to write."""
-    file: File
+    file: File = Field(examples=["result.xlsx", "result.csv", "result.parquet", "result_${yyyy-MM-dd}.csv"])
     """The file, relative to the workflow. Missing folders are created. A further ending, like .gz, packs it."""
     format: str | None = None
     """csv, tsv, psv, json, jsonl, parquet, xlsx or xls, if the file's ending does not say."""

@@ -34,7 +34,7 @@ class Rule(Settings):
     """A formula: true passes, false fails, unknown is skipped. A value that does not convert fails."""
     unique: Columns = Field(default_factory=list)
     """Instead of `check`: columns whose values together must not repeat. The same as `is_unique(...)`."""
-    where: Expression | None = None
+    where: Expression | None = Field(default=None, title="Only for rows where")
     """A formula for the rows that the rule is about. The others are skipped."""
     group: Name = DEFAULT_GROUP
     """The group that the rule belongs to."""

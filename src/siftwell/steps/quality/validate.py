@@ -95,7 +95,7 @@ class Validate(Step):
     """Thresholds and weights. Without them, any failing row makes its rule red."""
     by: Columns = Field(default_factory=list)
     """Columns by which to break the scores down, at the four ports that give scores."""
-    gate: bool = False
+    gate: bool = Field(default=False, title="Stop the run if a group is red")
     """Stop the run, with exit status 3, if a group is red. Only the report and `on_gate` actions are published."""
 
     @model_validator(mode="after")

@@ -66,11 +66,11 @@ class Condition(Settings):
 class Tested(Step):
     input: Input
     """The rows to test."""
-    where: Expression | None = None
+    where: Expression | None = Field(default=None, title="Formula")
     """A formula that is true for the rows that pass."""
     conditions: list[Condition] = Field(default_factory=list)
     """Instead of a formula: tests of single columns."""
-    combine: Literal["and", "or"] = "and"
+    combine: Literal["and", "or"] = Field(default="and", title="Combine the conditions with")
     """Whether a row must meet all the conditions, or one."""
 
     @model_validator(mode="after")

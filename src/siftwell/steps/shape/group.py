@@ -31,11 +31,11 @@ class Group(Step):
 
     input: Input
     """The rows to group."""
-    by: Columns = Field(default_factory=list)
+    by: Columns = Field(default_factory=list, title="Group by")
     """The key columns. Missing values form a group of their own."""
     aggregates: dict[Name, Expression] = Field(default_factory=dict)
     """New columns and their formulas, such as `sum(quantity * price)` or `count(*) filter (where paid)`."""
-    each: Annotated[list[Each], one_or_more(Each)] = Field(default_factory=list)
+    each: Annotated[list[Each], one_or_more(Each)] = Field(default_factory=list, title="For each of many columns")
     """Aggregates that each apply to many columns, such as `sum(value)`."""
     non_numeric: Literal["stop", "skip"] = "stop"
     """`skip` leaves out and counts the values that are no numbers, and gives zero if none is left."""

@@ -24,7 +24,7 @@ class Sort(Step):
 
     input: Input
     """The rows to sort."""
-    by: Annotated[list[str], one_or_more(str), Field(min_length=1)]
+    by: Annotated[list[str], one_or_more(str), Field(min_length=1, title="Sort by")]
     """The columns, most important first, each optionally followed by `asc` or `desc`."""
     non_numeric: Literal["stop", "last"] = "stop"
     """With `last`, stray words come after the numbers or dates, and a column with two readings sorts as text."""

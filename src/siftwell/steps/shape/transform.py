@@ -26,9 +26,9 @@ class Transform(Step):
 
     input: Input
     """The rows to change."""
-    each: Annotated[list[Each], one_or_more(Each)] = Field(default_factory=list)
+    each: Annotated[list[Each], one_or_more(Each)] = Field(default_factory=list, title="For each of many columns")
     """Formulas that each apply to many columns."""
-    set: dict[Name, Expression] = Field(default_factory=dict)
+    set: dict[Name, Expression] = Field(default_factory=dict, title="Compute columns")
     """Columns and their formulas. A column that exists is replaced in its place; others are added at the end."""
     add: dict[Name, Expression] = Field(default_factory=dict)
     """As `set`, but a column that already exists is an error."""

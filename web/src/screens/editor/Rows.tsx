@@ -1,0 +1,86 @@
+import { Box, Loader, Tabs, Text } from "@mantine/core";
+import { useRef } from "react";
+import { Prose } from "@/forms/Problems";
+import { Grid, PreviewGrid, type Table, usePreview } from "@/grid";
+import { counted, number } from "@/ui";
+import classes from "./Editor.module.css";
+import { kindOf, referenceTo } from "./graph";
+import { useEditor } from "./useEditor";
+
+/** The rows at the selected port. */
+export function Rows() {
+  const { step, port, links, overview, problemsOf } = useEditor();
+  if (step === undefined) {
+    return (
+      <section className={classes.rows} aria-label="Rows">
+        <Text c="dimmed" m="auto">
+          Select a step to see its rows.
+        </Text>
+      </section>
+    );
+  }
+  // What a step is given helps to fill it in, and is all that there is to see of an action.
+  const input = links.find(({ to }) => to === step)?.from;
+  const given = !port || (!overview.steps.get(step)?.ports[port] && problemsOf(step).length > 0);
+  const reference = given && input ? referenceTo(input) : port && referenceTo({ step, port });
+  const note = given && input ? (port ? "going in, while the step has a problem" : "going in") : "";
+  return <PortRows step={step} reference={reference} note={note} />;
+}
+
+function PortRows({ step, reference, note }: { step: string; reference: string | undefined; note: string }) {
+  const { asked, ports, port, show, overview, flow, kinds } = useEditor();
+  const preview = usePreview(reference ? { ...asked, port: reference } : null, 120);
+  const { problems, stale } = preview;
+  // While a formula is half typed, the last rows stay rather than flicker away.
+  const last = useRef<{ step: string; table: Table }>(null);
+  if (preview.table && !stale) last.current = { step, table: preview.table };
+  const kept = !preview.table && reference && last.current?.step === step ? last.current.table : undefined;
+  const table = preview.table ?? kept;
+  const about = (name: string) => kindOf(flow, kinds, step)?.ports.find((one) => one.name === name)?.description;
+  return (
+    <section className={classes.rows} aria-label="Rows">
+      <div className={classes.bar}>
+        <Text fw={600} truncate flex="none" maw={160}>
+          {step}
+        </Text>
+        {ports.length > 1 && (
+          <Tabs
+            className={classes.ports}
+            variant="pills"
+            value={port}
+            onChange={(one) => one && show({ step, port: one })}
+          >
+            <Tabs.List aria-label="Ports">
+              {ports.map((name) => {
+                const rows = overview.countsAreStale ? undefined : overview.counted.get(step)?.rows[name];
+                return (
+                  <Tabs.Tab key={name} value={name} aria-label={name} title={about(name)?.replaceAll("`", "")}>
+                    {name} {rows !== undefined && <small>{number(rows)}</small>}
+                  </Tabs.Tab>
+                );
+              })}
+            </Tabs.List>
+          </Tabs>
+        )}
+        <Text c="dimmed" size="xs" ml="auto" flex="none" role="status">
+          {stale ? "Updating" : kept ? "Out of date" : table?.count != null && `${counted(table.count, "row")} ${note}`}
+        </Text>
+        {stale && <Loader size={12} />}
+      </div>
+      {kept && problems[0] && (
+        <Box className={classes.notice}>
+          <Prose>{`${problems[0].message} ${problems[0].hint ?? ""}`}</Prose>
+        </Box>
+      )}
+      {table ? (
+        <Grid table={table} stale={stale || Boolean(kept)} />
+      ) : reference ? (
+        <PreviewGrid preview={preview} />
+      ) : (
+        <Text c="dimmed" m="auto">
+          Connect a step to this one to see the rows that it gets.
+        </Text>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,142 @@
+import { ActionIcon, SegmentedControl, Text, TextInput, ThemeIcon } from "@mantine/core";
+import { IconTrash } from "@tabler/icons-react";
+import { type SyntheticEvent, useState } from "react";
+import { FormContext, type Surroundings } from "@/forms/context";
+import { GroupField } from "@/forms/Group";
+import { ProblemText, Prose } from "@/forms/Problems";
+import { type Maybe, mappingOf, textOf, withEntry } from "@/forms/values";
+import classes from "./Editor.module.css";
+import { changed, downstream, kindOf, portAt, referenceTo, settingsOf } from "./graph";
+import { briefly, type Kind } from "./kinds";
+import { lookOf } from "./looks";
+import { useEditor } from "./useEditor";
+
+function useSurroundingsOf(step: string, kind: Kind): Surroundings {
+  const { flow, steps, links, overview, asked, portsOf, problemsOf } = useEditor();
+  const own = links.filter(({ to }) => to === step).map(({ from }) => referenceTo(from));
+  const later = downstream(links, step);
+
+  function columnsAt(reference: Maybe) {
+    const { step: from, port } = portAt(flow, textOf(reference));
+    return overview.steps.get(from)?.ports[port] ?? [];
+  }
+
+  const settings = settingsOf(flow, step);
+  const [first, second] = kind.input_settings.map((socket) => settings.get(socket));
+  const columns = kind.input_settings.some((socket) => settings.has(socket))
+    ? columnsAt(first)
+    : columnsAt(own[0] ?? step);
+  return {
+    settings,
+    columns,
+    sides: [columns, columnsAt(second)],
+    columnsAt,
+    inputs: [...steps.keys()]
+      .filter((one) => !later.has(one))
+      .flatMap((one) => portsOf(one).map((port) => referenceTo({ step: one, port }))),
+    parameters: [...mappingOf(flow.get("parameters")).keys()],
+    problems: problemsOf(step),
+    rows: own[0] === undefined ? undefined : { ...asked, port: own[0] },
+  };
+}
+
+function StepForm({ step, kind }: { step: string; kind: Kind }) {
+  const { draft } = useEditor();
+  const form = useSurroundingsOf(step, kind);
+  const { settings } = form;
+  const { alternatives, shape } = kind;
+  const [picked, pick] = useState(alternatives.find((name) => settings.has(name)) ?? alternatives[0] ?? "");
+  const given = alternatives.filter((name) => settings.has(name));
+  const chosen = given.length && !given.includes(picked) ? (given[0] as string) : picked;
+  const change = (next: Maybe) => draft.edit((flow) => changed(flow, ["steps", step], next));
+
+  function choose(name: string) {
+    pick(name);
+    change(given.reduce((rest, one) => (one === name ? rest : withEntry(rest, one, undefined)), settings));
+  }
+
+  const inputs = kind.input_settings
+    .filter((socket) => socket.split(".").length < 3)
+    .map((one) => one.split(".")[0] ?? "");
+  const unused = alternatives.filter((name) => name !== chosen && !given.includes(name));
+  const choices = alternatives.map((name) => ({
+    value: name,
+    label: shape.settings.find((one) => one.name === name)?.label ?? name,
+  }));
+  return (
+    <FormContext value={form}>
+      <GroupField
+        shape={shape}
+        value={settings}
+        onChange={change}
+        path={[]}
+        label={step}
+        main={[...new Set([...inputs, chosen, ...kind.main_settings])]}
+        hidden={["type", ...unused]}
+        headings={{ [chosen]: <SegmentedControl fullWidth mb={6} data={choices} value={chosen} onChange={choose} /> }}
+      />
+    </FormContext>
+  );
+}
+
+function StepName({ step }: { step: string }) {
+  const { steps, rename } = useEditor();
+  const [text, setText] = useState(step);
+  const name = text.trim();
+  const wrong =
+    name !== step && (steps.has(name) ? "This name is taken." : /[./$]/.test(name) && "Leave out . / and $.");
+  const finish = () => (name && name !== step && !wrong ? rename(step, name) : setText(step));
+  return (
+    <TextInput
+      className={classes.stepName}
+      aria-label="Name of the step"
+      value={text}
+      error={wrong}
+      onChange={({ target }) => setText(target.value)}
+      onBlur={finish}
+      onKeyDown={({ key }) => key === "Enter" && finish()}
+    />
+  );
+}
+
+export function StepSettings({ step }: { step: string }) {
+  const { flow, kinds, remove, problemsOf } = useEditor();
+  const kind = kindOf(flow, kinds, step);
+  const { Picture, color } = lookOf(kind);
+  const [help, setHelp] = useState<string>();
+  const explain = ({ target }: SyntheticEvent) =>
+    setHelp((target as HTMLElement).closest<HTMLElement>("[data-help]")?.dataset.help);
+  return (
+    <>
+      <div className={classes.bar}>
+        <ThemeIcon variant="light" color={color} size={22}>
+          <Picture size={14} />
+        </ThemeIcon>
+        <StepName step={step} />
+        <Text c="dimmed" size="xs">
+          {kind?.title}
+        </Text>
+        <ActionIcon aria-label="Delete the step" title="Delete the step" onClick={() => remove([step])}>
+          <IconTrash size={15} />
+        </ActionIcon>
+      </div>
+      <div className={classes.form} id="step-settings" tabIndex={-1} onFocusCapture={explain}>
+        {kind ? (
+          <StepForm key={kind.type} step={step} kind={kind} />
+        ) : (
+          <>
+            {problemsOf(step).map((problem, index) => (
+              <ProblemText key={index} problem={problem} />
+            ))}
+            <Text mt="xs">Its settings are kept as they are. You can change them in the YAML view.</Text>
+          </>
+        )}
+      </div>
+      {kind && (
+        <div className={classes.help} aria-live="polite">
+          <Prose>{help || briefly(kind)}</Prose>
+        </div>
+      )}
+    </>
+  );
+}

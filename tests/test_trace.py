@@ -60,6 +60,27 @@ def test_the_balance(folder, step, ports, balance):
     assert {fate: rows for fate, rows in result.balance.items() if rows} == {"read": 5, **balance}
 
 
+def test_the_steps_inside_a_workflow_step_are_traced(folder):
+    sources = write_sources(folder, {"people": "id,name\n1,Ann\n2,Bob\n3,Cy\n", "orders": TABLES["orders"]})
+    inner = sources | {name: STEPS[name] for name in ("live", "joined")}
+    inner |= {
+        "kept": {"type": "export", "input": "live", "file": "l.csv"},
+        "out": {"type": "output", "input": "joined"},
+    }
+    write_workflow(folder, inner).rename(folder / "inner.yaml")
+    step = {"type": "workflow", "file": "inner.yaml", "inputs": {"orders": "orders"}}
+    result = traced(folder, {"orders": sources["orders"], "it": step}, outputs=["it"])
+    assert {one.step: one.fates for one in result.trace if one.fates} == {
+        "orders": {"read": 5},
+        "it/people": {"read": 3},
+        "it/live": {"filtered": 1, "copied": 4},
+        "it/joined": {"filtered": 2, "added": 1, "merged": 3},
+        "it/kept": {"written": 4},
+        "it": {"written": 3},
+    }
+    assert [note.step for note in result.notes if "multiplies" in note.text] == ["it/joined"]
+
+
 def test_the_command_shows_it(folder, cli):
     flow = write_workflow(
         folder,

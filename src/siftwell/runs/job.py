@@ -111,6 +111,7 @@ class Job:
         self._needs: dict[str, set[str]] = {}
         self._on_gate: set[str] = set()
         self._matches: dict[str, Matches] = {}
+        self._traced = {"": (self.workflow, self._level.relations)}
 
     def build(self, only: Collection[str] | None = None) -> None:
         """Raises one error for every problem that shows without reading rows."""
@@ -120,7 +121,7 @@ class Job:
         if self.tracing and only is None:
             from siftwell.runs.trace import trace
 
-            trace(self.workflow, self._level.relations, self._matches, self.wanted.values(), self.observe)
+            trace(self._traced, self._matches, self.wanted.values(), self.observe)
 
     def _build_level(self) -> None:
         level = self._level
@@ -243,6 +244,8 @@ class Job:
             self._level, knowledge.setting = outer, setting
         if not all(port in inner.relations for port in wanted.values()):
             raise _Unbuilt
+        if port is None and not sealed:  # a view is traced as a source
+            self._traced[inner.prefix] = workflow, inner.relations
         return {reference: inner.relations[port] for reference, port in wanted.items()}
 
     def _refuse_endless(self, key: str, workflow: Workflow) -> None:
@@ -293,8 +296,7 @@ class Job:
         self.observations.append(Observation(query, (lambda rows, findings: None) if self._level.sealed else record))
 
     def account(self, matches: Matches) -> None:
-        if self._level.outer is None:
-            self._matches[self.step] = matches
+        self._matches[self.step] = matches
 
     def refuse_in_view(self, deed: str) -> None:
         if self._level.in_view:

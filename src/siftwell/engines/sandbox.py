@@ -28,7 +28,8 @@ MAX_LENGTH = 100_000
 _QUERIES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 # Any other tells about the machine, runs further SQL, or changes a setting.
 _TABLE_FUNCTIONS = ("range", "generate_series", "unnest", "json_each", "json_tree")
-_REFUSED_FUNCTIONS = {"current_setting", "json_execute_serialized_sql", "json_serialize_plan", "sleep_ms"}
+_REFUSED_FUNCTIONS = {"current_setting", "json_execute_serialized_sql", "json_serialize_plan", "sleep_ms", "uuidv7"}
+_ORDERING = {"min", "max", "least", "greatest", "median"}
 _CLOCKS = {
     "{0}": ("now", "get_current_timestamp", "transaction_timestamp", "current_localtimestamp"),
     "CAST({0} AS DATE)": ("today", "current_date"),
@@ -66,6 +67,12 @@ class Sandbox:
         if kinds & {"STAR", "POSITIONAL_REFERENCE", "NATURAL"} or self._renames_or_bundles():
             return True
         return loosely(column).replace('"', '""') in loosely(self._query)
+
+    def orders_by(self, column: str) -> bool:
+        """Whether the query sorts a column of this name as it is, takes its least or greatest, or uses < on it."""
+        terms = [term for node in self._nodes for term in _ordered_terms(node) if "column_names" in term]
+        redefined = {str(node.get("alias")).lower() for node in self._nodes if "class" in node}
+        return column.lower() in {term["column_names"][-1].lower() for term in terms} - redefined
 
     def _renames_or_bundles(self) -> bool:
         """Whether it names a table's columns by position, or takes a whole row as one value."""
@@ -113,7 +120,7 @@ class Sandbox:
         for start, end in zip(starts, [*starts[1:], None], strict=True):
             if re.match(rb"""(?:e?'[^']*|"[^"]*) \$siftwell """, marked[start:end], re.IGNORECASE):
                 raise WorkflowError("A parameter is a value, and cannot stand inside quotes.", "Join it on with ||.")
-        text = PARAMETER.sub(variable, query)
+        text = _without_semicolon(PARAMETER.sub(variable, query))
         for name, number in numbers.items():
             self._db.execute(f"SET VARIABLE p{number} = {DUCKDB.constant(parameters[name])}")
         return text
@@ -124,7 +131,9 @@ class Sandbox:
             raise WorkflowError(f"The query cannot be read: {reason_of(tree['error_message'])}")
         kinds = {node.get("type") for node in _nodes(tree) if "cte_map" in node}
         if tree["error"] or len(tree["statements"]) != 1 or not kinds <= _QUERIES:
-            raise WorkflowError("The query must be one SELECT.")
+            pivots = re.search(r"\bpivot\b", self._query, re.IGNORECASE)
+            hint = "A PIVOT must list its values, as in ON year IN (2024, 2025). `rows_to_columns` finds them for you."
+            raise WorkflowError("The query must be one SELECT.", hint if pivots else None)
         return tree
 
     def _refuse_other_tables(self) -> None:
@@ -151,7 +160,26 @@ class Sandbox:
             if str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             suggestion = re.search(r"^(?:Did you mean|Candidate bindings).*", str(error), re.MULTILINE)
-            raise kind(f"The query failed: {reason_of(error)}", suggestion and suggestion[0]) from None
+            raise kind(
+                f"The query failed: {reason_of(error).replace('!.', '.')}", suggestion and suggestion[0]
+            ) from None
+
+
+def _without_semicolon(query: str) -> str:
+    """The engine puts the query inside another, where it cannot have a closing one."""
+    text = query.encode()
+    for start, kind in reversed(duckdb.tokenize(query)):
+        if kind != duckdb.token_type.comment and text[start : start + 1] != b";":
+            break
+        text = text[:start]
+    return text.decode()
+
+
+def _ordered_terms(node: Mapping[str, Any]) -> list[Any]:
+    if re.match("COMPARE_(LESS|GREATER|BETWEEN)", node.get("type", "")):
+        return [node[key] for key in ("left", "right", "input") if key in node]
+    arguments = node.get("arguments", []) if str(node.get("function_name")).lower() in _ORDERING else []
+    return [one["expression"] for one in [*arguments, *node.get("orders", [])]]
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

@@ -66,3 +66,29 @@ no second statement:
 no writing:
   step: {query: "with a as (copy (select 1) to 'out.csv') select 1"}
   error: must be one SELECT
+a closing semicolon and a remark:
+  step: {query: "select 'é;' as a; -- that is all"}
+  gives: "a\né;\n"
+a pivot needs its values:
+  given: "a,b\n1,x\n"
+  step: {inputs: {t: in}, query: pivot t on b using sum(a)}
+  error: A PIVOT must list its values
+no time of day by the back door:
+  step: {query: select uuidv7()}
+  error: cannot call 'uuidv7'
+numbers with a stray word are not sorted as text:
+  given: &stray "amount,name,zip\n9,b,10001\n10,a,04101\nn/a,c,04101\n"
+  step: {inputs: {t: in}, query: "from t where amount <> 'n/a' order by t.Amount"}
+  error: ["'n/a' in column 'amount' is not a number", line 4]
+nor is their greatest taken as text:
+  given: *stray
+  step: {inputs: {t: in}, query: select max(amount) over () from t}
+  error: "'n/a' in column 'amount' is not a number"
+nor are dates with two readings compared as text:
+  given: "day,n\n03/04/2019,1\n01/05/2019,2\n"
+  step: {inputs: {t: in}, query: "from t where day > '02/04/2019'"}
+  error: whether the day or the month comes first
+words, codes and what the query converts can be sorted:
+  given: *stray
+  step: {inputs: {t: in}, query: "select try_cast(amount as int) as amount, name from t order by zip, amount, name"}
+  gives: "amount,name\n10,a\n,c\n9,b\n"

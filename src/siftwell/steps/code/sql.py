@@ -28,6 +28,10 @@ class Sql(Step):
     The query sees each column in the type that all its values prove, and can read nothing but the
     inputs. `${name}` is a value. `now()` is the run time, and a query gives the same rows in the same
     order on every run. For that it runs on one thread, on this machine, whatever the engine.
+
+    A column of decimals has as many places as its longest value, so `1.1` beside `2.25` comes out as `1.10`;
+    declare it as text in its source to keep it as written. Numbers or dates with a stray word among them are
+    text: to sort them by name, or to use `min`, `max` or `<` on them, stops the run and names the word.
     """
 
     input_settings: ClassVar = ("inputs.*",)
@@ -53,7 +57,7 @@ class Sql(Step):
     def _run(self, context: Context, output: ParquetFile) -> dict[str, Type]:
         spill = context.tools.scratch_file()
         with closing(Sandbox(*as_written(self.query), spill, context.memory_bytes)) as sandbox:
-            tables = stage(context, list(self.inputs.values()), sandbox.may_read)
+            tables = stage(context, list(self.inputs.values()), sandbox.may_read, sandbox.orders_by)
             for name, table in zip(self.inputs, tables, strict=True):
                 sandbox.define(name, *table)
             files = [table.file for table in tables if table.file]

@@ -72,10 +72,12 @@ class Grouping:
     def finish(self, order: Sequence[SortKey] | None = None) -> Scope:
         """A scope over the groups, which are in the order of their keys unless another is given."""
         measures = {ref: measure for measure, ref in self._measures.items()}
-        node = aggregate_early(Aggregate(self.scope.node, self._refs, measures), self.scope.knowledge)
+        node, telling = aggregate_early(Aggregate(self.scope.node, self._refs, measures), self.scope.knowledge)
         groups = Scope(Relation(node, self.keys), self.scope.knowledge)
         if order is None:
-            order = key_order(groups, list(self.keys.values()))
+            keys = list(self.keys.values())
+            needed = max((index + 1 for index, key in enumerate(keys) if key.refs & telling), default=0)
+            order = key_order(groups, keys[:needed])
         return Scope(groups.relation(self.keys, order), self.scope.knowledge)
 
     def apply(self, name: str, values: Sequence[Callable[[], Value]], included: Expr) -> Value:

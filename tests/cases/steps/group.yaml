@@ -57,3 +57,15 @@ a bare column is refused:
   given: "k,v\nx,1\n"
   step: {by: k, aggregates: {v: v}}
   error: has many values in a group
+grouped by the key of a join:
+  given:
+    in: &lines "k,v\n10,1\n9,2\n10,3\n9,4\n7,5\n,6\n10,7\n9,8\n10,9\n9,10\n10,11\n9,12\n10,13\n"
+    names: "k,name\n10,ten\n9,nine\n,none\n,none\n"
+  step: &by_key {input: joined, by: [k, name], aggregates: {n: count(*), total: sum(v), most: max(v)}}
+  more: &joined {joined: {type: join, left: in, right: names, keys: k}}
+  gives: "k,name,n,total,most\n9,nine,5,36,12\n10,ten,6,44,13\n"
+grouped by a key that the other side repeats:
+  given: {in: *lines, names: "k,name\n10,ten\n9,nine\n9,nine\n10,X\n"}
+  step: *by_key
+  more: *joined
+  gives: "k,name,n,total,most\n9,nine,10,72,12\n10,X,6,44,13\n10,ten,6,44,13\n"

@@ -66,3 +66,16 @@ def test_a_failure_is_named(folder, code, settings, message):
 )
 def test_everyday_python_and_pandas(folder, code, rows):
     assert run_steps(folder, script(folder, code), ["it"])[1]["it"] == rows
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"type": "sql", "query": "select max(late) + 1 as n from t"},
+        {"type": "script", "code": "INPUT_DATA[0].assign(n=INPUT_DATA[0].late + 1)[['n']].dropna()"},
+    ],
+)
+def test_check_does_not_take_a_column_that_starts_empty_for_text(folder, step):
+    steps = write_sources(folder, {"t": "id,late\n" + "1,\n" * 20_000 + "2,5\n"}) | {"it": {"inputs": "t", **step}}
+    assert not siftwell.check(write_workflow(folder, steps))
+    assert run_steps(folder, steps, ["it"])[1]["it"] == "n\n6\n"

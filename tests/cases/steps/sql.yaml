@@ -92,3 +92,18 @@ words, codes and what the query converts can be sorted:
   given: *stray
   step: {inputs: {t: in}, query: "select try_cast(amount as int) as amount, name from t order by zip, amount, name"}
   gives: "amount,name\n10,a\n,c\n9,b\n"
+numbers that come out as text still sort as numbers:
+  given: *stray
+  step: {inputs: {t: in}, query: "select amount from t where amount <> 'n/a'"}
+  more: {sorted: {type: sort, input: it, by: amount}}
+  gives: {sorted: "amount\n9\n10\n"}
+declared text stays text:
+  given: {in: {text: "code,n\n9,1\n10,2\n", types: {code: text}}}
+  step: {inputs: {t: in}, query: select code from t}
+  more: {sorted: {type: sort, input: it, by: code}}
+  gives: {sorted: "code\n10\n9\n"}
+columns that differ only in case:
+  given: "k,v\na,1\nA,2\n"
+  more: {wide: {type: rows_to_columns, input: in, names_from: k, values_from: v}}
+  step: {inputs: wide, query: from wide}
+  error: SQL cannot tell apart the columns 'a' and 'A'

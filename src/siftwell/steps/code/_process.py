@@ -22,8 +22,8 @@ from siftwell.engines.duckdb import empty_table
 from siftwell.errors import DataError, Place, WorkflowError
 from siftwell.sql.expr import Scalar
 from siftwell.sql.tables import ParquetFile
-from siftwell.sql.types import Type
 from siftwell.startup import reveal_pandas
+from siftwell.steps.code._staging import Staged
 
 _LOG_LINES, _LOG_LINE_BYTES = 200, 2000
 _POLL_SECONDS = 0.02
@@ -33,7 +33,7 @@ _INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
 @dataclass(frozen=True)
 class Task:
     code: str
-    inputs: Sequence[ParquetFile | Mapping[str, Type]]  # its rows, or only its columns
+    inputs: Sequence[Staged]
     parameters: Mapping[str, Scalar]
     folder: Path
     seconds: int
@@ -51,7 +51,7 @@ def run_script(task: Task, scratch: Path) -> Outcome:
     if not find_spec("pandas"):
         raise WorkflowError("Scripts need pandas.", 'Install it with pip install ".[script]".')
     scratch.mkdir()
-    inputs = [str(table.path) if isinstance(table, ParquetFile) else empty_table(table) for table in task.inputs]
+    inputs = [(str(file.path) if file else empty_table(columns), list(columns)) for columns, file in task.inputs]
     (scratch / "task").write_bytes(pickle.dumps((task.code, inputs, dict(task.parameters))))
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= dict.fromkeys(["HOME", "TMPDIR"], str(scratch)) | {"TZ": "UTC", "PYTHONHASHSEED": "0"}

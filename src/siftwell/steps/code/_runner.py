@@ -24,6 +24,11 @@ def _end_with_parent(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL) if hasattr(os, "killpg") else os._exit(1)
 
 
+def _frame(rows: str | pyarrow.Table, names: list[str]) -> Any:
+    table = pyarrow.parquet.ParquetFile(rows).read() if isinstance(rows, str) else rows
+    return table.rename_columns(names).to_pandas(types_mapper=pandas.ArrowDtype)
+
+
 def _result(code: str, given: dict[str, Any]) -> Any:
     """Runs the code as the main module, so that `global`, `import *` and pickling work as they do in a file."""
     module = sys.modules["__main__"] = ModuleType("__main__")
@@ -88,8 +93,7 @@ def main(scratch: Path) -> None:
     Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     code, inputs, parameters = pickle.loads((scratch / "task").read_bytes())
-    tables = (pyarrow.parquet.ParquetFile(table).read() if isinstance(table, str) else table for table in inputs)
-    frames = [table.to_pandas(types_mapper=pandas.ArrowDtype) for table in tables]
+    frames = [_frame(rows, names) for rows, names in inputs]
     sys.path.append(os.getcwd())
     report: dict[str, Any]
     try:

@@ -15,7 +15,7 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, unique_names
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.code._process import Outcome, Task, run_script
-from siftwell.steps.code._staging import result_in, stage
+from siftwell.steps.code._staging import result_in, stage, unless_types_are_open
 from siftwell.steps.code._text import Verbatim, as_written
 from siftwell.steps.context import Context
 from siftwell.steps.findings import Findings, Note
@@ -26,7 +26,8 @@ class Script(Step):
     """Runs Python in a process of its own, and takes the pandas frame that it returns.
 
     `INPUT_DATA` is a list with a frame for each input. Its columns are Arrow-backed, so that decimals and
-    integers with gaps stay exact. What the script prints is shown in the run's notes. `siftwell check`
+    integers with gaps stay exact. They have the types that an [`sql`](sql.md) query sees. An index of labels comes
+    back as a column. What the script prints is shown in the run's notes. `siftwell check`
     learns its columns by running it on frames without rows, so it must work on those too.
 
     The script runs in the workflow's folder, with none of Siftwell's environment variables. It is
@@ -67,16 +68,17 @@ class Script(Step):
                 outcomes.append(self._run(context))
             [outcome] = outcomes
             types = [type for _, type in context.tools.describe(outcome.file)]
-        rows = result_in(outcome.file, dict(zip(unique_names(outcome.names), types, strict=True)))
+        rows = result_in(context, self.inputs, outcome.file, dict(zip(unique_names(outcome.names), types, strict=True)))
         context.observe(Query(rows.totals(rows=sql("count(*)"))), partial(_note_log, context.step, outcome.log))
         return {MAIN_PORT: rows}
 
     def _run(self, context: Context) -> Outcome:
         code = self._code(context)
-        inputs = [staged.file or staged.columns for staged in stage(context, self.inputs)]
+        inputs = stage(context, self.inputs)
         task = Task(code, inputs, self.parameters, context.path("."), self.time_limit, self.memory_limit)
         try:
-            return run_script(task, context.tools.scratch_file())
+            with unless_types_are_open(context, self.inputs, code):
+                return run_script(task, context.tools.scratch_file())
         except DataError as error:
             if context.checking and self.inputs:
                 error.hint = f"It was given frames without rows, to learn its columns. {error.hint or ''}".strip()

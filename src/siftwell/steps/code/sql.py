@@ -1,17 +1,18 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
 from siftwell.engines.sandbox import Sandbox
+from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.relation import Relation
 from siftwell.sql.tables import ParquetFile
 from siftwell.sql.types import Type
 from siftwell.steps.base import MAIN_PORT, Step
-from siftwell.steps.code._staging import result_in, stage
+from siftwell.steps.code._staging import result_in, stage, unless_types_are_open
 from siftwell.steps.code._text import Verbatim, as_written
 from siftwell.steps.context import Context
 from siftwell.steps.settings import Input, Name
@@ -52,13 +53,24 @@ class Sql(Step):
         if not columns:
             with context.at("query"):
                 columns.update(self._run(context, output))
-        return {MAIN_PORT: result_in(output, columns)}
+        return {MAIN_PORT: result_in(context, list(self.inputs.values()), output, columns)}
 
     def _run(self, context: Context, output: ParquetFile) -> dict[str, Type]:
         spill = context.tools.scratch_file()
         with closing(Sandbox(*as_written(self.query), spill, context.memory_bytes)) as sandbox:
-            tables = stage(context, list(self.inputs.values()), sandbox.may_read, sandbox.orders_by)
+            inputs = list(self.inputs.values())
+            tables = stage(context, inputs, sandbox.may_read, sandbox.orders_by)
             for name, table in zip(self.inputs, tables, strict=True):
+                _require_distinct(name, table.columns)
                 sandbox.define(name, *table)
             files = [table.file for table in tables if table.file]
-            return sandbox.run(context.knowledge.now, files, None if context.checking else output)
+            with unless_types_are_open(context, inputs, self.query):
+                return sandbox.run(context.knowledge.now, files, None if context.checking else output)
+
+
+def _require_distinct(table: str, names: Iterable[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.lower(), name)) != name:
+            problem = f"SQL cannot tell apart the columns {quoted(other)} and {quoted(name)} of {quoted(table)}."
+            raise WorkflowError(problem, "Rename one of them.")

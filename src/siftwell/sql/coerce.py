@@ -36,7 +36,7 @@ from siftwell.sql.types import (
 
 _USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN, "list": list_of(TEXT)}
 _EXAMPLES = {"number": "1234.5", "date": "'2024-01-31'", "time": "'17:30:00'", "boolean": "true"}
-_CODE = r" *(?:\+[0-9.]|-?0[0-9])[0-9 .,]*"
+CODE = r" *(?:\+[0-9.]|-?0[0-9])[0-9 .,]*"
 _FROM_TEXT = {"list": "Make one with split().", "record": "Read JSON text with json_value()."}
 
 
@@ -195,7 +195,7 @@ def to_one_choice(scope: Scope, values: Sequence[Value], conditions: Sequence[Ex
 
 def _holds_codes(scope: Scope, text: Value) -> bool:
     if isinstance(text.expr, Constant):
-        return bool(re.fullmatch(_CODE, str(text.expr.value)))
+        return bool(re.fullmatch(CODE, str(text.expr.value)))
     return views.origin_of(scope, text).reading("number").codes
 
 
@@ -203,7 +203,7 @@ def _watched_for_codes(scope: Scope, value: Value) -> Value:
     if value.type != TEXT or isinstance(value.expr, Constant) or (origin := views.origin_of(scope, value)).settled:
         return value
     text = scope.let(value)
-    return value.at(scope.let(when(op("fits", text, _CODE), origin.alarm(text, scope.knowledge), text)))
+    return value.at(scope.let(when(op("fits", text, CODE), origin.alarm(text, scope.knowledge), text)))
 
 
 def fitted(scope: Scope, value: Value, type: Type) -> Value:

@@ -31,3 +31,8 @@ an unknown column of the target:
   given: "a\n1\n"
   step: {dataset: d, map: {nme: a}}
   error: Did you mean 'name'?
+a leading zero is not lost to a column that happens to hold numbers:
+  datasets: {d: "zip\n10001\n"}
+  given: "zip\n90210\n04101\n"
+  step: {dataset: d}
+  error: ["line 3", "'04101' in column 'zip' would lose its start"]

@@ -98,3 +98,8 @@ a name that is taken:
   given: "a,address_city\nx,y\n"
   step: {columns: a, country: US}
   error: ["already is a column 'address_city'", prefix]
+an enriched number is read by its own file's spelling:
+  given: {in: "a\n1 Elm St 12180\n", known: "b;lat\n1 Elm St 12180;43,650\n2 Elm St 12180;9,5\n"}
+  step: {columns: a, country: US, reference: known, reference_columns: b, enrich: lat}
+  more: {next: {type: transform, input: it, add: {north: address_lat + 1}, keep: [address_lat, north]}}
+  gives: {next: "address_lat,north\n43.650,44.650\n"}

@@ -13,6 +13,7 @@ from siftwell.contacts.answers import distinct_texts, with_answers
 from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.expr import NULL, Expr, call, cast, op, present, when
 from siftwell.sql.functions.countries import alpha_2
+from siftwell.sql.keys import as_key
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, loosely
 from siftwell.sql.scope import Scope
@@ -146,7 +147,7 @@ class ValidateAddresses(Step):
         enriched = for_each(context, "enrich", enumerate(self.enrich), lambda _, name: known.input.name_of(name))
         prefixed = [self.prefix + name for name in ("result", "suggestion", *enriched)]
         refuse_taken(scope.input, [*laid_out, *prefixed], "Choose other names with `prefix` or `layout`.")
-        extras = {f"extra{index}": known.input.columns[name] for index, name in enumerate(enriched)}
+        extras = {f"extra{index}": as_key(known, known.input.column(name)) for index, name in enumerate(enriched)}
         reference = Reference(known, known_fields, extras, self.country)
 
         text = scope.let(fields.packed)

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from siftwell.catalog import database, spaces
 from siftwell.datasets import schema, store
-from siftwell.errors import WorkflowError, quoted
-from siftwell.sql.coerce import as_type
-from siftwell.sql.expr import NULL, cast, present, when
+from siftwell.errors import DataError, WorkflowError, quoted
+from siftwell.sql.coerce import CODE, as_type
+from siftwell.sql.expr import NULL, cast, op, present, when
 from siftwell.sql.relation import Relation, Role, Value, find_name, loosely
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import ANY_DECIMAL, FLOAT, INTEGER, MISSING, TEXT
@@ -91,9 +91,18 @@ def _fitted(scope: Scope, value: Value, column: schema.Column) -> Value:
     if type.family in ("list", "record"):
         raise WorkflowError(f"The target's column {quoted(column.name)} holds another {type.kind} than {value.label}.")
     converted = as_type(scope, value, type)
+    if value.type == TEXT and type.family == "number" and not column.declared:
+        text = scope.let(value)
+        scope.fault(op("fits", text, CODE), text, partial(_code_among_numbers, value, column.name))
     if value.type == TEXT and type in (ANY_DECIMAL, FLOAT) and not column.declared and value.role in _AS_LOADED:
         return replace(value, expr=when(present(converted), value))  # such a column keeps 1.1 and 1.10 apart
     return converted
+
+
+def _code_among_numbers(value: Value, target: str, text: str) -> DataError:
+    problem = f"{quoted(text)} in {value.label} would lose its start in {quoted(target)}, which holds numbers."
+    place = value.origin.locate(text) if value.origin and value.origin.locate else None
+    return DataError(problem, "Make the target's column text, or `convert` this one to a number first.", data=place)
 
 
 def _note(context: Context, what: str, names: list[str]) -> None:

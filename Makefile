@@ -22,14 +22,15 @@ studio: .venv/base $(if $(shell command -v npm),$(STUDIO))
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
 
-test-all: .venv/dev .venv/spark
+test-all: .venv/dev .venv/spark $(STUDIO)
 	$(BIN)/pytest -q -n 2 -m ""
 
-lint: .venv/dev .venv/spark
+lint: .venv/dev .venv/spark web/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd web && PATH="$(abspath $(BIN)):$$PATH" npm run --silent types && npm run --silent lint
 
 docs: .venv/dev
 	$(BIN)/python tools/reference.py

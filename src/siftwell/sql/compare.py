@@ -34,7 +34,7 @@ _FEW = 8  # beyond this, one automaton is faster than a comparison with each tex
 def equals(scope: Scope, left: Value, right: Value) -> Expr:
     for cell, other in ((left, right), (right, left)):
         if cell.origin and _is_text_constant(other):
-            return any_of(equal(spelling, other) for spelling in _spellings(scope, cell))
+            return any_of(equal(spelling, other) for spelling in _spellings(scope, cell, [other]))
     sides = [left, right]
     if not all(value.origin and value.type == TEXT and value.role is not Role.DECLARED for value in sides):
         return equal(*to_one_type(scope, sides))
@@ -54,8 +54,11 @@ def _is_text_constant(value: Value) -> bool:
     return value.type == TEXT and isinstance(value.expr, Constant)
 
 
-def _spellings(scope: Scope, cell: Value) -> list[Ref]:
+def _spellings(scope: Scope, cell: Value, constants: Sequence[Value]) -> list[Ref]:
     """A loaded cell as it was written and, if that may differ, plainly spelled. A constant can give either."""
+    texts = [str(constant.expr.value) for constant in constants if isinstance(constant.expr, Constant)]
+    if not any(re.search("[0-9]", text) for text in texts):  # only numbers, dates and times are respelled
+        return [scope.let(cell)]
     return list(dict.fromkeys(map(scope.let, (views.for_matching(scope, cell), cell))))
 
 
@@ -72,7 +75,7 @@ def is_among(scope: Scope, value: Value, choices: Sequence[Value]) -> Expr:
         return any_of(equals(scope, value, choice) for choice in choices)
     if value.origin and all(map(_is_text_constant, choices)):
         words = [str(choice.expr.value) for choice in choices if isinstance(choice.expr, Constant)]
-        return any_of(text_among(spelling, words) for spelling in _spellings(scope, value))
+        return any_of(text_among(spelling, words) for spelling in _spellings(scope, value, choices))
     value, *choices = to_one_type(scope, [value, *choices])
     texts = [choice.expr.value for choice in choices if isinstance(choice.expr, Constant)]
     if value.type == TEXT and len(texts) == len(choices):

@@ -62,6 +62,9 @@ class Knowledge:
 
     def remember(self, key: Hashable, first: Callable[[], T]) -> T:
         """What the current step keeps under this key from one plan to the next."""
+        if (self.place and self.place.step, key) not in self._facts:
+            fact = first()  # if this ends the plan, the next plan brings its own `first`
+            self.remembering(key, lambda: fact)
         return self.remembering(key, first)()
 
     def remembering(self, key: Hashable, first: Callable[[], T]) -> Callable[[], T]:

@@ -78,6 +78,7 @@ def private(folder, imports):
 def test_files_come_from_the_import_folder_and_go_to_the_export_folder(run_as, imports, folder):
     run_as("designer", {"rows": ROWS, "out": {"type": "export", "input": "rows", "file": "new/out.csv"}})
     assert (imports / "../export/new/out.csv").read_text().startswith("email,born\n") and not list(folder.iterdir())
+    assert imports.parents[1].stat().st_mode & 0o077 == 0
     for name in ("../export/new/out.csv", "*.csv", "sub/../rows.csv", str(imports / "rows.csv")):
         assert run_as("designer", {"it": {"type": "source", "file": name}})["email"] == ["a@example.org"]
 

@@ -77,7 +77,9 @@ class Confinement:
         return path
 
     def _folder(self, name: str) -> Path:
-        folder = Path(os.path.realpath(home()), "spaces", str(self.space_id), name)
+        spaces = Path(os.path.realpath(home()), "spaces")
+        spaces.mkdir(mode=0o700, parents=True, exist_ok=True)  # the machine's other users have no role
+        folder = spaces / str(self.space_id) / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

@@ -10,3 +10,10 @@ def home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("siftwell", appauthor=False)
+
+
+def space_folder(space_id: int) -> Path:
+    """For a space's files on the server, which the machine's other users cannot enter."""
+    spaces = Path(os.path.realpath(home()), "spaces")
+    spaces.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return spaces / str(space_id)

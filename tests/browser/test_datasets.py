@@ -31,6 +31,7 @@ def test_a_dropped_file_is_loaded_with_one_click(page, space, shot):
     drop(page, "customers.csv", CUSTOMERS)
     expect(page.get_by_role("cell", name="<b>Ada</b>")).to_be_visible()
     expect(page.get_by_text("“03/04/1990” in Born can be read in two ways")).to_be_visible()
+    expect(page.get_by_text("Read as utf-8, with semicolons between the cells.")).to_be_visible()
     shot("load")
     button(page, "Load").click()
     expect(page.get_by_text("2 rows in 1 batch")).to_be_visible()
@@ -145,3 +146,14 @@ def test_a_tag_is_trained_and_a_view_is_shared(page, space, api, shot):
     expect(page.get_by_text("With default")).to_be_visible()
     shot("views")
     assert siftwell.View("all parts", "default").read().num_rows == 40
+    page.get_by_label("Actions for all parts").click()
+    page.get_by_role("menuitem", name="Edit").click()
+    page.get_by_label("Summary").fill("Only the first")
+    page.get_by_label("Steps").fill(
+        view["document"][:-1] + ", one: {type: filter, input: read, where: code = 'AB-1000'}}"
+    )
+    page.get_by_label("Rows from").fill("")
+    shot("view-form")
+    button(page, "Save").click()
+    expect(page.get_by_role("cell", name="Only the first")).to_be_visible()
+    assert siftwell.View("all parts", "default").read().num_rows == 1

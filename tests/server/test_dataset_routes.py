@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import siftwell
@@ -52,3 +54,14 @@ def test_a_view_that_could_not_run_is_refused(designer, space):
     answer = designer.post(f"{space}/views", json={"name": "all", "document": VIEW})
     assert answer.status_code == 400
     assert "no dataset 'parts'" in answer.text
+
+
+def test_a_view_needs_text_and_a_name_that_an_address_can_hold(designer, space, no_workers):
+    for given, message in [
+        ({"name": "a", "document": "\ud800"}, "must be text in UTF-8"),
+        ({"name": "..", "document": "steps: {it: {type: sql, query: select 1}}"}, "cannot be the name"),
+    ]:
+        answer = designer.post(
+            f"{space}/views", content=json.dumps(given), headers={"Content-Type": "application/json"}
+        )
+        assert answer.status_code == 400 and message in answer.text

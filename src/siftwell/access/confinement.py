@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from siftwell.access.refusals import Forbidden
 from siftwell.errors import quoted
-from siftwell.home import home
+from siftwell.home import space_folder
 from siftwell.sql import defaults
 
 if TYPE_CHECKING:
@@ -77,9 +77,7 @@ class Confinement:
         return path
 
     def _folder(self, name: str) -> Path:
-        spaces = Path(os.path.realpath(home()), "spaces")
-        spaces.mkdir(mode=0o700, parents=True, exist_ok=True)  # the machine's other users have no role
-        folder = spaces / str(self.space_id) / name
+        folder = space_folder(self.space_id) / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

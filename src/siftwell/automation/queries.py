@@ -21,7 +21,7 @@ from siftwell.automation.tables import queries
 from siftwell.automation.worker import Watch
 from siftwell.catalog import database, events, names
 from siftwell.datasets import store, views
-from siftwell.home import home
+from siftwell.home import space_folder
 from siftwell.runs.preview import whole
 from siftwell.runs.preview.models import Heading, Table
 from siftwell.runs.preview.session import confined
@@ -51,7 +51,7 @@ def _of(member: Member) -> ColumnElement[bool]:
 
 
 def _file(space_id: int, query_id: int) -> Path:
-    return home() / "spaces" / str(space_id) / "queries" / f"{query_id}.parquet"
+    return space_folder(space_id) / "queries" / f"{query_id}.parquet"
 
 
 def history(db: Connection, member: Member) -> list[PastQuery]:

@@ -18,7 +18,7 @@ from siftwell.catalog.database import now
 from siftwell.catalog.tables import workflows
 from siftwell.catalog.workflows import SavedWorkflow
 from siftwell.errors import SiftwellError, counted
-from siftwell.home import home
+from siftwell.home import space_folder
 from siftwell.runs.preview.models import Parameters, StepProblem
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
@@ -29,7 +29,7 @@ _SUMMARY = [runs.c[name] for name in RunSummary.model_fields if name != "workflo
 
 def folder(space_id: int, run_id: int) -> Path:
     """With the run's own copies of its files, named by their numbers, and its report."""
-    return home() / "spaces" / str(space_id) / "runs" / str(run_id)
+    return space_folder(space_id) / "runs" / str(run_id)
 
 
 def named(workflow: str) -> ColumnElement[bool]:

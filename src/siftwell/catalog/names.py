@@ -27,8 +27,9 @@ def get(db: Connection, table: Table, kind: str, name: str, *where: ColumnElemen
 
 def valid(kind: str, name: str) -> str:
     name = name.strip()
-    if not name or len(name) > LONGEST_NAME or "/" in name or not name.isprintable():
-        hint = f"A name has 1 to {LONGEST_NAME} printable characters, and no /."
+    # In an address, a browser would take . and .. for folders.
+    if name in ("", ".", "..") or len(name) > LONGEST_NAME or "/" in name or not name.isprintable():
+        hint = f"A name has 1 to {LONGEST_NAME} printable characters, and no /. It is not . or .."
         raise WorkflowError(f"{quoted(name)} cannot be the name of this {kind}.", hint)
     return name
 

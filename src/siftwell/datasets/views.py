@@ -21,6 +21,7 @@ class ViewInfo:
     space: str  # that owns it
     shared_with: tuple[str, ...] = ()
     document: str | None = None  # None for a view of another space
+    output: str | None = None  # likewise
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def _info(db: Connection, space: SpaceInfo, row: Row[Any]) -> ViewInfo:
     if row.space_id != space.id:
         return ViewInfo(row.alias, row.summary, paths[row.space_id])
     others = db.scalars(select(shared_views.c.space_id).where(shared_views.c.view_id == row.id))
-    return ViewInfo(row.name, row.summary, space.path, tuple(sorted(paths[id] for id in others)), row.document)
+    shared_with = tuple(sorted(paths[id] for id in others))
+    return ViewInfo(row.name, row.summary, space.path, shared_with, row.document, row.output)
 
 
 def get(db: Connection, space: SpaceInfo, name: str) -> ViewInfo:

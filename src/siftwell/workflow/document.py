@@ -92,7 +92,7 @@ class Document:
             aside.unlink(missing_ok=True)
 
     def _load(self, content: str | bytes) -> None:
-        self._content = content.encode() if isinstance(content, str) else content
+        self._content = content.encode(errors="surrogatepass") if isinstance(content, str) else content
         self._lines: dict[Setting, int] = {}
         self._values = 0
         if len(self._content) > MAX_BYTES:

@@ -23,6 +23,7 @@ class SpaceView(Model):
     """The space that owns it, if that is another."""
     shared_with: tuple[str, ...] = ()
     document: str | None = None
+    output: str | None = None
 
 
 class NewView(Model):
@@ -62,6 +63,7 @@ def list_views(member: AsConsumer) -> list[SpaceView]:
             shared_by=None if view.space == member.space.path else _short(view.space),
             shared_with=tuple(map(_short, view.shared_with)),
             document=view.document,
+            output=view.output,
         )
         for view in found
     ]

@@ -1,4 +1,5 @@
-import { Anchor, Badge, Button, Checkbox, Code, Group, Switch, Text } from "@mantine/core";
+import { Anchor, Badge, Button, Checkbox, Group, Switch, Text, Textarea, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
 import { IconEye } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
@@ -66,10 +67,7 @@ export function ViewsPage() {
     });
   const actions = (view: View) => [
     !view.shared_by && { label: "Share", onClick: () => openDialog(`Share ${view.name}`, <ShareForm view={view} />) },
-    !view.shared_by && {
-      label: "Show its steps",
-      onClick: () => openDialog(view.name, <Code block>{view.document}</Code>, "lg"),
-    },
+    !view.shared_by && { label: "Edit", onClick: () => openDialog(view.name, <EditForm view={view} />, "xl") },
     { label: view.shared_by ? "Remove" : "Delete", danger: true, onClick: () => remove(view) },
   ];
   const designer = may("designer");
@@ -98,6 +96,28 @@ export function ViewsPage() {
         )}
       </Loaded>
     </Page>
+  );
+}
+
+function EditForm({ view: { name, summary, document, output } }: { view: View }) {
+  const { path } = useSpace();
+  const form = useForm({ initialValues: { summary, document: document ?? "", output: output ?? "" } });
+  const body = { ...form.values, name, replace: true };
+  const save = () => client.POST("/api/spaces/{space_id}/views", { params: { path }, body }).then(refreshViews);
+  return (
+    <DialogForm action="Save" onSubmit={save}>
+      <TextInput label="Summary" data-autofocus {...form.getInputProps("summary")} />
+      <Textarea
+        label="Steps"
+        description="Whoever reads the view gets the change at once."
+        autosize
+        maxRows={20}
+        spellCheck={false}
+        styles={{ input: { fontFamily: "monospace" } }}
+        {...form.getInputProps("document")}
+      />
+      <TextInput label="Rows from" placeholder="The last step" {...form.getInputProps("output")} />
+    </DialogForm>
   );
 }
 

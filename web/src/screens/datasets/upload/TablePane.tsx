@@ -18,6 +18,14 @@ interface Props {
   onLoad: (extras: Extras) => Promise<void>;
 }
 
+const DELIMITERS: Record<string, string> = { ",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces" };
+
+/** A delimiter is easily overlooked in its field. */
+function readAs({ encoding, delimiter }: Record<string, string | number>): string {
+  if (!encoding || String(delimiter).length !== 1) return "";
+  return `Read as ${encoding}, with ${DELIMITERS[String(delimiter)] ?? delimiter} between the cells.`;
+}
+
 export function TablePane({ table, onChange, onLoad }: Props) {
   const { path } = useSpace();
   const datasets = useDatasets().data ?? [];
@@ -84,7 +92,7 @@ export function TablePane({ table, onChange, onLoad }: Props) {
               </b>{" "}
               {data.rejected > 0 && `${counted(data.rejected, "line")} will be set aside. `}
               <Text span c="dimmed">
-                {data.notes.join(" ")}
+                {[readAs(data.detected), ...data.notes].join(" ")}
               </Text>
             </Text>
           )}

@@ -17,6 +17,7 @@ from siftwell.cli import app
 from siftwell.matching import standardise
 from siftwell.matching.arrays import Values, as_text, hashed
 from siftwell.matching.explaining import settings_in
+from siftwell.matching.explaining import settings_in
 from siftwell.matching.roles import inferred
 
 
@@ -46,7 +47,15 @@ def test_accuracy_on_made_up_sets(name):
     ("clean", "spellings", "standard"),
     [
         (standardise.phone, ["+44 (0)7700 900123", "07700-900123", "7700900123.0", "07700 900123 ext. 4"], "700900123"),
-        (standardise.phone, ["000-000-0000", "n/a", "123456789", "555"], ""),
+        (standardise.phone, ["000-000-0000", "n/a", "123456789", "555", "4.15556E+09"], ""),
+        (standardise.code, ["#VALUE!", "#REF!", "#N/A", "######", "1,23457E+11"], ""),
+        (lambda text: standardise.name_part(text, "family"), ["王芳", "王 芳", "王小明"], "王"),
+        (lambda text: standardise.name_part(text, "given"), ["山田太郎", "山田\u3000太郎"], "太郎"),
+        (
+            lambda text: standardise.date(text, day_first=True),
+            ["1er août 1984", "1 de agosto de 1984", "1984年8月1日", "01.08.1984 г.", "30895", "010884", "1081984"],
+            "19840801",
+        ),
         (
             standardise.email,
             [" Ida@Example.com", "ida at example.com", "Ida <ida+shop@example.com>"],
@@ -107,6 +116,23 @@ def test_roles_come_from_headings_and_values():
     choices = inferred({name: Values.of(as_text(list(map(str, cells)))) for name, cells in columns.items()}, {}, None)
     roles = "ignore full_name birth_date postcode email other ignore ignore identifier other"
     assert [choice.role for choice in choices.values()] == roles.split()
+
+
+@pytest.mark.parametrize(
+    "headings",
+    ["Ad Soyad,Doğum Tarihi,GSM", "客户姓名,出生日期,手机号码", "성명,생년월일,전화번호", "Nom,Né(e) le,Tél."],
+)
+def test_headings_of_other_languages_give_roles(headings):
+    cells = [["王芳", "张伟"], ["2015-01-02", "2016-03-04"], ["13800138000", "13912345678"]]
+    columns = {name: Values.of(as_text(texts)) for name, texts in zip(headings.split(","), cells, strict=True)}
+    assert [choice.role for choice in inferred(columns, {}, None).values()] == ["full_name", "birth_date", "phone"]
+
+
+def test_a_difference_never_speaks_for_a_match():
+    rows = [{**row, "country": "UK"} for row in people(2000, 1)[0]]
+    rows[0]["country"] = "France"
+    choices = siftwell.dedupe(pa.Table.from_pylist(rows), id="id").to_arrow("duplicates.choices")
+    assert settings_in(choices)["elements"]["region"]["weights"]["same"]["different"] <= 0
 
 
 def test_a_tag_gives_the_role(tmp_path):

@@ -145,6 +145,8 @@ class _Mixture:
         strangers = shares[:, :, -1:]
         most = 4 * np.maximum(shares[:, :1] / strangers[:, :1], 1)
         shares[:, 1:-1] = np.minimum(shares[:, 1:-1], most * strangers[:, 1:-1])
+        # Where nearly all records agree, so few strangers differ that a difference would speak for a match.
+        shares[:, -1, :-1] = np.where(self._broad, shares[:, -1, :-1], np.minimum(shares[:, -1, :-1], strangers[:, -1]))
         shares[:, :, :-1] = np.where(self._free[:, None, :], shares[:, :, :-1], shares[:, :, -1:])
         if "relatives" in self._kinds:
             shares[:, 0, self._kinds.index("relatives")] += self._also_relatives

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,11 +22,13 @@ BY_VALUES = "its values"
 RANGES: dict[Role, tuple[int, int]] = {"birth_year": (1850, 2100), "birth_month": (1, 12), "birth_day": (1, 31)}
 _SAMPLED_ROWS = 3_000
 _ENOUGH_VALUES = 20
+_UNSPACED = re.compile(r"[\u3040-\ud7af]{2}")  # Chinese, Japanese and Korean headings run their words together
 
 _DATES = [
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
-    r"\d\d?[-/. ]+(?:\d\d?|\pL{3,9})[-/. ]+(?:\d\d|\d{4})",
-    r"\pL{3,9} \d\d?,? \d{4}",
+    r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?",
+    r"\d\d?(?:st|nd|rd|th|er| de)?[-/. ]+(?:\d\d?|\pL{3,10})(?: de)?[-/., ]+(?:\d\d|\d{4})",
+    r"\d\d?[a-z]{3}\d{4}",
+    r"\pL{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}",
     r"(?:1[89]|20)\d\d[01]\d[0-3]\d",
 ]
 _DATE = rf"^{any_word(_DATES)}(?:[t ]00:00.*)?$"
@@ -44,7 +47,7 @@ _SHARED_KEY_HEADING = r"\b(?:household|family|account|policy|order|group|branch|
 _PLAUSIBLE = {
     "email": "@",
     "phone": r"(?:\d\D*){5}",
-    "birth_date": rf"{_DATE}|^\d{{4,8}}$|^\d{{4}}-",
+    "birth_date": rf"{_DATE}|^\d{{4,8}}(?:\.0)?$|^\d{{4}}-",
     "postcode": r"\d",
     "house_number": r"\d",
     "identifier": r"(?:\d\D*){3}",
@@ -149,11 +152,13 @@ def _named(column: Column) -> list[str]:
     """The roles that its heading suggests, the likeliest first."""
     if column.heading in vocabulary.WHOLE_HEADINGS:
         return [vocabulary.WHOLE_HEADINGS[column.heading]]
-    spaced, compact = f" {column.heading} ", re.sub(r"[\d ]", "", column.heading)
+    heading = unicodedata.normalize("NFC", column.heading)  # as the vocabulary has it
+    spaced, compact = f" {heading} ", re.sub(r"[\d ]", "", heading)
     return [
         role
         for role, phrases in vocabulary.HEADINGS_BY_ROLE.items()
         if any(f" {phrase} " in spaced or phrase.replace(" ", "") == compact for phrase in phrases)
+        or any(phrase in compact for phrase in phrases if _UNSPACED.match(phrase))
     ]
 
 

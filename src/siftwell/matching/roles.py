@@ -98,7 +98,8 @@ class _Table:
             return self._entity != "organisations"
         if column.share(rf"\b{standardise.any_word(vocabulary.ORGANISATION_WORDS)}\b|&") > 0.12:
             return False
-        return column.share(r"^\D*\pL[,.]? +\pL\D*$") > 0.8 and column.share(r"(?:\S+ +){5}") < 0.1
+        whole_name = rf"^\D*\pL[,.]? +\pL\D*$|{standardise.UNSPACED_NAME}"
+        return column.share(whole_name) > 0.8 and column.share(r"(?:\S+ +){5}") < 0.1
 
     def find_any_name(self) -> None:
         """Records are of something that has a name. It is the most varied column of words."""

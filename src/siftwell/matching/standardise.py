@@ -14,6 +14,10 @@ from siftwell.matching.arrays import Text, as_text, flags
 LONGEST = 200  # characters; comparing takes the square of the length, and more would tell nothing new
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ё": "е"}
 _FILLER = r"^(?:0{3,}|9{5,}|1{6,}|x{2,}|z{3,}|0?123456789?0?)$"
+_FORMULA_ERROR = r"^#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)$"
+_ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the first digits of a long number
+_SPREADSHEET_EPOCH = 25_569  # its number for 1970-01-01
+UNSPACED_NAME = r"^(?:\p{Han} ?){2,4}$"  # the family name comes first, and has one character unless there are four
 _NO_DATES = ["19000101", "18991230", "18991231", "18000101", "17530101", "00010101", "99991231", "99999999"]
 _CENTURY_TURNS = "30"  # a year of two digits below this is in the 2000s
 
@@ -63,7 +67,7 @@ def folded(text: Text) -> Text:
 
 def plain(text: Text) -> Text:
     """Folded words with one space between them. Placeholders become missing."""
-    text = _changed_where(folded(text), "['’`]", "['’`]", "")
+    text = _changed_where(folded(text), "['’`#]", f"['’`]|{_FORMULA_ERROR}", "")
     text = pc.ascii_trim(_changed_where(text, r"[^a-z0-9 ]|  ", r"[^\pL\pN\pM]+", " "), " ")
     return _blanked(text, pc.or_(_among(text, vocabulary.PLACEHOLDERS), fits(text, _FILLER)))
 
@@ -84,7 +88,8 @@ def respelled(text: Text, spellings: Mapping[str, str]) -> Text:
 
 def code(text: Text) -> Text:
     """Letters and digits only. Leading zeros go, since spreadsheets lose them."""
-    compact = pc.replace_substring(plain(_changed_where(text, r"\.0+$", r"^(\d+)\.0+$", r"\1")), " ", "")
+    text = _changed_where(text, r"\.0+$|\+", rf"^(\d+)\.0+$|{_ROUNDED}", r"\1")
+    compact = pc.replace_substring(plain(text), " ", "")
     return pc.ascii_ltrim(_blanked(compact, fits(compact, _FILLER)), "0")
 
 
@@ -94,7 +99,7 @@ def postcode(text: Text) -> Text:
 
 def phone(text: Text) -> Text:
     """The last nine digits, which are the same with or without a calling code or a trunk prefix."""
-    text = _changed_where(text, r"[a-zA-Z#]|\.0$", r"(?i)(\d)\s*(?:(?:ext|x|#)[a-z. ]*\d+|\.0)\s*$", r"\1")
+    text = _changed_where(text, r"[a-zA-Z#]|\.0$", rf"(?i)(\d)\s*(?:(?:ext|x|#)[a-z. ]*\d+|\.0)\s*$|{_ROUNDED}", r"\1")
     for mark in "-() +":  # the usual ones, for which no pattern is needed
         text = pc.replace_substring(text, mark, "")
     digits = _changed_where(text, r"\D", r"\D+", "")
@@ -154,6 +159,9 @@ def name_part(text: Text, part: str) -> Text:
     endings = any_word([generation, *vocabulary.NAME_ENDINGS])
     text = _changed_where(folded(text), ",", rf",\s*({endings})\b", r" \1")
     text = name(_changed_where(text, ",", rf"^([^,]+),([^,\d]+?)((?: {endings}\.?)*)$", r"\2 \1\3"))
+    if (unspaced := fits(text, UNSPACED_NAME)).true_count:
+        turned = replaced(pc.replace_substring(text, " ", ""), "^(..)(..)$|^(.)(.+)$", r"\2\4 \1\3")
+        text = pc.if_else(unspaced, turned, text)
     particles = rf"\b{any_word(vocabulary.PARTICLES)} "
     text = _changed_where(text, particles, particles, "")
     pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{generation}))?$"
@@ -174,13 +182,22 @@ def date_of_parts(years: Text, months: Text, days: Text) -> Text:
     return _blanked(dates, pc.or_(pc.invert(fits(dates, r"^\d{8}$")), _among(dates, [*_NO_DATES, "0" * 8])))
 
 
+def _without_day_numbers(text: Text) -> Text:
+    """A spreadsheet's date that has lost its format is the number of its day."""
+    found = fits(text, r"^[1-5]\d{4}$")
+    days = pc.subtract(text.filter(found).cast("int32"), pa.scalar(_SPREADSHEET_EPOCH, "int32")).cast("date32")
+    return pc.replace_with_mask(text, found, pc.replace_substring(as_text(days), "-", " "))
+
+
 def date(text: Text, *, day_first: bool) -> Text:
     """A date that cannot exist is kept, since it is mostly a real one with a slip of the finger."""
     text = replaced(folded(text), r"[t ]+\d\d?:\d\d.*$|\.0$", "")
-    text = replaced(replaced(text, r"(\d)(?:st|nd|rd|th)\b", r"\1"), r"[^a-z0-9]+", " ")
+    text = replaced(replaced(text, r"(\d)(?:st|nd|rd|th|er)\b", r"\1"), r"[^a-z0-9]+", " ")
+    text = _without_day_numbers(respelled(pc.ascii_trim(text, " "), vocabulary.DATE_SPELLINGS))
     text = replaced(text, r"^(\d\d?) ?([a-z]{3})[a-z]* ?(\d{4}|\d\d)$", r"\3-\2-\1")
     text = replaced(text, r"^([a-z]{3})[a-z]* (\d\d?) (\d{4}|\d\d)$", r"\3-\1-\2")
-    text = replaced(text, r"^([0-3]\d)([0-3]\d)((?:19|20)\d\d)$", r"\1 \2 \3")  # no month is 19 or 20
+    text = replaced(text, r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$", r"\1 \2 \3")  # no month is 19 or 20
+    text = replaced(text, r"^(\d\d)(\d\d)(\d\d)$", r"\1 \2 \3")
     text = replaced(text, r"^(\d{4}) (\w+) (\d\d?)$|^(\d{4})(\d\d)(\d\d)$", r"\1\4-\2\5-\3\6")
     over_twelve, year = r"(1[3-9]|[23]\d)", r"(\d{4}|\d\d)"
     text = replaced(text, rf"^{over_twelve} (\d\d?) {year}$", r"\3-\2-\1")

@@ -66,41 +66,57 @@ GENDERS = _abbreviations("""
     female=woman=w=weiblich=feminin=femenino=feminino=femme=mujer=femmina=vrouw=f u=x=
 """)
 MONTHS = _words("jan feb mar apr may jun jul aug sep oct nov dec")
+# Months of other languages that do not begin as the English ones do, and the words between a date's parts.
+DATE_SPELLINGS = _abbreviations("""
+    enero=ene=gennaio=gen=jan fevrier=fevr=fev=fevereiro=feb maerz=mrz=maart=mrt=mar avril=avr=abril=abr=apr
+    mai=mayo=maio=maggio=mag=mei=maj=may juin=giugno=giu=jun juillet=juil=luglio=lug=jul aout=agosto=ago=aug
+    settembre=setembro=set=sep oktober=okt=ottobre=ott=outubro=out=oct dezember=dez=dezembro=diciembre=dicembre=dic=dec
+    de= del= of= the=
+""")
 
 # A heading has a role if it holds one of these as whole words, or as all its letters. The first role wins.
 HEADINGS = {
     "ignore": """created updated modified loaded inserted imported timestamp load_date load_time signed_up signup
-        amount balance price total revenue salary cost spend row rownum uuid guid batch title salutation anrede""",
-    "email": "email e_mail mail courriel correo epost emailaddress",
+        amount balance price total revenue salary cost spend row rownum uuid guid batch title salutation anrede
+        civilite""",
+    "email": "email e_mail mail courriel correo epost emailaddress eposta почта 邮箱 メール 이메일",
     "phone": """phone telephone tel mobile cell cellphone mobil telefon telefono telefone telefoon handy portable
-        movil celular cellulare telefonnummer telefoonnummer phonenumber телефон 電話 電話番号 电话 手机""",
+        movil celular cellulare telefonnummer telefoonnummer phonenumber телефон 電話 電話番号 电话 手机 mobilnummer
+        handynummer rufnummer festnetz gsm puhelin tlf τηλεφωνο 携帯 전화 هاتف""",
     "birth_year": "birth_year year_of_birth yob geburtsjahr annee_naissance geboortejaar dob_year dob_y byear",
     "birth_month": "birth_month month_of_birth geburtsmonat mois_naissance geboortemaand dob_month dob_m bmonth",
     "birth_day": "birth_day day_of_birth geburtstag jour_naissance geboortedag dob_day dob_d bday",
     "birth_date": """dob birth born birthday birthdate geburtsdatum geboren geb naissance nacimiento nascita
-        nascimento geboortedatum urodzenia рождения 生年月日 出生日期 fodelsedatum fodselsdato""",
+        nascimento geboortedatum urodzenia рождения 生年月日 出生日期 fodelsedatum fodselsdato ne_le nee_le ne_e_le
+        nac nasc dogum narozeni szuletesi nasterii syntymaaika γεννησης 생년월일 الميلاد""",
     "postcode": """postcode post_code postal postalcode zip zipcode plz postleitzahl cp cep cap pocztowy postnummer
-        postnr""",
+        postnr psc posta_kodu postinumero индекс 邮编 郵便番号 우편번호""",
     "house_number": """house_number house_no house_num street_number street_no street_num building_number hausnummer
         hausnr huisnummer civico""",
     "identifier": """ssn sin nino nhs tfn abn acn ein vat tax passport licence license social_security national_id
         national_insurance member membership loyalty bsn nif dni cpf cnpj pesel siret siren personnummer
-        codice_fiscale iban""",
+        codice_fiscale iban kimlik cnp инн снилс 身份证""",
     "middle_name": "middle middlename mname second_name initials отчество",
     "given_name": """first_name firstname fname given givenname forename forenames christian_name vorname prenom
-        voornaam imie fornamn fornavn etunimi имя 名""",
+        voornaam imie fornamn fornavn etunimi имя 名 jmeno prenume keresztnev""",
     "family_name": """last_name lastname lname surname family_name familyname nachname familienname nom_de_famille
-        apellido apellidos cognome sobrenome apelido achternaam nazwisko efternamn etternavn efternavn
-        sukunimi фамилия 姓""",
+        apellido apellidos cognome sobrenome apelido achternaam nazwisko efternamn etternavn efternavn sukunimi
+        фамилия 姓 soyad soyadi prijmeni vezeteknev прізвище επωνυμο""",
     "city": """city town suburb locality municipality ort stadt wohnort ville commune ciudad localidad poblacion
-        municipio citta comune cidade plaats woonplaats miasto город 城市""",
+        municipio citta comune cidade plaats woonplaats miasto город 城市 sehir mesto varos oras kaupunki postort""",
     "region": "state county province region bundesland departement provincia estado country land pays pais",
     "street": """address addr street strasse anschrift adresse rue direccion calle domicilio indirizzo via endereco
-        rua adres straat ulica adress gatuadress адрес 住所 地址""",
-    "gender": "gender sex geschlecht sexe sexo sesso geslacht plec",
+        rua adres straat ulica adress gatuadress адрес 住所 地址 ulice adresa osoite διευθυνση 주소 العنوان""",
+    "gender": "gender sex geschlecht sexe sexo sesso geslacht plec cinsiyet пол 性别 性別 성별",
     "organisation": """company organisation organization business firm firma unternehmen entreprise societe empresa
-        azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale""",
-    "name": "name fullname nom nombre nome naam namn navn nazwa фио 姓名 氏名",
+        azienda bedrijf bedrijfsnaam supplier vendor raison_sociale razon_social ragione_sociale firmenname
+        lieferant fournisseur proveedor fornitore sirket компания организация 公司 会社 회사""",
+    "name": """name fullname nom nombre nome naam namn navn nazwa фио 姓名 氏名 kundenname 名前
+        이름 성명 الاسم""",
 }
-WHOLE_HEADINGS = {"first": "given_name", "last": "family_name", "family": "family_name"}
+WHOLE_HEADINGS = {
+    **dict.fromkeys(["first", "ad", "adi"], "given_name"),
+    **dict.fromkeys(["last", "family"], "family_name"),
+    **dict.fromkeys(["ad soyad", "adi soyadi", "nombre y apellidos", "nome e cognome", "first and last name"], "name"),
+}
 HEADINGS_BY_ROLE = {role: _words(words) for role, words in HEADINGS.items()}

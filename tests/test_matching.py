@@ -8,6 +8,8 @@ import pytest
 from conftest import SHARED
 from harness import run_steps, write_sources, write_workflow
 from matching_data import groups, people
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from typer.testing import CliRunner
 
 import siftwell
@@ -15,8 +17,7 @@ from benchmarks.made_up_records import RECIPES, made_up
 from benchmarks.matching_quality import Accuracy, labelled, measured
 from siftwell.cli import app
 from siftwell.matching import standardise
-from siftwell.matching.arrays import Values, as_text, hashed
-from siftwell.matching.explaining import settings_in
+from siftwell.matching.arrays import Values, as_text, components, hashed
 from siftwell.matching.explaining import settings_in
 from siftwell.matching.roles import inferred
 
@@ -89,6 +90,13 @@ def test_accuracy_on_made_up_sets(name):
 )
 def test_spellings_become_one(clean, spellings, standard):
     assert clean(as_text(spellings)).to_pylist() == [standard] * len(spellings)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_components_are_those_of_scipy(seed):
+    ends = np.random.default_rng(seed).integers(2000, size=(2, 600 * seed))
+    theirs = connected_components(coo_array((np.ones(ends.shape[1]), ends), shape=(2000, 2000)), directed=False)[1]
+    assert components(2000, *ends).tolist() == np.unique(theirs, return_index=True)[1][theirs].tolist()
 
 
 def test_hashes_never_change_since_stores_keep_them():

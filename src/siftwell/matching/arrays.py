@@ -129,12 +129,17 @@ def unpacked(pairs: Array) -> tuple[Array, Array]:
 
 
 def components(count: int, left: Array, right: Array) -> Array:
-    """A number for each of `count` points, which is the same for those that these links connect."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    """For each of `count` points, the first of those that these links connect it with.
 
-    links = coo_array((np.ones(len(left), bool), (left, right)), shape=(count, count))
-    labels: Array = connected_components(links, directed=False)[1]
+    SciPy has this too, but importing it would be a sixth of a day's load into a store.
+    """
+    labels = np.arange(count)
+    while (open := left != right).any():
+        left, right = left[open], right[open]
+        np.minimum.at(labels, np.maximum(left, right), np.minimum(left, right))
+        while ((further := labels[labels]) != labels).any():
+            labels = further
+        left, right = labels[left], labels[right]
     return labels
 
 

@@ -71,11 +71,9 @@ class _Clusters:
         self._pairs, self._odds = links.pairs, links.odds
         self._ruled = links.pairs[np.isinf(links.odds)]
         if len(constraints.same):
-            groups = components(count, *unpacked(constraints.same))
-            first = np.full(count, count)
-            np.minimum.at(first, groups, self.labels)
-            moving = np.flatnonzero(first[groups] != self.labels)
-            self._move(moving, first[groups][moving])
+            first = components(count, *unpacked(constraints.same))
+            moving = np.flatnonzero(first != self.labels)
+            self._move(moving, first[moving])
 
     def merge(self, *, hurry: bool) -> bool:
         left, right = unpacked(self._pairs)

@@ -85,7 +85,13 @@ class Contents:
         return self.hashes(_PART + part)
 
     def _taken(self, column: str, rows: Array) -> pa.ChunkedArray:
-        return self.table[column].take(rows)
+        """Piece by piece if they are in order, since Arrow would first copy the whole column into one piece."""
+        whole = self.table[column]
+        if (np.diff(rows) < 0).any():
+            return whole.take(rows)
+        starts = np.cumsum([0, *map(len, whole.chunks)])
+        pieces = zip(whole.chunks, np.split(rows, np.searchsorted(rows, starts[1:])), starts, strict=False)
+        return pa.chunked_array([chunk.take(some - start) for chunk, some, start in pieces], whole.type)
 
     def cells(self, rows: Array, columns: Sequence[str]) -> dict[str, pa.ChunkedArray]:
         return {name: self._taken(_CELL + name, rows) for name in columns}

@@ -46,7 +46,7 @@ class Decided:
         keys = keys_of([record for decision in decisions for record in decision[:2]])
         points, places = numbered(keys)
         ends, same = points.reshape(-1, 2).T, np.array([decision.same for decision in decisions], bool)
-        groups = components(len(places), *ends[:, same]) if decisions else points
+        groups = components(len(places), *ends[:, same])
         apart = groups[ends[:, ~same]]
         for at in np.flatnonzero(~same)[apart[0] == apart[1]]:
             left, right, _ = decisions[at]

@@ -17,6 +17,7 @@ from siftwell.matching.arrays import (
     components,
     distinct,
     firsts,
+    in_parallel,
     numbered,
     packed,
     places_in,
@@ -34,7 +35,7 @@ from siftwell.matching.store.contents import GONE, Contents, Segment, compared_c
 from siftwell.matching.store.decisions import Decided
 
 NEW = -1  # the cluster of a row that has just arrived
-_SIEVE_BITS = 22
+_SIEVE_BITS = 20
 
 
 @dataclass(frozen=True)
@@ -119,19 +120,19 @@ def _stirred(contents: Contents, changed: Array) -> tuple[Array, Array]:
     In an oversized block one more member changes who is compared with whom, so it stirs all the others.
     """
     model = contents.model
-    keys = [key_hashes(map(contents.part, key)) for key in (*model.blocking, *model.always_same)]
+    keys = in_parallel(lambda key: key_hashes(map(contents.part, key)), (*model.blocking, *model.always_same))
     stirred, counted = np.zeros(len(contents.clusters), bool), contents.alive
     stirred[changed] = counted[changed] = True
-    for hashes in keys:
-        mates = having(hashes, hashes[changed])
+    for hashes, mates in zip(keys, in_parallel(lambda one: having(one, one[changed]), keys), strict=True):
         mates = mates[counted[mates]]
         blocks = numbered(hashes[mates])[0]
         stirred[mates[np.bincount(blocks)[blocks] > LARGEST_BLOCK]] = True
     copies = having(contents.hashes("content"), contents.hashes("content")[stirred])
     stirred[copies[counted[copies]]] = True
     near = stirred.copy()
-    for hashes in keys:
-        near[having(hashes, hashes[stirred])] = True
+    rows = np.flatnonzero(stirred)
+    for mates in in_parallel(lambda one: having(one, one[rows]), keys):
+        near[mates] = True
     return stirred, near & counted
 
 

@@ -9,7 +9,7 @@ PEOPLE = """id,name,born,street,email,balance
 4,Rex Coles,1990-07-21,88 Mill Ln,rex.cole@example.com,2.00
 5,REX COLE,1990-07-12,<b>88 Mill Lane</b>,rex.cole@example.com,3.00
 6,Jo Marsh,1962-01-30,17 Kiln Road,jo.marsh@example.com,4.00
-7,Joanna Field,1962-01-30,2 Fell View,,5.00
+7,Walter Field,1962-01-30,2 Fell View,wf@example.org,5.00
 """
 
 
@@ -28,6 +28,7 @@ def test_a_dataset_is_matched_and_reviewed_by_keyboard(page, space, shot):
 
     expect(page.get_by_role("heading", name="Are 1 and 2 the same?")).to_be_visible(timeout=60_000)
     expect(page.locator("mark")).to_have_text(["da"])
+    expect(page.locator("mark")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
     page.keyboard.press("n")
     expect(page.get_by_role("cell", name="<b>88 Mill Lane</b>")).to_be_visible()
     expect(page.get_by_text("You said that 1 and 2 are not the same. Saved.")).to_be_visible()
@@ -62,7 +63,7 @@ def test_records_are_found_joined_and_deleted(page, space, shot):
     page.goto(f"{space.url}/duplicates/people?tab=search")
     page.get_by_role("textbox", name="born").fill("30 Jan 1962")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("They are kept apart. Taken alone")).to_be_visible()
+    expect(page.get_by_text("They are kept apart. By themselves")).to_be_visible()
     shot("duplicates-search")
     page.get_by_role("button", name="Same", exact=True).click()
     expect(page.get_by_text("They are in one cluster.")).to_be_visible()
@@ -72,4 +73,4 @@ def test_records_are_found_joined_and_deleted(page, space, shot):
     page.get_by_role("menuitem", name="Delete").click()
     page.get_by_role("button", name="Delete record").click()
     expect(page.get_by_text("6 records in")).to_be_visible()
-    expect(page.get_by_text("Joanna Field")).to_have_count(0)
+    expect(page.get_by_text("Walter Field")).to_have_count(0)

@@ -1,12 +1,13 @@
 import { Button, type ButtonProps, Group, Kbd, Stack, Text, Title } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { api, type Schemas } from "@/api/client";
+import { client, type Schemas } from "@/api/client";
 import { Errors } from "@/ui";
 import { SideBySide } from "./SideBySide";
 import { label, named, percent, STORES, type Store, type Stored, useStoreParams, type Verdict } from "./shared";
 
-const LOOKS: Record<string, string> = { same: "one record twice", moved: "somebody who has moved" };
+const LOOKS: Record<string, string> = { moved: "somebody who has moved" };
 
 /** A key that is held down, or pressed in a dialog, decides nothing. */
 function deliberately(action: () => void) {
@@ -50,29 +51,30 @@ export function Comparison({ store, records, given, onDecide, children }: Props)
   const [left, right] = picked.map((place) => records[place]);
   const pair = left && right && { left: named(left), right: named(right) };
   const atHand = picked.every((place) => place < 2) ? given : undefined;
-  const asked = api.useQuery(
-    "post",
-    `${STORES}/{name}/comparisons`,
-    { params: useStoreParams(store), body: pair as Schemas["RecordPair"] },
-    { enabled: Boolean(pair && !atHand) },
-  );
+  const params = useStoreParams(store);
+  // Not under its path, since no decision changes the evidence.
+  const asked = useQuery({
+    queryKey: ["comparison", params, pair],
+    enabled: Boolean(pair && !atHand),
+    queryFn: async () => pair && (await client.POST(`${STORES}/{name}/comparisons`, { params, body: pair })).data,
+  });
   const found = pair && (atHand ?? asked.data);
   const decide = (same: boolean) => pair && onDecide({ ...pair, same });
 
   return (
     <Stack gap="sm">
-      <Group justify="space-between" align="end">
+      <Group justify="space-between" align="start" wrap="nowrap">
         <div aria-live="polite">
           <Title order={2}>
             {pair ? `Are ${label(pair.left)} and ${label(pair.right)} the same?` : "Pick two records to compare"}
           </Title>
           <Text c="dimmed" mih="1lh">
             {pair && (left.cluster_id === right.cluster_id ? "They are in one cluster." : "They are kept apart.")}
-            {found && ` Taken alone, a match is ${percent(found.probability)} probable`}
-            {found && `, and they look most like ${LOOKS[found.looks_like] ?? found.looks_like}.`}
+            {found && ` By themselves, a match is ${percent(found.probability)} probable.`}
+            {found && found.looks_like !== "same" && ` They look like ${LOOKS[found.looks_like] ?? found.looks_like}.`}
           </Text>
         </div>
-        <Group gap="xs">
+        <Group gap="xs" flex="none">
           <KeyButton hotkey="S" variant="light" color="green" disabled={!pair} onPress={() => decide(true)}>
             Same
           </KeyButton>

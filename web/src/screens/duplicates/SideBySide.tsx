@@ -65,6 +65,13 @@ export function SideBySide({ store, records, picked, onPick, evidence = [] }: Pr
   const clusters = [...new Set(records.map((record) => record.cluster_id))];
   const [first = 0, second = first] = picked;
   const compared = (name: string) => store.compared_columns.includes(name);
+  // Two spellings of one phone number are no difference.
+  const agrees = (name: string) => {
+    const own = evidence.filter(({ columns }) => columns.includes(name)).map(({ level }) => level);
+    return own.includes("exact") && own.every((level) => level === "exact" || level === "missing");
+  };
+  const against = (name: string, place: number) =>
+    compared(name) && !(picked.includes(place) && agrees(name)) ? records[place === first ? second : first] : undefined;
   const fields = [...store.columns.entries()]
     .filter(([at]) => records.some(({ values }) => values[at]))
     .sort(([, one], [, other]) => Number(compared(other)) - Number(compared(one)));
@@ -115,10 +122,7 @@ export function SideBySide({ store, records, picked, onPick, evidence = [] }: Pr
               </td>
               {records.map((record, place) => (
                 <td key={label(record)} data-quiet={!compared(name) || (picked.length > 1 && !picked.includes(place))}>
-                  <Marked
-                    value={record.values[at]}
-                    other={compared(name) ? records[place === first ? second : first]?.values[at] : null}
-                  />
+                  <Marked value={record.values[at]} other={against(name, place)?.values[at]} />
                 </td>
               ))}
             </tr>

@@ -12,19 +12,24 @@ if TYPE_CHECKING:
     from siftwell.api.stores import DuplicateStore
     from siftwell.api.tags import Tags
     from siftwell.api.workflows import check, run
+    from siftwell.automation.interface import Automations, Runs, Scheduler, Server
     from siftwell.datasets.changes import SchemaChanged
     from siftwell.errors import DataError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
 
 __version__ = "0.1.0"
 __all__ = [
+    "Automations",
     "DataError",
     "Dataset",
     "DuplicateStore",
     "Environment",
     "GateClosed",
     "Result",
+    "Runs",
+    "Scheduler",
     "SchemaChanged",
+    "Server",
     "SiftwellError",
     "Space",
     "Tags",
@@ -46,6 +51,7 @@ _MODULES = {
     "api.stores": ["DuplicateStore"],
     "api.tags": ["Tags"],
     "api.workflows": ["check", "run"],
+    "automation.interface": ["Automations", "Runs", "Scheduler", "Server"],
     "datasets.changes": ["SchemaChanged"],
     "errors": ["DataError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],

@@ -18,7 +18,7 @@ from siftwell.server.dependencies import AsConsumer, Caller
 SPACE = "/api/spaces/{space_id}"
 
 # Each is a pattern for the method and the path, in which SPACE stands for the address of a space.
-FOR_NOBODY = ["(GET|POST|DELETE) /api/session", "POST /api/session/setup"]
+FOR_NOBODY = ["GET /api/health", "(GET|POST|DELETE) /api/session", "POST /api/session/setup"]
 FOR_ANY_USER = [
     "PUT /api/session/password",
     ".* /api/api-keys.*",
@@ -29,6 +29,7 @@ FOR_CONSUMERS = [
     "POST SPACE/views/{name}/(rows|download)",
 ]
 NOT_FOR_DESIGNERS = [
+    "(POST|DELETE) SPACE/webhooks.*",
     "PUT SPACE/odata",
     ".* SPACE",
     ".* SPACE/(roles|holders|audit).*",

@@ -1,12 +1,13 @@
 """Through the API, no step, formula or query of one space reads another's data or the server's files."""
 
 import json
+from contextlib import closing
 
 import pytest
 
 import siftwell
 from server.test_runs import when
-from siftwell.automation import queue
+from siftwell.automation.service import Service
 from siftwell.home import home
 
 SECRET = "classified"
@@ -110,11 +111,9 @@ def test_queued_runs_and_views(places, outsider, other_space):
     reading = {"name": "it", "document": document({"type": "source", "file": "${file}"}, places)}
     assert outsider.post(f"{other_space}/views", json=reading).status_code in (400, 403)
     outsider.post(f"{other_space}/workflows", json=reading).raise_for_status()
-    try:
+    with closing(Service()):
         run = outsider.post(f"{other_space}/runs", json={"workflow": "it", "parameters": {"file": places["BATCH"]}})
         ended = when(outsider, f"{other_space}/runs/{run.json()['id']}")
-    finally:
-        queue.stop()
     assert ended["status"] == "failed" and refused(json.dumps(ended), "outside this space")
 
 

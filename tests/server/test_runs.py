@@ -2,16 +2,17 @@
 
 import json
 import time
+from contextlib import closing
 
 import pyarrow
 import pytest
-from sqlalchemy import update
+from dbos import DBOS
 from typer.testing import CliRunner
+from unattended import until
 
-from siftwell import Dataset
+from siftwell import Dataset, Scheduler, Server
 from siftwell.access import exposure
-from siftwell.automation import queue
-from siftwell.automation.tables import runs
+from siftwell.automation.service import Service
 from siftwell.catalog import database, spaces, workflows
 from siftwell.cli.queries import commands
 
@@ -34,8 +35,8 @@ def start(designer, space):
         response = designer.post(f"{space}/runs", json={"workflow": "flow", "parameters": parameters})
         return f"{space}/runs/{response.json()['id']}"
 
-    yield start
-    queue.stop()
+    with closing(Service()):
+        yield start
 
 
 def when(client, address, until=lambda found: found["status"] not in ("queued", "running")):
@@ -67,7 +68,7 @@ def test_a_run_is_recorded_with_its_own_files_scores_and_report(start, designer,
     assert [(one["title"], one["run"]) for one in consumer.get(f"{space}/reports").json()] == [("Scores", 2)]
 
 
-def test_runs_that_fail_stop_are_cancelled_or_lose_their_server(start, designer, outsider, other_space):
+def test_runs_that_fail_stop_are_cancelled_or_wait_their_turn(start, designer, outsider, other_space):
     failed = when(designer, start({"in": {"type": "source", "dataset": "order"}}))
     assert (failed["status"], failed["problems"][0]["setting"]) == ("failed", ["dataset"])
     assert outsider.get(f"{other_space}/runs/{failed['id']}").status_code == 404
@@ -75,13 +76,18 @@ def test_runs_that_fail_stop_are_cancelled_or_lose_their_server(start, designer,
     assert (stopped["status"], stopped["outputs"], stopped["has_report"]) == ("stopped", [], True)
 
     endless = {"q": {"type": "sql", "query": ENDLESS}}
-    cancelled, orphan = start(endless), start(endless)
-    when(designer, orphan, lambda run: run["status"] == "running")
+    Server().set_queue("narrow", 1)
+    Scheduler().plan("flow", queue="narrow")
+    when(designer, cancelled := start(endless), lambda run: run["status"] == "running")
+    low = start(endless)
+    Scheduler().plan("flow", priority=1, time_limit_minutes=0.005)
+    high = start(endless)
+    until(lambda: len(DBOS.list_workflows(status="ENQUEUED")) == 2)
     assert designer.post(f"{cancelled}/cancel").json()["status"] == "cancelled"
-    with database.writing() as db:
-        db.execute(update(runs).values(server="1 0"))
-    queue.start()
-    assert designer.get(orphan).json()["problems"][0]["message"] == "The server stopped during the run."
+    low, high = when(designer, low), when(designer, high)
+    assert "its time limit" in low["problems"][0]["message"]
+    assert high["log"][-1]["time"] <= low["started_at"]  # one at a time, the higher first
+    Scheduler().plan("flow", time_limit_minutes=10)
     assert when(designer, start(CHECKED))["status"] == "done"  # so their workers are free again
 
 

@@ -31,7 +31,7 @@ class Upload:
     @classmethod
     def reserve(cls, sender: Member, name: str) -> Upload:
         """The name is kept for its endings and for messages, without anything that a path or pattern could use."""
-        _forget_old()
+        forget_old()
         folder = _folder(sender, secrets.token_hex(16))
         folder.mkdir(mode=0o700, parents=True)
         last = re.split(r"[/\\]", name)[-1]
@@ -61,7 +61,7 @@ def _folder(sender: Member, id: str) -> Path:
     return home() / "uploads" / f"{sender.space.id}-{sender.user.id}-{id}"
 
 
-def _forget_old() -> None:
+def forget_old() -> None:
     for folder in (home() / "uploads").glob("*"):
         with suppress(FileNotFoundError):  # another request was quicker
             if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:

@@ -1,1 +1,1 @@
-"""What a server computes: worker processes, the queue of runs, and their records."""
+"""What a server does: worker processes, queued runs, and the schedules and events that start them."""

@@ -12,6 +12,7 @@ from siftwell.steps.findings import Account, Chart, Layout, Note, Read, Score
 
 Time = Annotated[dt.datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or dt.UTC))]
 RunStatus = Literal["queued", "running", "done", "stopped", "failed", "cancelled"]
+Cause = Literal["user", "command", "schedule", "backfill", "batch", "dependency", "automation"]
 QueryStatus = Literal["running", "done", "failed", "cancelled"]
 
 
@@ -28,6 +29,15 @@ class RunSummary(Model):
     queued_at: Time
     started_at: Time | None
     seconds: float | None
+    cause: Cause
+    scheduled_for: Time
+    """What its date parameters count from, in `zone`."""
+    zone: str
+    queue: str
+    priority: int
+    attempt: int
+    waiting_for: str | None
+    """The workflows that have yet to succeed for its period."""
 
 
 class LogLine(Model):

@@ -16,7 +16,7 @@ from siftwell.api.queries import STEP, query_steps
 from siftwell.api.workflows import literal
 from siftwell.automation import pool, servers
 from siftwell.automation.models import PastQuery, QueryStatus, QueryTable
-from siftwell.automation.queue import polling, worded
+from siftwell.automation.supervising import polling, worded
 from siftwell.automation.tables import queries
 from siftwell.automation.worker import Watch
 from siftwell.catalog import database, events, names

@@ -1,134 +1,94 @@
-"""The queue of runs. It says which run is next; whether a run has started is the catalog's to say."""
+"""The queues, on DBOS. They say whose turn it is; whether a run may start is the catalog's to say.
+
+A run that is ready gets a ticket, which holds only its number and attempt. A ticket that is lost, or was with a
+dead worker, is issued again, and one too many does no harm. So nothing here has to be backed up.
+"""
 
 from __future__ import annotations
 
 import logging
-import threading
-import time
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
-from siftwell.access import roles, users
-from siftwell.access.roles import Member
-from siftwell.automation import pool, records, running, servers
-from siftwell.automation.worker import Watch
-from siftwell.catalog import database, workflows
-from siftwell.errors import SiftwellError
+from dbos import DBOS, SetEnqueueOptions
+from sqlalchemy import Row
+
+from siftwell.automation import pool
+from siftwell.automation.leases import Attempt
+from siftwell.catalog import database
 from siftwell.home import home
-from siftwell.runs.preview.models import Draft, Parameters
 
-_QUEUE = "runs"
-_POLL_SECONDS = 0.25
-_launching = threading.Lock()
-_launched = threading.Event()
-
-
-def submit(member: Member, workflow: str, version: int | None, parameters: Parameters) -> int:
-    with database.writing() as db:
-        run_id = records.create(db, member, workflows.get(db, member.space, workflow, version), parameters)
-    _enqueue(run_id)
-    return run_id
+_PREFIX = "runs/"
+_POLL_SECONDS = 0.1
+_LOWEST_PRIORITY = 101  # DBOS takes the low number first, from 1
+_MOST_AT_ONCE = 50
 
 
-def start() -> None:
-    """Runs that a dead server left have failed. Those that were waiting are still to run."""
-    with database.reading() as db:
-        unfinished = records.unfinished(db)
-    _abandon([run.id for run in unfinished if run.server and not servers.is_alive(run.server)])
-    for run in unfinished:
-        if run.status == "queued":
-            _enqueue(run.id)
+class Queue:
+    def __init__(self, worker: str, take_turn: Callable[[Attempt], None]) -> None:
+        def run(run_id: int, attempt: int) -> None:
+            try:
+                take_turn(Attempt(run_id, attempt))
+            except Exception:
+                logging.getLogger(__name__).exception("Run %s could not be supervised", run_id)
+            finally:
+                self._issued.discard(f"{run_id}.{attempt}")
 
+        self._issued: set[str] = set()
+        self._limits: dict[str, int | None] = {}
+        # With one version, a new release takes over what the last one had queued.
+        DBOS(
+            config={
+                "name": "siftwell",
+                "application_version": "1",
+                "executor_id": worker,
+                "system_database_url": _url(),
+                "log_level": "ERROR",
+            }
+        )
+        self._run = DBOS.workflow(name="run")(run)
+        DBOS.launch()
 
-def stop() -> None:
-    with _launching:
-        if not _launched.is_set():
-            return
-        from dbos import DBOS
+    def close(self) -> None:
+        DBOS.destroy(destroy_registry=True)
 
-        _launched.clear()
-        DBOS.destroy()
-    with database.reading() as db:
-        unfinished = records.unfinished(db)
-    _abandon([run.id for run in unfinished if run.server == servers.this_server()])
-
-
-def _abandon(run_ids: list[int]) -> None:
-    for run_id in run_ids:
-        with database.writing() as db:
-            records.fail(db, run_id, SiftwellError("The server stopped during the run.", "Start it again."))
-
-
-def _enqueue(run_id: int) -> None:
-    from dbos import DBOS
-
-    with _launching:
-        if not _launched.is_set():
-            (file := home() / "queue.sqlite").touch(mode=0o600)
-            # With one version, a new release takes over what the last one had queued.
-            DBOS(
-                config={
-                    "name": "siftwell",
-                    "system_database_url": f"sqlite:///{file}",
-                    "application_version": "1",
-                    "log_level": "ERROR",
-                }
+    def set_limits(self, limits: Mapping[str, int | None]) -> None:
+        for name, most in limits.items() - self._limits.items():
+            here = min(most or pool.RUNS.most, pool.RUNS.most)
+            DBOS.register_queue(
+                _PREFIX + name, global_concurrency=most, worker_concurrency=here, polling_interval_sec=_POLL_SECONDS
             )
-            _registered()
-            _launched.set()
-            DBOS.launch()
-            DBOS.register_queue(_QUEUE, worker_concurrency=pool.RUNS.most, polling_interval_sec=_POLL_SECONDS)
-        DBOS.enqueue_workflow(_QUEUE, _registered(), run_id)
+        for name in self._limits.keys() - limits.keys():
+            DBOS.delete_queue(_PREFIX + name)
+        self._limits = dict(limits)
+
+    def issue(self, ready: Sequence[Row[Any]]) -> bool:
+        """Whether there are more to issue."""
+        new = [(ticket, run) for run in ready if (ticket := f"{run.id}.{run.attempt}") not in self._issued]
+        for ticket, run in new[:_MOST_AT_ONCE]:
+            self._issued.add(ticket)
+            priority = _LOWEST_PRIORITY - run.priority
+            with SetEnqueueOptions(deduplication_id=ticket, duplication_policy="return-existing", priority=priority):
+                DBOS.enqueue_workflow(_PREFIX + run.queue, self._run, run.id, run.attempt)
+        return len(new) > _MOST_AT_ONCE
+
+    def review(self, living: Callable[[], Collection[str]]) -> None:
+        """Withdraws the tickets of dead workers, which count against their queue's limit."""
+        tickets = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        workers = living()  # asked second, so that it has whoever took one of these
+        lost = {one.workflow_id for one in tickets if one.status == "PENDING" and one.executor_id not in workers}
+        if lost:
+            DBOS.cancel_workflows(list(lost))
+        self._issued = {str(one.deduplication_id) for one in tickets if one.workflow_id not in lost}
+
+    def forget_used(self) -> None:
+        used = DBOS.list_workflows(status=["SUCCESS", "ERROR"], load_input=False, load_output=False, limit=20_000)
+        if used:
+            DBOS.delete_workflows([one.workflow_id for one in used])
 
 
-@cache
-def _registered() -> Callable[[int], None]:
-    from dbos import DBOS
-
-    return DBOS.workflow(name="run")(_supervise)
-
-
-def _supervise(run_id: int) -> None:
-    with database.writing() as db:
-        run = records.claim(db, run_id) if _launched.is_set() else None
-    if run is None:
-        return
-    try:
-        with database.reading() as db:  # with the rights that they have now
-            user = users.get(db, run.user_id or 0)
-            member = roles.member(db, user, run.space_id, "designer")
-        if user.disabled:
-            raise SiftwellError("The user who started it has been disabled.")
-        draft = Draft(document=run.document, parameters=run.parameters, name=run.workflow)
-        watch = Watch(cancelled=polling(partial(_has_ended, run_id)))
-        pool.RUNS.call(member.confinement, partial(running.execute, run_id, draft), watch)
-    except Exception as error:
-        with database.writing() as db:
-            records.fail(db, run_id, worded(error))
-
-
-def _has_ended(run_id: int) -> bool:
-    with database.reading() as db:
-        return records.status(db, run_id) in (None, "cancelled", "failed")
-
-
-def polling(question: Callable[[], bool]) -> Callable[[], bool]:
-    """Asks only a few times a second, however often it is called."""
-    asked = time.monotonic()
-
-    def answer() -> bool:
-        nonlocal asked
-        if time.monotonic() - asked < _POLL_SECONDS:
-            return False
-        asked = time.monotonic()
-        return question()
-
-    return answer
-
-
-def worded(error: Exception) -> SiftwellError:
-    """Of work that no request is waiting for."""
-    if isinstance(error, SiftwellError):
-        return error
-    logging.getLogger(__name__).error("A fault in Siftwell", exc_info=error)
-    return SiftwellError("This is a fault in Siftwell.", "The server's log has the details.")
+def _url() -> str:
+    if url := database.postgresql_url():
+        return url
+    (file := home() / "queue.sqlite").touch(mode=0o600)
+    return f"sqlite:///{file}"

@@ -1,4 +1,4 @@
-"""The records of runs. A run goes from queued through running to one end, and never back."""
+"""The records of runs. A run that has come to one of its ends never changes again."""
 
 from __future__ import annotations
 
@@ -6,20 +6,17 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, update
 
 from siftwell.access.refusals import Conflict, NotFound
-from siftwell.access.roles import Member
-from siftwell.automation import servers
 from siftwell.automation.models import LogLine, Outcome, Run, RunStatus, RunSummary
 from siftwell.automation.tables import runs
 from siftwell.catalog import events
 from siftwell.catalog.database import now
 from siftwell.catalog.tables import workflows
-from siftwell.catalog.workflows import SavedWorkflow
 from siftwell.errors import SiftwellError, counted
 from siftwell.home import space_folder
-from siftwell.runs.preview.models import Parameters, StepProblem
+from siftwell.runs.preview.models import StepProblem
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
 
@@ -42,8 +39,10 @@ def selecting(space_id: int, *columns: ColumnElement[Any]) -> Select[Any]:
     return query.where(runs.c.space_id == space_id).order_by(runs.c.id.desc())
 
 
-def every(db: Connection, space_id: int, workflow: str | None, before: int | None, limit: int) -> list[RunSummary]:
-    query = selecting(space_id, *_SUMMARY).limit(limit)
+def every(
+    db: Connection, space_id: int, workflow: str | None, before: int | None, limit: int, *where: ColumnElement[bool]
+) -> list[RunSummary]:
+    query = selecting(space_id, *_SUMMARY).where(*where).limit(limit)
     if workflow is not None:
         query = query.where(named(workflow))
     if before is not None:
@@ -62,101 +61,64 @@ def get(db: Connection, space_id: int, run_id: int) -> Run:
     return run
 
 
-def create(db: Connection, member: Member, saved: SavedWorkflow, parameters: Parameters) -> int:
-    version = select(workflows.c.id).filter_by(space_id=member.space.id, name=saved.name, version=saved.version)
-    record = insert(runs).values(
-        space_id=member.space.id,
-        workflow_id=db.scalar(version),
-        user_id=member.user.id,
-        workflow=saved.name,
-        version=saved.version,
-        document=saved.document,
-        parameters=parameters,
-        started_by=member.user.name,
-        status="queued",
-        publishing=False,
-        queued_at=now(),
-        log=[_line(f"Queued by {member.user.name}.")],
-        scores=[],
-        outcome={},
-    )
-    run_id: int = db.execute(record.returning(runs.c.id)).scalar_one()
-    events.record(db, member.space.id, "run.queued", saved.name, run=run_id, version=saved.version)
-    return run_id
-
-
 def status(db: Connection, run_id: int) -> RunStatus | None:
     found: RunStatus | None = db.scalar(select(runs.c.status).where(runs.c.id == run_id))
     return found
 
 
-def _row(db: Connection, run_id: int, *statuses: RunStatus) -> Row[Any] | None:
+def in_status(db: Connection, run_id: int, *statuses: RunStatus) -> Row[Any] | None:
     return db.execute(select(runs).where(runs.c.id == run_id, runs.c.status.in_(statuses))).first()
 
 
-def _line(text: str, step: str | None = None) -> dict[str, Any]:
+def line(text: str, step: str | None = None) -> dict[str, Any]:
     return LogLine(time=now(), step=step or None, text=text).model_dump(mode="json")
 
 
-def _change(db: Connection, row: Row[Any], lines: list[dict[str, Any]], **values: object) -> None:
+def change(db: Connection, row: Row[Any], lines: list[dict[str, Any]], **values: object) -> None:
     db.execute(update(runs).where(runs.c.id == row.id).values(log=[*row.log, *lines], **values))
-
-
-def claim(db: Connection, run_id: int) -> Row[Any] | None:
-    """None if it was cancelled, or has been started before."""
-    if row := _row(db, run_id, "queued"):
-        lines = [_line(f"Started version {row.version}.")]
-        _change(db, row, lines, status="running", started_at=now(), server=servers.this_server())
-    return row
-
-
-def advance(db: Connection, run_id: int, text: str, *, publishing: bool) -> bool:
-    """False if it was cancelled. Once it is publishing, it no longer can be."""
-    if row := _row(db, run_id, "running"):
-        _change(db, row, [_line(text)], publishing=publishing)
-    return row is not None
-
-
-def set_progress(db: Connection, run_id: int, progress: float) -> None:
-    db.execute(update(runs).where(runs.c.id == run_id, runs.c.status == "running").values(progress=progress))
 
 
 def finish(db: Connection, run_id: int, end: RunStatus, outcome: Outcome, last_words: str) -> None:
     """Nothing happens to a run that has ended already."""
-    if not (row := _row(db, run_id, "queued", "running")):
+    if not (row := in_status(db, run_id, "queued", "running")):
         return
     lines = [
-        *(_line(f"Read {counted(read.rows, 'row')} from {read.file}.", read.step) for read in outcome.sources),
-        *(_line(note.text, note.step) for note in outcome.notes),
-        *(_line(f"Wrote {counted(output.rows, 'row')} to {output.name}.", output.step) for output in outcome.outputs),
-        *(_line(" ".join(filter(None, [one.message, one.hint])), one.step) for one in outcome.problems),
-        _line(last_words),
+        *(line(f"Read {counted(read.rows, 'row')} from {read.file}.", read.step) for read in outcome.sources),
+        *(line(note.text, note.step) for note in outcome.notes),
+        *(line(f"Wrote {counted(output.rows, 'row')} to {output.name}.", output.step) for output in outcome.outputs),
+        *(line(" ".join(filter(None, [one.message, one.hint])), one.step) for one in outcome.problems),
+        line(last_words),
     ]
     kept = outcome.model_dump(mode="json")
     seconds = round((now() - row.started_at).total_seconds(), 3) if row.started_at else None
     scores = [*kept["groups"], *kept["rules"]]
-    _change(db, row, lines, status=end, progress=None, seconds=seconds, outcome=kept, scores=scores)
-    events.record(db, row.space_id, f"run.{end}", row.workflow, run=run_id)
+    change(db, row, lines, status=end, progress=None, waiting_for=None, seconds=seconds, outcome=kept, scores=scores)
+    step = next((one.step for one in outcome.problems if one.step), None)
+    tell(db, row, "run.succeeded" if end == "done" else f"run.{end}", **({"step": step} if step else {}))
+    for group in outcome.groups:
+        if group.status == "red":
+            tell(db, row, "rules.red", step=group.step, group=group.group, failed=group.failed, rows=group.rows)
+
+
+def tell(db: Connection, row: Row[Any], kind: str, **details: object) -> None:
+    """Without an error's message, which may quote a cell."""
+    facts = {"run": row.id, "version": row.version, "scheduled_for": f"{row.scheduled_for.isoformat('T', 'seconds')}Z"}
+    events.record(db, row.space_id, kind, row.workflow, **facts, **details)
 
 
 def fail(db: Connection, run_id: int, error: SiftwellError) -> None:
-    row = _row(db, run_id, "running")
+    row = in_status(db, run_id, "running")
     cut_short = "If it had begun to publish, the next run finishes that."
     last_words = f"Failed. {cut_short if row and row.publishing else 'Nothing was published.'}"
     finish(db, run_id, "failed", Outcome(problems=StepProblem.all_of(error)), last_words)
 
 
-def cancel(db: Connection, member: Member, run_id: int) -> None:
-    run = get(db, member.space.id, run_id)
-    row = _row(db, run_id, "queued", "running")
+def cancel(db: Connection, space_id: int, run_id: int, by: str) -> None:
+    run = get(db, space_id, run_id)
+    row = in_status(db, run_id, "queued", "running")
     if run.status != "cancelled" and (row is None or row.publishing):
         raise Conflict("The run is publishing, and is about to end." if row else "The run has ended already.")
-    finish(db, run_id, "cancelled", Outcome(), f"Cancelled by {member.user.name}. Nothing was published.")
-
-
-def unfinished(db: Connection) -> list[Row[Any]]:
-    columns = runs.c.id, runs.c.status, runs.c.server
-    return list(db.execute(select(*columns).where(runs.c.status.in_(["queued", "running"])).order_by(runs.c.id)))
+    finish(db, run_id, "cancelled", Outcome(), f"Cancelled by {by}. Nothing was published.")
 
 
 def remove_old_files(db: Connection, space_id: int, workflow: str) -> None:

@@ -1,89 +1,168 @@
-"""A queued run, in its worker."""
+"""One attempt at a queued run, in its worker process."""
 
 from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from siftwell.automation import records
+from sqlalchemy import Connection, Row, insert, select, update
+
+from siftwell.automation import dependencies, housekeeping, leases, records, tables
+from siftwell.automation.leases import Attempt
 from siftwell.automation.models import Outcome, Output
+from siftwell.automation.timing import local
 from siftwell.automation.worker import Cancelled
-from siftwell.catalog import database
+from siftwell.catalog import database, events
+from siftwell.catalog.tables import publications
 from siftwell.datasets import storage
+from siftwell.datasets.tables import batches
+from siftwell.errors import SiftwellError
 from siftwell.runs import run as runs
 from siftwell.runs.preview.models import Draft, StepProblem
 from siftwell.runs.preview.session import confined, opened
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.workspace import file_errors
-from siftwell.steps.context import Stored
+from siftwell.sql import defaults
+from siftwell.steps.context import Intake, Stored
+from siftwell.workflow import dates
 from siftwell.workflow.graph import Workflow
 
 _PROGRESS_SECONDS = 0.5
 
 
-def execute(run_id: int, draft: Draft) -> None:
-    confinement, reporter = confined(), _Reporter(run_id)
-    files = records.folder(confinement.space_id, run_id)
+def execute(attempt: Attempt) -> None:
+    with database.reading() as db:
+        run = _held(db, attempt)
+    if attempt.number > 1:
+        housekeeping.finish_dead_runs()
+    try:
+        outcome = None
+        while not outcome and not _is_published(run.key):
+            outcome = _compute(attempt, run)
+    except SiftwellError:
+        if attempt.number == 1 or not _is_published(run.key):  # or else an earlier one was finished meanwhile
+            raise
+    with leases.writing() as db:
+        run = _held(db, attempt)
+        last_words = "" if outcome else "An earlier attempt had published it. "
+        outcome = outcome or Outcome.model_validate(run.outcome)
+        last_words += "Stopped by a quality gate." if outcome.problems else "Done."
+        records.finish(db, run.id, "stopped" if outcome.problems else "done", outcome, last_words)
+        if attempt.number > 1:  # the next run's rows are new, even if they are the same
+            db.execute(update(batches).filter_by(run=run.key), {"awaits_retry": False})
+        if not outcome.problems:
+            dependencies.after_success(db, run)
+        records.remove_old_files(db, run.space_id, run.workflow)
+
+
+def _held(db: Connection, attempt: Attempt) -> Row[Any]:
+    if run := attempt.held(db):
+        return run
+    raise Cancelled
+
+
+def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
+    """None if all it did was to finish what another run had begun to publish."""
+    space, files = confined().space, records.folder(run.space_id, run.id)
+    reporter = _Reporter(attempt, Intake(dict(run.intake["taken"]), run.intake["only"]))
     options = runs.Options(
         report=files / "report.html",
+        now=run.run_time,
         watch=reporter.follow,
-        space=confinement.space,
-        workflow_key=Stored(str(draft.name), draft.document, confinement.space).key,
+        space=space,
+        workflow_key=Stored(run.workflow, run.document, space).key,
         trace=True,
+        intake=reporter.intake,
         on_phase=reporter.enter,
+        on_ready=reporter.keep,
+        key=run.key,
+        fence=reporter.fence,
+        receipt=(f"{__name__}:receipt", {"catalog": database.address(), "attempt": attempt}),
     )
-    gate: list[StepProblem] = []
+    document = opened(Draft.model_construct(document=run.document, name=run.workflow))
     try:
-        result = runs.run(Workflow.of(opened(draft), draft.parameters), options)
+        with dates.scheduled_for(local(run.scheduled_for, run.zone)), defaults.setting(events.during_run, run.id):
+            result = runs.run(Workflow.of(document, run.parameters), options)
     except GateClosed as closed:
-        result, gate = closed.result, StepProblem.all_of(closed)
+        result = closed.result
     finally:
         reporter.over.set()
     with file_errors():
-        outcome = _outcome(result, files)
-    outcome.problems = gate
+        return _outcome(result, files) if reporter.outcome else None
+
+
+@contextmanager
+def receipt(key: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[None]]:
+    """The first change of every queued run. Its transaction keeps the lease from being taken until all is out."""
+    if (catalog := entries[0]["catalog"]) != database.address():
+        raise SiftwellError(f"It used the catalog {catalog}.")
     with database.writing() as db:
-        records.finish(db, run_id, result.status, outcome, "Stopped by a quality gate." if gate else "Done.")
-        records.remove_old_files(db, confinement.space_id, str(draft.name))
+        if not resumed:
+            _held(db, Attempt(*entries[0]["attempt"]))
+        if not _is_published(key):
+            db.execute(insert(publications), {"run": f"{key} receipt", "time": database.now()})
+        elif not resumed:
+            raise Cancelled
+        yield [None]
+
+
+def _is_published(key: str) -> bool:
+    with database.reading() as db:
+        return db.scalar(select(publications.c.id).filter_by(run=f"{key} receipt")) is not None
 
 
 class _Reporter:
-    def __init__(self, run_id: int) -> None:
-        self._run_id = run_id
+    def __init__(self, attempt: Attempt, intake: Intake) -> None:
+        self._attempt, self.intake = attempt, intake
         self.over = threading.Event()
+        self.outcome: Outcome | None = None
+
+    def keep(self, result: Result) -> None:
+        self.outcome = _outcome(result, None)
 
     def enter(self, phase: str) -> None:
-        with database.writing() as db:
-            if not records.advance(db, self._run_id, f"{phase.capitalize()}.", publishing=phase == "publishing"):
-                raise Cancelled
+        """Once it is publishing, it cannot be cancelled. Its figures are kept first, in case it is then killed."""
+        values = {"publishing": phase == "publishing", "batches": self.intake.taken}
+        values |= {"outcome": self.outcome.model_dump(mode="json")} if self.outcome else {}
+        with leases.writing() as db:
+            records.change(db, _held(db, self._attempt), [records.line(f"{phase.capitalize()}.")], **values)
+
+    def fence(self) -> None:
+        with database.reading() as db:
+            _held(db, self._attempt)
 
     def follow(self, progress: Callable[[], float | None]) -> None:
+        own = update(tables.runs).filter_by(id=self._attempt.run_id, attempt=self._attempt.number, status="running")
+
         def report() -> None:
             while not self.over.wait(_PROGRESS_SECONDS):
                 with suppress(Exception):  # the engine may close at any moment
                     if (share := progress()) is not None:
-                        with database.writing() as db:
-                            records.set_progress(db, self._run_id, share)
+                        with leases.writing() as db:
+                            db.execute(own.values(progress=share))
 
         threading.Thread(target=report, daemon=True).start()
 
 
-def _outcome(result: Result, files: Path) -> Outcome:
+def _outcome(result: Result, files: Path | None) -> Outcome:
+    """Its files are kept in that folder, if one is given."""
     own = {step: seconds for step, seconds in result.step_seconds.items() if "/" not in step}
     outputs = []
     for number, written in enumerate(result.outputs):
         size, file = None, Path(written.file)
-        if file.is_absolute() and confined().reaches(file) and file.is_file():
+        if files and file.is_absolute() and confined().reaches(file) and file.is_file():
             storage.duplicate(file, files / str(number))  # the next run may replace the file itself
             size = file.stat().st_size
         outputs.append(
             Output(number=number, step=written.step, name=_short(written.file), rows=written.rows, bytes=size)
         )
     return Outcome(
+        problems=StepProblem.all_of(GateClosed(result)) if result.closed_gates else [],
         trace=result.trace,
         step_seconds=own,
         shared_seconds=round(max(result.seconds - sum(own.values()), 0), 3),

@@ -28,6 +28,11 @@ class Cancelled(SiftwellError):
         super().__init__("It was cancelled.")
 
 
+class Died(SiftwellError):
+    def __init__(self) -> None:
+        super().__init__("The process that was computing this has died.", "Try again.")
+
+
 class WorkerFault(Exception):
     """A fault in Siftwell. It carries the worker's traceback, for the server's log."""
 
@@ -70,7 +75,7 @@ class Worker:
             kind, value = self._wait(memory_bytes, watch)
         except (EOFError, OSError):
             self.end()
-            raise SiftwellError("The process that was computing this has died.", "Try again.") from None
+            raise Died from None
         except BaseException:
             self.end()
             raise

@@ -35,6 +35,12 @@ def address() -> str:
     return str(url.database) if _is_sqlite(url) else f"postgresql://{url.host or ''}:{url.port or 5432}/{url.database}"
 
 
+def postgresql_url() -> str | None:
+    """With its password, for a library that keeps tables of its own beside the catalog."""
+    url = _url()
+    return None if _is_sqlite(url) else url.render_as_string(hide_password=False)
+
+
 @contextmanager
 def reading() -> Iterator[Connection]:
     """The catalog as it is at one moment. One that does not exist yet is not created, and reads as a new one."""

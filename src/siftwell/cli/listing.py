@@ -36,6 +36,13 @@ def show(rows: Sequence[Mapping[str, Any]], as_json: bool, *, leave_out: Iterabl
         table([name.replace("_", " ") for name in names], [[text(row[name]) for name in names] for row in rows])
 
 
+def show_one(facts: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        table(["setting", "value"], [[name.replace("_", " "), text(value)] for name, value in facts.items()])
+
+
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     lines = [[display.harmless(cell) for cell in line] for line in [headings, *rows]]
     widths = [min(_LONGEST_CELL, max(map(len, column))) for column in zip(*lines, strict=True)]

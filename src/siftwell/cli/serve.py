@@ -1,8 +1,10 @@
-"""`siftwell serve`."""
+"""`siftwell serve` and `siftwell worker`."""
 
 from __future__ import annotations
 
 import gc
+import threading
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -28,3 +30,14 @@ def serve(
 
         gc.enable()  # unlike the other commands, this one lasts
         running.serve(host, port, names or [], display.say)
+
+
+@commands.command()
+def worker() -> None:
+    """Run schedules, queued runs, dropzones and automations, without the studio. Any number can share a catalog."""
+    with display.reporting(as_json=False):
+        from siftwell.automation import service
+
+        with suppress(KeyboardInterrupt), service.working() as working:
+            display.say(f"The worker {working.name} is ready.")
+            threading.Event().wait()

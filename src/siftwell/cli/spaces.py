@@ -193,6 +193,38 @@ def run_workflow(
         run_and_show(flow, assignments, as_json, at, zone, report=report, engine=engine, memory_limit=memory_limit)
 
 
+@workflows.command("publish")
+def publish_workflow(name: Name, version: Version = None, space: InSpace = None) -> None:
+    """Choose the version that schedules, dependencies and automations run."""
+    with display.reporting(as_json=False):
+        plan = siftwell.Scheduler(space).publish(name, version)
+        display.say(f"Version {plan.published} of {quoted(plan.workflow)} is published.")
+
+
+@workflows.command("plan")
+def plan_workflow(
+    name: Name,
+    queue: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    priority: Annotated[int | None, typer.Option(metavar="N", help="From -100 to 100. The higher goes first.")] = None,
+    time_limit: Annotated[float | None, typer.Option(metavar="MINUTES")] = None,
+    retries: Annotated[int | None, typer.Option(metavar="N", help="After errors where a retry can help.")] = None,
+    retry_after: Annotated[float | None, typer.Option(metavar="SECONDS", help="It doubles each time.")] = None,
+    relies_on: Annotated[
+        list[str] | None, typer.Option(metavar="WORKFLOW", help="Must succeed first. Can be repeated; '' is none.")
+    ] = None,
+    period: Annotated[str | None, typer.Option(metavar="P", help="For the same run, hour, day, week or month.")] = None,
+    space: InSpace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or change how a workflow is queued, and what it relies on."""
+    with display.reporting(as_json):
+        settings = {"queue": queue, "priority": priority, "time_limit_minutes": time_limit, "retries": retries}
+        settings |= {"retry_seconds": retry_after, "period": period}
+        given: dict[str, object] = {name: value for name, value in settings.items() if value is not None}
+        given |= {"relies_on": list(filter(None, relies_on))} if relies_on else {}
+        listing.show_one(siftwell.Scheduler(space).plan(name, **given).model_dump(), as_json)
+
+
 @workflows.command("delete")
 def delete_workflow(name: Name, space: InSpace = None) -> None:
     """Delete a workflow, with all its versions."""

@@ -54,6 +54,8 @@ class Options:
     trace: bool = False
     intake: Intake = field(default_factory=Intake)
     on_phase: Callable[[Literal["computing", "publishing"]], None] = _unheard  # may raise, to stop the run
+    on_ready: Callable[[Result], None] = lambda result: None  # all is computed, and nothing is published yet
+    receipt: tuple[str, Mapping[str, object]] | None = None  # a publisher and its entry, to go before all others
     key: str | None = None  # the same for every attempt of one run, which is then published once
     fence: Callable[[], None] | None = None  # raises if the run may no longer publish
 
@@ -176,6 +178,8 @@ class _Run:
     def _compute_and_publish(self, started: float) -> Result:
         report = self._options.report
         staged_report = self._stage_report(report) if report else None
+        if self._options.receipt:
+            self._workspace.send(*self._options.receipt, lambda outcome: None)
         self._options.on_phase("computing")
         answers = self._compute_to_gate()
         result = self._result(answers)
@@ -193,6 +197,7 @@ class _Run:
             result.report = str(report)
             staged_report.write_text(render(result), encoding="utf-8", errors="replace")
             self._workspace.send_file(report)
+        self._options.on_ready(result)
         self._options.on_phase("publishing")
         self._workspace.publish(self._options.fence)
         return result

@@ -113,7 +113,7 @@ class Intake:
     """Which batches a run reads, where that is not for its steps to choose. A dataset is known by its folder."""
 
     taken: dict[str, dict[str, list[int]]] = field(default_factory=dict)  # by step. The run adds what it chooses.
-    only: dict[str, int] = field(default_factory=dict)  # the one batch of a dataset that counts as unprocessed
+    only: dict[str, int] = field(default_factory=dict)  # the one batch of a dataset that counts as unprocessed, or 0
 
 
 class Matches(NamedTuple):

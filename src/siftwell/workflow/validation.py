@@ -55,6 +55,8 @@ def _worded(detail: ErrorDetails, model: type[BaseModel]) -> WorkflowError:
         choices = [choice.strip("'") for choice in context["expected"].replace(" or ", ", ").split(", ")]
         given = str(detail["input"])
         return WorkflowError(f"{subject} cannot be {quoted(given)}.", did_you_mean(given, choices))
+    if context.get("ge"):
+        return WorkflowError(f"{subject} needs a number of at least {context['ge']}.")
     if needed := _NEEDED.get(kind.partition("_")[0]):
         quoting = kind == "string_type" and not isinstance(detail["input"], list | dict)
         return WorkflowError(f"{subject} needs {needed}.", "Put it in quotes if it is one." if quoting else None)

@@ -6,15 +6,14 @@ from pathlib import PurePath
 from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query
-from fastapi.concurrency import run_in_threadpool
+from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import Field
 
 from siftwell.access.refusals import NotFound
-from siftwell.automation import pool, queries, queue, records
+from siftwell.automation import orders, pool, queries, records, service
 from siftwell.automation.models import Run, RunSummary
 from siftwell.catalog import database
-from siftwell.runs.preview import cache
 from siftwell.runs.preview.models import Parameters
 from siftwell.server.dependencies import LARGEST_ID, AsDesigner, Id
 from siftwell.server.models import IdField, Line, Model
@@ -23,13 +22,10 @@ from siftwell.server.routers import _rows
 
 @asynccontextmanager
 async def _working(app: FastAPI) -> AsyncIterator[None]:
-    for start in (pool.start, queue.start, queries.fail_abandoned, cache.tidy):
+    for start in (pool.start, queries.fail_abandoned):
         await run_in_threadpool(start)
-    try:
+    async with contextmanager_in_threadpool(service.working()):
         yield
-    finally:
-        await run_in_threadpool(queue.stop)
-        pool.stop()
 
 
 router = APIRouter(prefix="/spaces/{space_id}/runs", tags=["runs"], lifespan=_working)
@@ -44,7 +40,17 @@ class NewRun(Model):
 
 @router.post("", status_code=202)
 def start_run(member: AsDesigner, new: NewRun) -> Run:
-    return get_run(member, queue.submit(member, new.workflow, new.version, new.parameters))
+    with database.writing() as db:
+        run_id = orders.start(db, member.space, member.user, new.workflow, new.version, new.parameters)
+    return get_run(member, run_id)
+
+
+@router.post("/{run_id}/repeat", status_code=202)
+def repeat_run(member: AsDesigner, run_id: Id, published: bool = False) -> Run:
+    """With the same parameters, times and batches, and the same version unless the `published` one is asked for."""
+    with database.writing() as db:
+        run_id = orders.repeat(db, member.space, member.user, run_id, published=published)
+    return get_run(member, run_id)
 
 
 @router.get("")
@@ -68,7 +74,7 @@ def get_run(member: AsDesigner, run_id: Id) -> Run:
 @router.post("/{run_id}/cancel")
 def cancel_run(member: AsDesigner, run_id: Id) -> Run:
     with database.writing() as db:
-        records.cancel(db, member, run_id)
+        records.cancel(db, member.space.id, run_id, member.user.name)
     return get_run(member, run_id)
 
 

@@ -88,6 +88,8 @@ def _chosen(
             raise DataError(f"The run's batches of the dataset {quoted(contents.dataset.name)} have been deleted.")
         return before[folder]
     if wanted.unprocessed and folder in intake.only:
+        if intake.only[folder] and intake.only[folder] not in times:
+            raise DataError(f"Batch {intake.only[folder]} was deleted before it could be processed.")
         times = {number: time for number, time in times.items() if number == intake.only[folder]}
     return wanted.among(times, processed, context.knowledge.now)
 

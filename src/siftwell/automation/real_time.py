@@ -1,0 +1,85 @@
+"""Real-time schedules: one run for each new batch, in the order of their arrival.
+
+A batch whose run fails stays unprocessed, and does not hold up those after it.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, select, update
+
+from siftwell.automation import dependencies, plans
+from siftwell.automation.orders import Order
+from siftwell.automation.plans import Plan
+from siftwell.automation.tables import runs, schedules
+from siftwell.datasets.tables import batches, datasets, processed
+from siftwell.runs.preview.models import Parameters
+from siftwell.sql.relation import loosely
+from siftwell.steps.context import Intake, Stored
+from siftwell.steps.io.source import Source
+from siftwell.workflow.graph import Workflow
+
+_watched: dict[int, tuple[object, dict[str, str | None]]] = {}  # by schedule, with what it was worked out from
+
+
+class Arrival(NamedTuple):
+    schedule: Row[Any]
+    plan: Plan
+    batch: Row[Any]
+    folders: list[str]  # of all the datasets that are watched
+
+
+def watched(workflow: Workflow) -> dict[str, str | None]:
+    """The datasets whose unprocessed batches it reads, each with its `processed_by`."""
+    sources = [step for step in workflow.steps.values() if isinstance(step, Source)]
+    return {
+        loosely(one.dataset): one.processed_by
+        for one in sources
+        if one.dataset and one.batches and one.batches.unprocessed
+    }
+
+
+def due(db: Connection) -> list[Arrival]:
+    busy = select(runs.c.id).where(runs.c.schedule_id == schedules.c.id, runs.c.status.in_(["queued", "running"]))
+    idle = select(schedules).where(schedules.c.enabled, schedules.c.kind == "real time", ~busy.exists())
+    return [arrival for row in db.execute(idle).all() if (arrival := _next(db, row))]
+
+
+def _next(db: Connection, schedule: Row[Any]) -> Arrival | None:
+    plan = plans.get(db, schedule.plan_id)
+    names = _watched_by(db, schedule.id, plan, schedule.settings["parameters"])
+    own_key = Stored(plan.workflow, "", plans.space_of(db, plan.space_id).path).key
+    held = db.execute(select(datasets.c.id, datasets.c.name, datasets.c.folder).filter_by(space_id=plan.space_id))
+    chosen = [dataset for dataset in held if loosely(dataset.name) in names]
+    found: list[Row[Any]] = []
+    for dataset in chosen:
+        key = names[loosely(dataset.name)] or own_key
+        done = select(processed.c.id).filter_by(dataset_id=dataset.id, workflow=key, batch=batches.c.number)
+        new = select(batches, datasets.c.name, datasets.c.folder).join_from(batches, datasets).order_by(batches.c.id)
+        new = new.where(datasets.c.id == dataset.id, batches.c.id > schedule.last_batch, ~done.exists())
+        found += db.execute(new.limit(1)).all()
+    first = min(found, key=lambda batch: batch.id, default=None)
+    return first and Arrival(schedule, plan, first, [dataset.folder for dataset in chosen])
+
+
+def _watched_by(db: Connection, schedule_id: int, plan: Plan, parameters: Parameters) -> dict[str, str | None]:
+    basis = plan.published_id, parameters, plan.workflow
+    if schedule_id not in _watched or _watched[schedule_id][0] != basis:
+        _watched[schedule_id] = basis, watched(plans.understood(db, plan, parameters))
+    return _watched[schedule_id][1]
+
+
+def fire(db: Connection, arrival: Arrival) -> None:
+    schedule, plan, batch, folders = arrival
+    order = Order(
+        "batch",
+        f"batch {batch.number} of {batch.name}",
+        batch.loaded_at,
+        schedule.settings["zone"],
+        schedule.settings["parameters"],
+        Intake(only=dict.fromkeys(folders, 0) | {batch.folder: batch.number}),
+        schedule_id=schedule.id,
+    )
+    dependencies.place(db, plan, order)
+    db.execute(update(schedules).where(schedules.c.id == schedule.id), {"last_batch": batch.id})

@@ -86,6 +86,44 @@ def test_formulas_and_rules(editor, page, shot):
     ]
 
 
+# For each test of the rule builder: its operands, a value that passes, and one that fails.
+CHECKS = {
+    "is not missing": ([], "x", ""),
+    "is one of": (["o'neil"], "o'neil", "neil"),
+    "is none of": (["007"], "7", "007"),
+    "is between": (["1.5", "10"], "9", "11"),
+    "is at most": (["2024-02-29"], "2024-01-31", "2024-03-01"),
+    "has the length": (["5"], "08748", "8748"),
+    "is no longer than": (["2"], "ab", "abc"),
+    "looks like an e-mail": ([], "a@example.com", "a@example"),
+    "matches a pattern": ([r"^\d'$"], "1'", "d'"),
+    "is a number": ([], "1.5", "one"),
+    "is a date": ([], "2024-02-29", "2023-02-29"),
+    "is not in the future": ([], "2001-01-01", "2999-01-01"),
+    "is an IBAN": ([], "DE89370400440532013000", "DE89370400440532013001"),
+    "is a card number": ([], "4111111111111111", "4111111111111112"),
+}
+
+
+def test_each_built_rule_tells_a_good_value_from_a_bad_one(editor, page, space):
+    _, good, bad = zip(*CHECKS.values(), strict=True)
+    space.load("samples", "".join(f"{','.join(row)}\n" for row in [CHECKS, good, good, bad]))
+    rules = ", ".join(f"""{{name: r{n}, check: '"{column}" is not null'}}""" for n, column in enumerate(CHECKS))
+    source = "  samples: {type: source, dataset: samples}\n"
+    editor.open(f"steps:\n{source}  rules: {{type: validate, input: samples, rules: [{rules}]}}\n")
+    for n, (test, (operands, _, _)) in enumerate(CHECKS.items()):
+        editor.settings.get_by_text(f"r{n}", exact=True).click()
+        editor.pick(f"Test of Rules {n + 1}", test)
+        fields = editor.settings.locator("[data-card] input:visible")
+        for place, operand in enumerate(operands, 4):  # after the name, group, column and test
+            fields.nth(place).fill(operand)
+            page.keyboard.press("Enter")
+        expect(editor.field(f"Test of Rules {n + 1}")).to_have_value(test)
+    body = {"document": editor.saved(), "port": "rules.all"}
+    failed = editor.api.post(f"{space.api}/previews", json=body).json()["page"]["failed"]
+    assert failed == [[], [], [f"r{n}" for n in range(len(CHECKS))]]
+
+
 def test_sums_need_no_formula(editor):
     editor.open(START + "  totals:\n    type: group\n    input: customers\n    by: name\n")
     editor.press("Add to Aggregates")
@@ -204,6 +242,17 @@ def test_yaml_versions_and_restore(editor, page, refusals, shot):
     editor.press("Restore version 1")
     expect(editor.step("more")).to_be_visible()
     assert editor.saved() == START + added
+
+
+def test_leaving_at_once_loses_nothing(editor, page, space, api):
+    name = "50% of #1?"
+    api.post(f"{space.api}/workflows", json={"name": name, "document": START}).raise_for_status()
+    page.goto(f"{space.url}/workflows")
+    page.get_by_role("link", name=name).click()
+    editor.add("Distinct")
+    page.go_back()
+    page.get_by_role("link", name=name).click()
+    expect(editor.step("distinct")).to_be_visible()
 
 
 def test_a_stale_save_is_refused(editor, page, space, api, refusals, shot):

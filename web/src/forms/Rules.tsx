@@ -1,6 +1,7 @@
 import { Button, Select } from "@mantine/core";
 import { IconSparkles } from "@tabler/icons-react";
-import { useState } from "react";
+import { type MouseEvent, useState } from "react";
+import { flushSync } from "react-dom";
 import { api } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { notify, notifyError } from "@/ui";
@@ -24,21 +25,58 @@ const KINDS = [
 
 const DRAWN = ["name", "group", "check", "unique"];
 
+// Of more rules than this, one is open at a time: the list stays short, and typing stays quick.
+const MOST_OPEN = 8;
+
 export function RulesField(props: FieldProps) {
   const { columns } = useSurroundings();
   const names = new Set(listOf(props.value).map((rule) => textOf(mappingOf(rule).get("name"))));
   const present = (column: string): Built => ({ check: CHECKS[0] as Check, column, values: [] });
   const first = present(columns.find(({ name }) => !names.has(nameOf(present(name))))?.name ?? "");
   const shape = (props.shape as { item: GroupShape }).item;
+  const count = listOf(props.value).length;
+  const [opened, open] = useState<number>();
+
+  function change(next: Maybe) {
+    if (listOf(next).length !== count) open(listOf(next).length > count ? count : undefined);
+    props.onChange(next);
+  }
+
+  function draw(rule: Omit<FieldProps, "shape">) {
+    const index = Number(rule.path.at(-1));
+    if (count <= MOST_OPEN || index === opened) return <RuleField {...rule} shape={shape} names={names} />;
+    return <ClosedRule {...rule} onOpen={() => open(index)} />;
+  }
+
   return (
     <Items
       {...props}
+      onChange={change}
       cards
       noun="a rule"
       fresh={mapping({ name: unusedName(nameOf(first), names), check: formulaOf(first, false) })}
       actions={<Suggest names={names} onFound={(rules) => props.onChange([...listOf(props.value), ...rules])} />}
-      draw={(rule) => <RuleField {...rule} shape={shape} names={names} />}
+      draw={draw}
     />
+  );
+}
+
+function ClosedRule({ value, path, onOpen }: Omit<FieldProps, "shape"> & { onOpen: () => void }) {
+  const rule = mappingOf(value);
+
+  function open({ currentTarget: { parentElement: card } }: MouseEvent) {
+    flushSync(onOpen);
+    card?.querySelector("input")?.focus();
+  }
+
+  return (
+    <>
+      <button type="button" className={classes.closedRule} aria-expanded={false} onClick={open}>
+        <strong>{textOf(rule.get("name"))}</strong>
+        <code>{textOf(rule.get("check")) || `unique: ${listOf(rule.get("unique")).map(textOf).join(", ")}`}</code>
+      </button>
+      <Problems path={path} />
+    </>
   );
 }
 

@@ -187,10 +187,13 @@ def test_every_form_opens_edits_and_saves(editor, page):
         if typed.count():
             typed.last.fill(edits.setdefault(name, f"typed_into_{name}"))
         else:
-            form.locator("[data-setting] input").first.focus()
-            page.keyboard.press("ArrowDown")
-            page.keyboard.press("Enter")
-            edits[name] = "customers"
+            chooser = form.locator("[data-setting] input").first
+            chooser.press("ArrowDown")
+            expect(page.locator("[data-combobox-option]:visible").first).to_be_visible()
+            chooser.press("ArrowDown")
+            chooser.press("Enter")
+            expect(chooser).not_to_have_value("")
+            edits[name] = repr(chooser.input_value())
         form.focus()
         page.keyboard.press("[")
     saved = steps_of(editor.saved())

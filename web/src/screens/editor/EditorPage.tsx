@@ -5,6 +5,7 @@ import {
   IconArrowBackUp,
   IconArrowForwardUp,
   IconHistory,
+  IconListCheck,
   IconPlayerPlay,
   IconSitemap,
   IconVariable,
@@ -109,6 +110,7 @@ function Editor({ onReopen }: { onReopen: () => void }) {
   const [versions, setVersions] = useState(false);
   const onCanvas = view === "Canvas";
   const { problems } = overview;
+  const own = new URLSearchParams({ workflow: draft.name });
 
   function run() {
     if (typing || !steps.size) return;
@@ -149,6 +151,7 @@ function Editor({ onReopen }: { onReopen: () => void }) {
           <Tool label="Redo" icon={IconArrowForwardUp} onClick={onCanvas && draft.redo} />
           <Tool label="Arrange the steps" icon={IconSitemap} onClick={onCanvas && steps.size > 0 && arrange} />
           <Tool label="Versions" icon={IconHistory} onClick={() => setVersions(true)} />
+          <Tool label="Its runs" icon={IconListCheck} onClick={() => navigate(link(`runs?${own}`))} />
           <SegmentedControl
             aria-label="View"
             data={["Canvas", "YAML"]}

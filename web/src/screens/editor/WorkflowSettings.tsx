@@ -119,10 +119,12 @@ export function WorkflowSettings() {
           <Stack gap="xs">
             {overview.problems.map(({ step, ...problem }, index) => (
               <div key={index}>
-                {step && (
+                {step ? (
                   <Anchor component="button" fw={500} onClick={() => select(step.split("/", 1))}>
                     {step}
                   </Anchor>
+                ) : (
+                  <Text fw={500}>{problem.setting.join(" › ")}</Text>
                 )}
                 <ProblemText problem={{ step, ...problem }} />
               </div>

@@ -55,7 +55,7 @@ class Dataset:
         """An empty dataset. `columns` gives names and types; the first batch gives those that are None.
 
         The details are `summary`, `description`, `external_label`, `compression`, `single_batch`,
-        `max_batches`, `max_age_days`, `allow_batch_deletion`, `auto_tag` and `odata`.
+        `max_batches`, `max_age_days`, `allow_batch_deletion`, `auto_tag`, `odata` and `auto_refresh`.
         """
         chosen = Details().changed(details)
         schema = editing.new_schema(columns or {}, auto_tag=chosen.auto_tag)
@@ -171,11 +171,20 @@ class Dataset:
             return editing.decide(db, spaces.get(db, self.space), dataset, decision)
 
     def set_source(
-        self, name: str, *, default: bool = False, external_label: str | None = None, **settings: Any
+        self,
+        name: str,
+        *,
+        default: bool = False,
+        external_label: str | None = None,
+        refresh_seconds: int | None = None,
+        **settings: Any,
     ) -> None:
-        """Add or change a source. The settings are those for reading a file; None takes one away."""
+        """Add or change a source. The settings are those of the step `source`; None takes one away.
+
+        A server refreshes a source with a `system` by itself, after each pause of `refresh_seconds`. 0 ends that.
+        """
         from siftwell.access import permits
-        from siftwell.steps.io._reading import Reading
+        from siftwell.steps.io._reading import POSITIONED, Reading
         from siftwell.steps.io.load import saved_settings
 
         with self._changing() as (db, dataset):
@@ -185,7 +194,23 @@ class Dataset:
             permits.approve_source(db, dataset.space_id, saved, source.settings)
             label = source.external_label if external_label is None else external_label
             changed = source.but(settings=saved, external_label=label, is_default=source.is_default or default)
-            sources.save(db, dataset, changed)
+            # A dataset's only batch is to be read again with any new setting.
+            telling = {*saved, *source.settings} if dataset.details.single_batch else POSITIONED
+            if any(saved.get(name) != source.settings.get(name) for name in telling):
+                changed = changed.but(position={}, refresh_error=None)
+            sources.save(db, dataset, sources.timed(changed, refresh_seconds))
+
+    def refresh(
+        self, source: str | None = None, *, memory_limit: str | None = None, watch: Watch | None = None, **settings: Any
+    ) -> Result:
+        """Load what is new at a source on an external system, or at the default one.
+
+        The settings are `accept`, `exclude`, `optional` and `again`, as for `load`.
+        """
+        from siftwell.runs.refresh import refresh
+
+        options = runs.Options(memory_limit=memory_limit, watch=watch, space=self.space)
+        return refresh(self.name, source, options, **settings)
 
     def delete_source(self, name: str) -> None:
         with self._changing() as (db, dataset):

@@ -6,13 +6,14 @@ import os
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from siftwell.api.workflows import File, literal, run_steps
+from siftwell.api.workflows import File, run_steps
 from siftwell.catalog import database, spaces
 from siftwell.datasets import store, views
 from siftwell.engines.sandbox import Sandbox
 from siftwell.errors import WorkflowError, quoted, unknown
 from siftwell.runs.result import Result
 from siftwell.runs.run import Options
+from siftwell.workflow.document import literal
 
 if TYPE_CHECKING:
     import pyarrow

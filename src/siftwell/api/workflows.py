@@ -14,7 +14,7 @@ from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
 from siftwell.workflow import dates
-from siftwell.workflow.document import Document
+from siftwell.workflow.document import Document, literal
 from siftwell.workflow.graph import Workflow
 from siftwell.workflow.validation import Model, validated
 
@@ -36,6 +36,7 @@ def run(
     watch: Watch | None = None,
     space: str | None = None,
     trace: bool = False,
+    refresh: bool = False,
 ) -> Result:
     """Run a workflow file, or one that `Space.workflow` gives.
 
@@ -45,6 +46,7 @@ def run(
     `at` is the time, with its zone, that date parameters count from, if not the run time.
     `space` is where the workflow finds its datasets and views: `SPACE` or `ENVIRONMENT/SPACE`.
     `trace` counts the rows at every port, for `Result.trace` and `Result.balance`.
+    `refresh` lets the source steps that have `auto_refresh` refresh their datasets first.
 
     Raises `WorkflowError` if the workflow is wrong, `DataError` if the data is, and `GateClosed` if a
     quality gate stops the run. All are kinds of `SiftwellError`.
@@ -64,6 +66,7 @@ def run(
         _space_of(path, space),
         key,
         trace=trace,
+        refresh=refresh,
     )
     with dates.scheduled_for(at or now):
         return runs.run(Workflow.of(document, parameters or {}), options)
@@ -119,11 +122,3 @@ def checked_settings(kind: type[Model], settings: Mapping[str, Any]) -> Model:
         for problem in error.problems:
             problem.place = None
         raise
-
-
-def literal(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: literal(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(literal, value))
-    return str(value).replace("${", "$${") if isinstance(value, str | PathLike) else value

@@ -13,7 +13,6 @@ from siftwell.access.confinement import Confinement
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.access.roles import Member
 from siftwell.api.queries import STEP, query_steps
-from siftwell.api.workflows import literal
 from siftwell.automation import pool, servers
 from siftwell.automation.models import PastQuery, QueryStatus, QueryTable
 from siftwell.automation.supervising import polling, worded
@@ -25,6 +24,7 @@ from siftwell.home import space_folder
 from siftwell.runs.preview import whole
 from siftwell.runs.preview.models import Heading, Table
 from siftwell.runs.preview.session import confined
+from siftwell.workflow.document import literal
 
 _HISTORY = 100
 _KEPT_RESULTS = 10

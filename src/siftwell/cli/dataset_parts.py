@@ -31,6 +31,7 @@ MaxAge = Annotated[int | None, typer.Option(metavar="N", help="Delete batches af
 AllowDeletion = Annotated[bool | None, typer.Option(help="Whether a run may delete the batches that it has read.")]
 AutoTag = Annotated[bool | None, typer.Option(help="Whether new columns are tagged. At first they are.")]
 OData = Annotated[bool | None, typer.Option(help="Whether BI tools can read it, if its space publishes too.")]
+AutoRefresh = Annotated[bool | None, typer.Option(help="Whether runs may refresh it from its default source.")]
 
 
 def assigned(option: str, given: list[str] | None, *, last: bool = False) -> dict[str, str]:
@@ -78,6 +79,7 @@ def create(
     allow_batch_deletion: AllowDeletion = None,
     auto_tag: AutoTag = None,
     odata: OData = None,
+    auto_refresh: AutoRefresh = None,
     space: InSpace = None,
 ) -> None:
     """Create an empty dataset. Without columns, it takes those of its first batch."""
@@ -104,6 +106,7 @@ def edit(
     allow_batch_deletion: AllowDeletion = None,
     auto_tag: AutoTag = None,
     odata: OData = None,
+    auto_refresh: AutoRefresh = None,
     space: InSpace = None,
 ) -> None:
     """Change a dataset's name or details."""
@@ -223,12 +226,15 @@ def set_source(
     settings: Settings = None,
     default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
     external_label: Text = None,
+    refresh_seconds: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="A server refreshes it after each such pause; 0 for never.")
+    ] = None,
     space: InSpace = None,
 ) -> None:
     """Add or change a source. `--set NAME=` takes a setting away."""
     with display.reporting(as_json=False):
-        chosen = {"default": default, "external_label": external_label, **settings_of(settings)}
-        siftwell.Dataset(name, space).set_source(source, **chosen)
+        chosen = {"default": default, "external_label": external_label, **settings_of(settings, "file")}
+        siftwell.Dataset(name, space).set_source(source, refresh_seconds=refresh_seconds, **chosen)
 
 
 @commands.command("delete-source")

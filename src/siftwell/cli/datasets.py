@@ -95,6 +95,32 @@ def load(
 
 
 @commands.command()
+def refresh(
+    name: Name,
+    source: Annotated[str | None, typer.Option(metavar="NAME", help="If not the default one.")] = None,
+    accept_all: AcceptAll = False,
+    accept: Accept = None,
+    exclude: Exclude = None,
+    optional: Optional = None,
+    again: Annotated[bool, typer.Option("--again", help="Also what the dataset has taken before.")] = False,
+    space: InSpace = None,
+    as_json: AsJson = False,
+    memory_limit: MemoryLimit = None,
+) -> None:
+    """Load what is new at a dataset's source on an external system."""
+    chosen: dict[str, Any] = {
+        "accept": accept_all or accept or [],
+        "exclude": exclude or [],
+        "optional": optional or [],
+    }
+    with display.reporting(as_json):
+        with display.progress() as watch:
+            dataset = siftwell.Dataset(name, space)
+            result = dataset.refresh(source, again=again, memory_limit=memory_limit, watch=watch, **chosen)
+        display.show(result, as_json)
+
+
+@commands.command()
 def read(
     name: Name,
     out: Out = None,

@@ -22,6 +22,7 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. Can be repeated.")
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
+Refresh = Annotated[bool, typer.Option("--refresh", help="Let steps with auto_refresh refresh their datasets first.")]
 
 
 def parameters_of(assignments: list[str] | None) -> dict[str, str]:
@@ -42,6 +43,7 @@ def run(
     trace: Annotated[bool, typer.Option("--trace", help="Count the rows at every port, and add them up.")] = False,
     at: At = None,
     zone: Zone = "UTC",
+    refresh: Refresh = False,
 ) -> None:
     """Run a workflow. Nothing is published unless every output could be computed."""
     with display.reporting(as_json):
@@ -56,6 +58,7 @@ def run(
             memory_limit=memory_limit,
             space=space,
             trace=trace,
+            refresh=refresh,
         )
 
 

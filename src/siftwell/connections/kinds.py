@@ -11,7 +11,13 @@ from pydantic import ValidationError
 from siftwell.connections.system import System
 from siftwell.errors import WorkflowError, raise_all, unknown
 
-KINDS: dict[str, str] = {}
+KINDS: dict[str, str] = {
+    "s3": "siftwell.connections.stores.s3:S3",
+    "azure": "siftwell.connections.stores.azure:AzureBlob",
+    "sftp": "siftwell.connections.stores.sftp:Sftp",
+    "hdfs": "siftwell.connections.stores.hdfs:Hdfs",
+    "kafka": "siftwell.connections.kafka:Kafka",
+}
 
 
 def kind_named(name: str) -> type[System]:

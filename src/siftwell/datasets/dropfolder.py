@@ -16,11 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from siftwell.errors import WorkflowError, quoted
-from siftwell.formats.patterns import in_order
+from siftwell.formats.patterns import in_order, is_unfinished
 from siftwell.home import home
 
-_UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", "._copying_")
-_LITTER = ("thumbs.db", "desktop.ini")
 _CLOSED_SECONDS = 1  # some programs close a file between their writes
 _UNSEEN_SECONDS = 30  # if the system cannot tell whether a program is writing it
 _REASON = ".reason.txt"
@@ -85,8 +83,7 @@ class DropFolder:
         """Oldest first, complete or not."""
         times = {}
         for entry in os.scandir(self.path):
-            name = entry.name.lower()
-            if not (name.startswith((".", "~$")) or name.endswith(_UNFINISHED) or name in _LITTER):
+            if not is_unfinished(entry.name):
                 with suppress(FileNotFoundError):
                     if not entry.is_dir(follow_symlinks=False):
                         times[entry.name] = entry.stat(follow_symlinks=False).st_mtime_ns

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import os
 import re
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from siftwell.datasets.tables import sources
 from siftwell.errors import SiftwellError, WorkflowError, quoted
 
 FIRST = "default"
+_LONGEST_PAUSE = 31 * 24 * 3600
 
 
 class SourceInfo(Record):
@@ -28,6 +30,9 @@ class SourceInfo(Record):
     spellings: dict[str, dict[Literal["decimal_comma", "date_order"], bool | str] | None]
     # How far it has been read: a watermark, a topic's offsets, or the files last taken. It moves with each batch.
     position: dict[str, Any] = Field(default_factory=dict)
+    refresh_seconds: int | None = None  # the pause after which a server refreshes it again by itself
+    refreshed_at: dt.datetime | None = None  # when that was last tried
+    refresh_error: str | None = None
 
 
 class Move(Record):
@@ -76,7 +81,15 @@ def save(db: Connection, dataset: DatasetInfo, source: SourceInfo) -> None:
         raise WorkflowError(f"Another source has the label {quoted(label)}.")
     if source.is_default:
         db.execute(update(sources).where(here), {"is_default": False})
-    db.execute(update(sources).where(this), source.plain())
+    db.execute(update(sources).where(this), dict(source))
+
+
+def timed(source: SourceInfo, seconds: int | None) -> SourceInfo:
+    """With this pause between refreshes: 0 for none, and None for the one that it has."""
+    if seconds and not (is_external(source.settings) and 1 <= seconds <= _LONGEST_PAUSE):
+        raise WorkflowError(f"`refresh_seconds` needs a source with a `system`, and is at most {_LONGEST_PAUSE:,}.")
+    chosen = source.refresh_seconds if seconds is None else seconds
+    return source.but(refresh_seconds=chosen if chosen and is_external(source.settings) else None)
 
 
 def learn(db: Connection, dataset: DatasetInfo, source: SourceInfo, spellings: Mapping[str, Any]) -> None:

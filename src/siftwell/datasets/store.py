@@ -43,6 +43,7 @@ class Details(Record):
     allow_batch_deletion: bool = False
     auto_tag: bool = True
     odata: bool = False
+    auto_refresh: bool = False
 
     def changed(self, given: Mapping[str, Any]) -> Details:
         try:

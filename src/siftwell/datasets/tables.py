@@ -20,6 +20,7 @@ datasets = table(
     required("allow_batch_deletion", Boolean),
     required("auto_tag", Boolean),
     switch("odata"),
+    switch("auto_refresh"),
     required("schema", JSON),
     Column("waiting", JSON(none_as_null=True)),
     required("last_batch", Integer),
@@ -35,6 +36,9 @@ sources = table(
     required("settings", JSON),
     required("spellings", JSON),
     Column("position", JSON, nullable=False, server_default="{}"),
+    Column("refresh_seconds", Integer),
+    Column("refreshed_at", DateTime),
+    Column("refresh_error", Text),
     UniqueConstraint("dataset_id", "name"),
     UniqueConstraint("external_label"),
 )

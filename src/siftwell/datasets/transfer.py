@@ -72,7 +72,9 @@ def adopt(db: Connection, space: SpaceInfo, name: str, manifest: Manifest, files
     dataset = store.create(db, space, name, manifest.details.but(odata=False), schema)
     for source in map(_without_secrets, manifest.sources):
         added = sources.add(db, dataset, source.name, source.settings)
-        sources.save(db, dataset, source.but(name=added.name, external_label=added.external_label))
+        sources.save(
+            db, dataset, source.but(name=added.name, external_label=added.external_label, refresh_seconds=None)
+        )
     for batch, file in zip(manifest.batches, files, strict=True):
         batches.add(db, dataset, batch, file)
     dataset.log(db, "imported", original=names.storable(manifest.name), batches=len(files))

@@ -13,6 +13,13 @@ from siftwell.access.confinement import require_reachable
 from siftwell.errors import DataError, Place
 
 MAX_FILES = 5000
+_UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", "._copying_")
+_LITTER = ("thumbs.db", "desktop.ini", "_success", "_temporary")
+
+
+def is_unfinished(name: str) -> bool:
+    """Whether programs give such a name to a file that they are still writing, or that holds no data."""
+    return name.startswith((".", "~$")) or name.lower().endswith(_UNFINISHED) or name.lower() in _LITTER
 
 
 def is_pattern(name: str) -> bool:

@@ -24,7 +24,7 @@ from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
-from siftwell.steps.context import Intake
+from siftwell.steps.context import REFRESHING, Intake, StartAgain
 from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
@@ -52,6 +52,7 @@ class Options:
     workflow_key: str | None = None  # if it is not the path of the workflow's file
     row_limit: int | None = None  # of the `outputs`
     trace: bool = False
+    refresh: bool = False  # whether steps with `auto_refresh` may refresh their datasets
     intake: Intake = field(default_factory=Intake)
     on_phase: Callable[[Literal["computing", "publishing"]], None] = _unheard  # may raise, to stop the run
     on_ready: Callable[[Result], None] = lambda result: None  # all is computed, and nothing is published yet
@@ -102,7 +103,17 @@ def run(workflow: Workflow, options: Options) -> Result:
         closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
     ):
         tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
-        result = _Run(_job(workflow, options, local, tools), options, workspace, local).finish(started)
+        refreshing, result = None, None
+        if options.refresh:
+            from siftwell.runs.refresh import before_run
+            from siftwell.steps.io._refreshing import Refreshing
+
+            refreshing = Refreshing(before_run, options.intake)
+        while result is None:
+            job = _job(workflow, options, local, tools)
+            job.shared(REFRESHING, lambda: refreshing)
+            with suppress(StartAgain):
+                result = _Run(job, options, workspace, local).finish(started)
     if result.closed_gates:
         raise GateClosed(result)
     return result
@@ -159,8 +170,9 @@ class _Run:
 
     def _would_undo_recovery(self) -> bool:
         """Whether it would replace a file that was published just now, from input that is used up."""
-        kept = {("file", str(file)) for file in self._workspace.recovered.irreplaceable}
-        return any(pending.delivery.claim in kept for pending in self._job.deliveries)
+        return any(
+            pending.delivery.claim in self._workspace.recovered.irreplaceable for pending in self._job.deliveries
+        )
 
     def _only_recovered(self) -> Result:
         result = self._bare_result()

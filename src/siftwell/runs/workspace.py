@@ -38,7 +38,7 @@ class Recovered:
     """What was done for earlier runs that were cut short."""
 
     files: list[Path] = field(default_factory=list)
-    irreplaceable: list[Path] = field(default_factory=list)  # those of them whose input is used up
+    irreplaceable: list[tuple[str, ...]] = field(default_factory=list)  # the claims of outputs whose input is used up
     notes: list[str] = field(default_factory=list)
 
 
@@ -203,8 +203,10 @@ def _recover(folder: Path, recovered: Recovered) -> None:
         if journal_file.exists() and journal_file.stat().st_size:
             with closing(_lock(folder)) as journal:
                 recovered.files += (files := _complete(journal))
-                if any(entry.get("uses_up") for *_, entries in _changes(journal) for entry in json.loads(entries)):
-                    recovered.irreplaceable += files
+                entries = [entry for *_, some in _changes(journal) for entry in json.loads(some)]
+                if any(entry.get("uses_up") for entry in entries):
+                    recovered.irreplaceable += [("file", str(file)) for file in files]
+                    recovered.irreplaceable += [tuple(entry["claim"]) for entry in entries if "claim" in entry]
                 finished = [*files, *_resume(folder, journal, recovered)]
                 recovered.notes += [
                     f"Finished publishing {one} for an earlier run that was cut short." for one in finished

@@ -24,6 +24,14 @@ from siftwell.steps.findings import Findings, Written
 T = TypeVar("T")
 Key = TypeVar("Key", str, int)
 R = TypeVar("R")
+
+REFRESHING = "refreshing"  # the key under which the steps share what refreshes their datasets
+
+
+class StartAgain(Exception):
+    """An earlier step has seen a dataset as it was before its refresh, so the run must forget all that it knows."""
+
+
 Stage = Literal["files", "catalog"]
 
 
@@ -48,7 +56,8 @@ class Outbox(Protocol):
         That is called with a key for the run, all its entries, and whether a later run is finishing the
         job. It returns a transaction, which gives an outcome for each entry and commits when it is left.
         For a key that it has committed before, it does nothing. An entry with `uses_up` says that the run's
-        input will not be read again, so that the files beside it cannot be computed a second time.
+        input will not be read again, so that the files beside it cannot be computed a second time. Nor can
+        what an entry with a `claim` replaces.
         """
 
 

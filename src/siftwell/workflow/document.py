@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -184,3 +185,12 @@ def plain_value(text: str) -> Any:
     if number := _NUMBER.fullmatch(text):
         return Decimal(text) if number[1] else int(text)
     return text
+
+
+def literal(value: Any) -> Any:
+    """Settings that a program has put together, in which nothing is to be taken for a parameter."""
+    if isinstance(value, dict):
+        return {key: literal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(literal, value))
+    return str(value).replace("${", "$${") if isinstance(value, str | PathLike) else value

@@ -20,6 +20,7 @@ from siftwell.sql.relation import Relation, loosely
 from siftwell.sql.text.spellings import Conventions
 from siftwell.steps.context import Context, Intake, Outbox, Stored, tell
 from siftwell.steps.findings import Findings, Note, Read
+from siftwell.steps.io import _refreshing
 from siftwell.steps.io._selection import Batches
 
 
@@ -41,6 +42,8 @@ class _Contents:
 
 
 def dataset_rows(context: Context, choice: Choice, lineage: Sequence[str], conventions: Conventions) -> Relation:
+    if refreshing := _refreshing.of(context):
+        refreshing.before_reading(context, choice.dataset, _key(context, choice))
     dataset, files, used = context.knowledge.remember("batches", lambda: _take(context, choice))
     if choice.delete and not dataset.details.allow_batch_deletion:
         with context.at("delete_batches"):
@@ -56,10 +59,13 @@ def dataset_rows(context: Context, choice: Choice, lineage: Sequence[str], conve
         return rows_of(context.knowledge, dataset, files, lineage, conventions)
 
 
+def _key(context: Context, choice: Choice) -> tuple[str, ...]:
+    return "dataset", *map(loosely, spaces.split(context.space)), loosely(choice.dataset)
+
+
 def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Batch, Path]], UsedBatches]:
-    key = ("dataset", *map(loosely, spaces.split(context.space)), loosely(choice.dataset))
     with context.at("dataset"):
-        contents = context.shared(key, lambda: _contents(context, choice.dataset))
+        contents = context.shared(_key(context, choice), lambda: _contents(context, choice.dataset))
     workflow = choice.processed_by or context.workflow_key
     intake = context.shared(Intake, Intake)
     while True:

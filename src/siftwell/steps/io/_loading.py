@@ -25,6 +25,7 @@ from siftwell.steps.findings import Findings, Note, Read
 
 Lineage: TypeAlias = Literal["file", "sheet", "line"]
 LINEAGE_COLUMNS: dict[Lineage, str] = {"file": "source_file", "sheet": "source_sheet", "line": "source_line"}
+REJECTED = {"line": INTEGER, "text": TEXT, "reason": TEXT}
 
 _APART = "⟦:⟧"
 _REJECTED_HINT = "Correct it, list it under `null_markers`, or connect the source's `rejected` port."

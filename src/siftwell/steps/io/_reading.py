@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -12,10 +12,28 @@ from siftwell.formats.opening import Fetched
 from siftwell.formats.reader import Reader
 from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
-from siftwell.steps.context import Context, for_each
+from siftwell.steps.context import Context, for_each, tell
+from siftwell.steps.findings import Note
 from siftwell.steps.io._loading import Loading
 from siftwell.steps.io._parsing import Parsing
-from siftwell.steps.settings import Column, DateFormat, File, TypeName, short_for
+from siftwell.steps.settings import Column, DateFormat, File, Name, TypeName, short_for
+from siftwell.steps.systems import SystemName
+
+# The settings that say where rows come from and which, as opposed to how they are spelled.
+ORIGIN = {"file", "system", "topic", "messages", "on_bad_message", "on_gap"}
+# Those of them after whose change a source's position means nothing.
+POSITIONED = {"system", "topic"}
+
+
+class Progress(NamedTuple):
+    """How far a dataset's source has been read."""
+
+    position: Mapping[str, Any]  # as the last load's reader left it; empty at first
+    replacing: bool  # the batch will be the dataset's only one
+
+
+class NothingNew(Exception):
+    """In place of a reader, if there is nothing beyond the position."""
 
 
 class Declared(Settings):
@@ -34,10 +52,30 @@ class Reading(Parsing):
     """The types of some columns, each checked on every row."""
     as_text: bool = False
     """Keep the cells of all other columns as text, exactly as written."""
+    system: SystemName | None = None
+    """The [external system](../connections.md) that has the `file` or the `topic`."""
+    topic: Name | None = None
+    """A Kafka topic, in place of `file`. A dataset's source reads only the messages that are new to it."""
+    messages: Literal["json", "text"] = "json"
+    """Of a topic: `json` makes a column of each field of a message; `text` keeps it whole, in the column `value`."""
+    on_bad_message: Literal["stop", "skip"] = "stop"
+    """Of a topic: `skip` passes over a message that cannot be read so, and says so."""
+    on_gap: Literal["stop", "go_on"] = "stop"
+    """Of a topic: `go_on` accepts that Kafka has deleted messages before they were read, and says so."""
 
-    def reader(self, context: Context, position: Mapping[str, Any] | None = None) -> Reader:
-        """`position` says how far a dataset's source has been read before."""
-        return context.knowledge.remember("reader", lambda: self._open(context, position or {}))
+    def origin(self) -> str | None:
+        """What it reads, in words."""
+        what = self.file or (self.topic and f"the topic {self.topic}")
+        return what and what + (f" of {self.system}" if self.system else "")
+
+    def reader(self, context: Context, progress: Progress | None = None) -> Reader:
+        """`progress` is given only for a dataset's source. `NothingNew` may then be raised."""
+        notes = context.knowledge.remember("notes", list[Note])
+        try:
+            return context.knowledge.remember("reader", lambda: self._open(context, progress, notes))
+        finally:
+            if notes:
+                tell(context, lambda findings: findings.notes.extend(dict.fromkeys(notes)))
 
     def declare(self, context: Context, loading: Loading) -> None:
         def declare(name: str, declared: Declared) -> None:
@@ -51,14 +89,26 @@ class Reading(Parsing):
             for name in loading.undeclared():
                 loading.declare(name, TEXT)
 
-    def _open(self, context: Context, position: Mapping[str, Any]) -> Reader:
+    def _open(self, context: Context, progress: Progress | None, notes: list[Note]) -> Reader:
         if isinstance(context.given_table, Fetched):
             return self.open(context, context.given_table)
         if context.given_table is not None:
             from siftwell.formats.typed import open_frame
 
             return open_frame(context.step, context.given_table, context.tools)
+        if self.topic:
+            with context.at("topic"):
+                if self.file or not self.system:
+                    raise WorkflowError("A `topic` needs a `system`, and no `file`.")
+                from siftwell.steps.io import _messages
+
+                fetched = _messages.fetch(context, self, progress, lambda text: notes.append(Note(context.step, text)))
+                return self.open(context, fetched)
         if self.file is None:
             raise WorkflowError("The setting `file` is missing.")
         with context.at("file"):
+            if self.system:
+                from siftwell.steps.io import _remote_files
+
+                return self.open(context, _remote_files.fetch(context, self.system, self.file, progress))
             return self.open(context, context.path(self.file))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,6 +20,7 @@ from siftwell.steps.context import Context, FileDelivery, scope_of
 from siftwell.steps.findings import Findings, Note
 from siftwell.steps.secrets import Encryption, StoredKey, public_key
 from siftwell.steps.settings import Character, Encoding, File, Input, Name, one_or_more
+from siftwell.steps.systems import SystemName
 
 
 def _database_style(name: str) -> str:
@@ -45,6 +47,8 @@ class Export(Action, Encryption):
     """The rows to write."""
     file: File = Field(examples=["result.xlsx", "result.csv", "result.parquet", "result_${yyyy-MM-dd}.csv"])
     """The file, relative to the workflow. Missing folders are created. A further ending, like .gz, packs it."""
+    system: SystemName | None = None
+    """The [external system](../connections.md) that the file goes to."""
     format: str | None = None
     """csv, tsv, psv, json, jsonl, parquet, xlsx or xls, if the file's ending does not say."""
     overwrite: bool = False
@@ -65,7 +69,7 @@ class Export(Action, Encryption):
     """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
 
     def summary(self) -> str:
-        return f"Write {self.file}"
+        return f"Write {self.file}" + (f" to {self.system}" if self.system else "")
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
@@ -79,10 +83,15 @@ class Export(Action, Encryption):
         # A password in a pipe can be read only once.
         keys = context.knowledge.remember("keys", lambda: replace(self.revealed_keys(context), recipients=recipients))
         with context.at("file"):
-            target = located(context.path(""), self.file, writing=True)
+            target = Path(self.file) if self.system else located(context.path(""), self.file, writing=True)
             options = self.model_dump(include={"encoding", "delimiter", "header", "sheet", "exact"})
             writing = prepare_writing(scope, target, self.format, keys, context.tools, **options)
-            context.deliver(FileDelivery(target, self.overwrite, writing))
+            if self.system:
+                from siftwell.steps.io._remote_export import RemoteDelivery
+
+                context.deliver(RemoteDelivery.of(context, self.system, self.file, self.overwrite, writing))
+            else:
+                context.deliver(FileDelivery(target, self.overwrite, writing))
         if writing.escaped:
             context.observe(Query(writing.escaped), partial(_note_escapes, context.step))
         return {}

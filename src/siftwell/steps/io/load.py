@@ -14,9 +14,11 @@ from siftwell.access.confinement import located
 from siftwell.catalog import database, names, spaces
 from siftwell.datasets import batches, store
 from siftwell.datasets.batches import Content
+from siftwell.datasets.empty import no_rows
 from siftwell.datasets.hashing import Hashing
+from siftwell.datasets.publishing import NOTHING_NEW
 from siftwell.datasets.schema import matched
-from siftwell.datasets.sources import Move
+from siftwell.datasets.sources import Move, is_external
 from siftwell.datasets.tagging.recognise import sample_of
 from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.opening import Fetched
@@ -29,8 +31,8 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.steps.context import Context, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.io._arrival import arrival
-from siftwell.steps.io._loading import Lineage, Loading
-from siftwell.steps.io._reading import Reading
+from siftwell.steps.io._loading import REJECTED, Lineage, Loading
+from siftwell.steps.io._reading import ORIGIN, POSITIONED, NothingNew, Progress, Reading
 from siftwell.steps.io._storing import Provenance, Storing, Target
 from siftwell.steps.settings import Name
 
@@ -40,6 +42,7 @@ class Load(Storing, Reading):
 
     Unlike a `source` with a `snapshot`, it notices a file that the [dataset](../datasets.md) has already,
     keeps each row's file and line, and reads with the settings that are saved for the dataset's source.
+    Without a `file`, it [refreshes](../connections.md#refreshing) the dataset from that source's external system.
     """
 
     ports: ClassVar = {"rejected": "The lines that do not fit, with the columns `line`, `text` and `reason`."}
@@ -48,22 +51,29 @@ class Load(Storing, Reading):
     source: Name | None = None
     """Which source of the dataset the file is from, if not the default. A new one saves the settings given here."""
     again: bool = False
-    """Add the file even if the dataset has it already."""
+    """Add the file even if the dataset has it already. An external source is read from its start."""
     line_numbers: bool = True
     """Keep each row's line. That is slow only for several text files, or one with empty lines or breaks in cells."""
 
     def summary(self) -> str:
-        return f"Load {self.file or 'a table from Python'} into the dataset {self.dataset}"
+        return f"Load {self.origin() or 'what its source has'} into the dataset {self.dataset}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         target = self.target(context, self.source and names.valid("source", self.source))
         reading = self._with_saved(context, target)
-        path = context.path(self.file) if self.file and context.given_table is None else None
+        path = context.path(self.file) if self.file and not self.system and context.given_table is None else None
         handed = list(context.given_table.copies.values()) if isinstance(context.given_table, Fetched) else []
         with context.at("file"):
             hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else handed))
         start = target.source.position if target.source else {}
-        opened, held = reading.reader(context, start), partial(_held, target, context.knowledge.now)
+        progress = Progress({} if self.again else start, target.details.single_batch)
+        try:
+            opened = reading.reader(context, progress if _follows(reading, target) else None)
+        except NothingNew:
+            nothing = Note(context.step, NOTHING_NEW)
+            tell(context, lambda findings: findings.notes.append(nothing))
+            return {"rejected": no_rows(context.knowledge, REJECTED)}
+        held = partial(_held, target, context.knowledge.now)
         arrived = context.knowledge.remember("arrival", lambda: arrival(opened, path, held, again=self.again))
         reader = arrived.reader
         if note := arrived.note:
@@ -114,12 +124,19 @@ class Load(Storing, Reading):
         given = {name: getattr(self, name) for name in self.model_fields_set if name in Reading.model_fields}
         if target.source is None:
             return Reading.model_construct(**given)
+        settings = target.source.settings
+        if context.given_table is not None or any(given.get(name) for name in ORIGIN):
+            settings = {name: value for name, value in settings.items() if name not in ORIGIN}
+        elif is_external(settings) and (own := sorted(given.keys() - {"password", "key"})):
+            # The source's system need not be granted to this user, so they cannot choose what it reads.
+            hint = "Change the source instead."
+            raise WorkflowError(f"A refresh reads with the saved settings, so `{own[0]}` cannot be given.", hint)
         try:
-            saved = Reading.model_validate(target.source.settings)
+            saved = Reading.model_validate(settings)
         except ValidationError as error:
             setting = error.errors()[0]["loc"][0]
             raise WorkflowError(f"The source {quoted(target.source.name)} has a wrong `{setting}`.") from None
-        if used := sorted(saved.model_fields_set - given.keys()):
+        if not is_external(settings) and (used := sorted(saved.model_fields_set - given.keys())):
             note = Note(
                 context.step, f"Read with the saved {', '.join(used)} of the source {quoted(target.source.name)}."
             )
@@ -127,6 +144,19 @@ class Load(Storing, Reading):
         replaced = matched(saved.types, self.types)
         types = {name: type for name, type in saved.types.items() if name not in replaced} | self.types
         return saved.model_copy(update=given | {"types": types})
+
+
+def _follows(reading: Reading, target: Target) -> bool:
+    """Whether the load goes on from the source's position, which tells only of what that source reads."""
+    if target.source is None:
+        return True
+    saved, own = target.source.settings, reading.model_dump(mode="json", include=POSITIONED)
+    if all((saved.get(name) or None) == (own.get(name) or None) for name in POSITIONED):
+        return True
+    if reading.topic:
+        problem = f"The dataset's source {quoted(target.source.name)} reads something else."
+        raise WorkflowError(problem, "Name a new one in `source`, which can keep track of what has been loaded.")
+    return False
 
 
 def _held(target: Target, now: dt.datetime) -> set[Content]:
@@ -140,7 +170,8 @@ def _held(target: Target, now: dt.datetime) -> set[Content]:
 
 def saved_settings(reading: Reading, folder: Path) -> dict[str, Any]:
     """What a source keeps: no password, no relative path, and no type that the schema can keep itself."""
-    given = reading.model_dump(mode="json", include=set(Reading.model_fields) - {"file"}, exclude_unset=True)
+    kept = set(Reading.model_fields) - (set() if reading.system else {"file"})
+    given = reading.model_dump(mode="json", include=kept, exclude_unset=True)
     given["types"] = {name: type for name, type in given.get("types", {}).items() if type.get("format")} or None
     settings = {name: value for name, value in given.items() if value is not None}
     for holder, key in [

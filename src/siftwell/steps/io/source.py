@@ -13,27 +13,27 @@ from siftwell.sql.expr import NULL
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text.spellings import Conventions
-from siftwell.sql.types import INTEGER, MISSING, TEXT, parse_type
+from siftwell.sql.types import MISSING, TEXT, parse_type
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, Stored, for_each
-from siftwell.steps.io._loading import LINEAGE_COLUMNS, Loading
+from siftwell.steps.io._loading import LINEAGE_COLUMNS, REJECTED, Loading
 from siftwell.steps.io._reading import Declared, Reading
 from siftwell.steps.io._selection import Batches, Selection
 from siftwell.steps.settings import DatasetName, Name, one_or_more, picked_from
 
 Trace = Literal["file", "sheet", "line", "batch", "loaded_at"]
 
-_REJECTED = {"line": INTEGER, "text": TEXT, "reason": TEXT}
 _SPELLING = {"locale", "decimal_mark", "date_format", "watershed"}
+_KEPT = {"types", "as_text", "auto_refresh", "on_refresh_failure"}
 _APPLICABLE = {
     "file": {*Reading.model_fields, "lineage"},
-    "dataset": {"dataset", "batches", "delete_batches", "processed_by", "lineage", "types", "as_text", *_SPELLING},
-    "view": {"view", "types", "as_text"},
+    "dataset": {"dataset", "batches", "delete_batches", "processed_by", "lineage", *_KEPT, *_SPELLING},
+    "view": {"view", *_KEPT},
 }
 
 
 class Source(Step, Reading):
-    """Reads a table from a file, a dataset or a view.
+    """Reads a table from a file, a dataset, a view or an external system.
 
     Whatever is not set about a file is detected. A line that does not fit the table or its declared
     types stops the run, unless the `rejected` port is connected.
@@ -57,12 +57,16 @@ class Source(Step, Reading):
     """Delete the batches that were read, once the run has succeeded. The dataset must allow it."""
     processed_by: Name | None = None
     """The name under which `unprocessed` keeps track. If not set, it is the path of the workflow's file."""
+    auto_refresh: bool = False
+    """First [refresh](../connections.md#refreshing) the dataset, or those of the view, if they and the run allow it."""
+    on_refresh_failure: Literal["stop", "go_on"] = "stop"
+    """`go_on` reads the old rows if the refresh fails, and says so."""
     lineage: Annotated[list[Trace], one_or_more(Trace)] = Field(default_factory=list)
     """Adds columns such as `source_line`, which say where each row came from. Only a dataset has the last two."""
 
     def summary(self) -> str:
         kept = f"the dataset {self.dataset}" if self.dataset else self.view and f"the view {self.view}"
-        return f"Read {self.file or kept or 'a table from Python'}"
+        return f"Read {self.origin() or kept or 'a table from Python'}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         given = context.given_table
@@ -72,18 +76,26 @@ class Source(Step, Reading):
         if not isinstance(given, Stored) and (given is not None or not (self.dataset or self.view)):
             return self._from_file(context)
 
-        from siftwell.steps.io import _kept  # a run from files to files does not pay for the catalog
+        from siftwell.steps.io import _refreshing  # a run from files to files does not pay for the catalog
+
+        if (refreshing := _refreshing.of(context)) is None:
+            return self._from_catalog(context)
+        with refreshing.around(context, allows=self.auto_refresh, goes_on=self.on_refresh_failure == "go_on"):
+            return self._from_catalog(context)
+
+    def _from_catalog(self, context: Context) -> Mapping[str, Relation]:
+        from siftwell.steps.io import _kept
 
         if self.dataset:
             choice = _kept.Choice(self.dataset, self.batches or Batches(), self.delete_batches, self.processed_by)
             return self._typed(context, _kept.dataset_rows(context, choice, self.lineage, self.conventions()))
-        view = given if isinstance(given, Stored) else str(self.view)
+        view = context.given_table if isinstance(context.given_table, Stored) else str(self.view)
         return self._typed(context, _kept.view_rows(context, view))
 
     def _refuse_strays(self, context: Context) -> None:
         kind = "dataset" if self.dataset else "view" if self.view else "file"
         for name in sorted(self.model_fields_set - _APPLICABLE[kind]):
-            if getattr(self, name) not in (None, False, []):
+            if getattr(self, name) not in (None, False, [], type(self).model_fields[name].default):
                 with context.at(name):
                     raise WorkflowError(f"`{name}` does not apply to a source that reads a {kind}.")
         if kind == "file" and (untraceable := [trace for trace in self.lineage if trace not in LINEAGE_COLUMNS]):
@@ -116,4 +128,4 @@ class Source(Step, Reading):
             columns[rows.name_of(name)] = scope.strictly(convert)
 
         for_each(context, "types", self.types.items(), declare)
-        return {MAIN_PORT: scope.relation(columns), "rejected": no_rows(context.knowledge, _REJECTED)}
+        return {MAIN_PORT: scope.relation(columns), "rejected": no_rows(context.knowledge, REJECTED)}

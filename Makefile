@@ -43,7 +43,7 @@ lock: .venv/dev
 	$(BIN)/uv export --quiet --all-extras --no-hashes --no-header --no-annotate --no-emit-project -o constraints.txt
 
 $(STUDIO): web/node_modules/.package-lock.json $(shell find web/src web/*.*)
-	cd web && npm run --silent build -- --logLevel warn
+	cd web && npm run --silent build -- --logLevel error
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --no-audit --no-fund

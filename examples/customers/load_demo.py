@@ -17,8 +17,9 @@ def main() -> None:
     if any(space.path == "default/Demo" for space in siftwell.Space.all()):
         return
     make_customers.main()
-    space = siftwell.Space("default/Demo").create("Made-up customers with everyday faults")
-    siftwell.Dataset("customers", space.path).load(HERE / "customers.csv", null_markers=["n/a"])
+    space = siftwell.Space("default/Demo").create("To try things in")
+    customers = siftwell.Dataset("customers", space.path).create(summary="Made-up people, with everyday faults")
+    customers.load(HERE / "customers.csv", null_markers=["n/a"])
 
     written = Document.open(HERE / "workflow.yaml")
     steps = written.data["steps"] | {"customers": {"type": "source", "dataset": "customers"}}

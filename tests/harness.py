@@ -78,6 +78,8 @@ def check_step_case(kind, case, folder, engine):
         for text in [batches] if isinstance(batches, str) else batches:
             (folder / "batch.csv").write_bytes(text.encode())
             siftwell.Dataset(name).load("batch.csv", now=NOW)
+    if "reviewed" in case:
+        review_rows(folder, case["reviewed"])
     steps = ({} if kind == "source" else steps) | {"it": step_settings(kind, case)} | case.get("more", {})
     expected = case.get("gives", {})
     expected = {"it": expected} if isinstance(expected, str) else expected
@@ -98,6 +100,21 @@ def check_step_case(kind, case, folder, engine):
     for name, text in case.get("holds", {}).items():
         assert run_steps(folder, {"held": {"type": "source", "dataset": name}}, ["held"])[1]["held"] == text
     assert_says(" ".join(note.text for note in result.notes), case.get("notes", []))
+
+
+def review_rows(folder, reviewed):
+    """Sends rows to the set `invoices`, keyed by their first column, and has people work on them."""
+    send = {"type": "send_to_review", "input": "sent", "review_set": "invoices"}
+    send["key"] = reviewed["sent"].partition(",")[0]
+    run_steps(folder, write_sources(folder, {"sent": reviewed["sent"]}) | {"send": send}, [])
+    invoices = siftwell.ReviewSet("invoices")
+    for row, cells in reviewed.get("edited", {}).items():
+        invoices.edit(int(row), cells)
+    for action, rows in (("delete", reviewed.get("deleted")), ("approve", reviewed.get("approved"))):
+        if rows:
+            invoices.act(action, map(int, rows), "It is so.")
+    for key, rule in reviewed.get("accepted", {}).items():
+        invoices.accept(key, rule, "It is so.", dt.date(2999, 1, 1))
 
 
 def assert_says(message, parts):

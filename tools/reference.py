@@ -123,6 +123,15 @@ def _example(name: str, kind: type[Step], case: dict[str, Any]) -> Iterator[str]
     for dataset, batches in case.get("datasets", {}).items():
         yield f"With the dataset `{dataset}`:"
         yield from map(_code, [batches] if isinstance(batches, str) else batches)
+    if reviewed := case.get("reviewed"):
+        yield from ("These rows were sent to the review set `invoices`:", _code(reviewed["sent"]))
+        said = [
+            f"In row {row}, `{column}` was corrected to `{value}`."
+            for row, cells in reviewed.get("edited", {}).items()
+            for column, value in cells.items()
+        ]
+        said += [f"Row {row} was {done}." for done in ("deleted", "approved") for row in reviewed.get(done, [])]
+        yield " ".join(said)
     from_file = name in ("source", "load")
     reads = {"file": "in.csv"} if from_file else {"input": "in"} if "input" in kind.model_fields else {}
     yaml, written = YAML(typ="safe", pure=True), io.StringIO()
@@ -137,6 +146,8 @@ def _example(name: str, kind: type[Step], case: dict[str, Any]) -> Iterator[str]
     gives = case.get("gives", {})
     for output, text in (({"it": gives} if isinstance(gives, str) else gives) | case.get("writes", {})).items():
         yield from (f"`{output}` is:", _code(text))
+    if "review_set" in case.get("step", {}):
+        yield from (f"The run notes: {note}" for note in case.get("notes", []))
     for dataset, text in case.get("holds", {}).items():
         yield from (f"The dataset `{dataset}` then holds:", _code(text))
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from siftwell.api.duplicates import dedupe, save_choices
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
+    from siftwell.api.review import ReviewSet
     from siftwell.api.spaces import Environment, Space, View
     from siftwell.api.stores import DuplicateStore
     from siftwell.api.tags import Tags
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "Runs",
     "Scheduler",
+    "ReviewSet",
     "SchemaChanged",
     "Server",
     "SiftwellError",
@@ -47,6 +49,7 @@ _MODULES = {
     "api.duplicates": ["dedupe", "save_choices"],
     "api.files": ["convert"],
     "api.profiles": ["profile"],
+    "api.review": ["ReviewSet"],
     "api.spaces": ["Environment", "Space", "View"],
     "api.stores": ["DuplicateStore"],
     "api.tags": ["Tags"],

@@ -23,12 +23,12 @@ from siftwell.datasets import batches, storage
 from siftwell.datasets.batches import Batch
 from siftwell.datasets.reading import rows_of
 from siftwell.engines import Answer, PlanAgain
+from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.errors import quoted, unknown
 from siftwell.odata import filters
 from siftwell.odata.model import EntitySet
 from siftwell.odata.options import Bookmark, Options
-from siftwell.runs.attempts import attempt, plans
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.preview import cache
 from siftwell.runs.workspace import file_errors

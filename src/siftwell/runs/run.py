@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from siftwell.engines import Answer, Engine, PlanAgain, QueryFailed
+from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, unknown
 from siftwell.formats.reader import Tools
-from siftwell.runs.attempts import attempt, plans
 from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result

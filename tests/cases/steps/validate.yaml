@@ -111,3 +111,12 @@ a window sees the rows within where, and a bad value fails its own row:
       y,2,pass,pass,
       y,oops,fail,fail,"rising, total"
       n,oops,skipped,skipped,
+an accepted exception is skipped, for its own row and rule only:
+  reviewed: {sent: "id,amount\nA1,-1\n", accepted: {A1: positive, A3: positive}}
+  given: "id,amount\nA1,-100\nA2,-2\nA3,3\n"
+  step:
+    exceptions: invoices
+    rules: [{name: positive, check: amount > 0}, {name: small, check: abs(amount) < 50}]
+  gives:
+    it.all: "id,amount,positive,small,failed_rules\nA1,-100,skipped,fail,small\nA2,-2,fail,pass,positive\nA3,3,pass,pass,\n"
+  notes: "'positive' skipped 1 accepted exception."

@@ -25,6 +25,7 @@ from siftwell.errors import SiftwellError
 from siftwell.formats.patterns import matching
 from siftwell.home import home
 from siftwell.matching.tables import stores
+from siftwell.review.tables import sets as review_sets
 from siftwell.runs.preview.models import Page
 
 KEPT_SECONDS = 15 * 60  # also bounds the age of `now()`, and of anything that a step asks of the outside
@@ -59,7 +60,7 @@ class Sources(BaseModel):
             ids = [spaces.get(db, path).id for path in set(self.spaces)]
             found: list[object] = [
                 db.execute(select(table).where(table.c.space_id.in_(ids)).order_by(*table.primary_key)).all()
-                for table in (views, shared_views, stores)
+                for table in (views, shared_views, stores, review_sets)
             ]
             if self.saved_workflows:
                 versions = select(func.count(), func.max(workflows.c.id)).where(workflows.c.space_id.in_(ids))

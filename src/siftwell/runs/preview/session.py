@@ -14,10 +14,10 @@ from typing import TypeVar
 
 from siftwell.access.confinement import Confinement, current
 from siftwell.engines import Answer, PlanAgain
+from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
 from siftwell.formats.reader import Tools
-from siftwell.runs.attempts import attempt, plans
 from siftwell.runs.job import Job
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.preview.cache import Sources, folder

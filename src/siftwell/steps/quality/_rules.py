@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -120,6 +120,22 @@ class RuleSetUse(Settings):
             if name in self.columns and name in self.values:
                 raise ValueError(WorkflowError(f"The parameter {quoted(name)} has both a column and a value."))
         return self
+
+    @classmethod
+    def of(cls, rule_set: RuleSet, places: list[Place], settings: Mapping[str, Any]) -> RuleSetUse:
+        """From settings that have been checked before."""
+        use = cls.model_construct(**settings)
+        use._set, use._places = rule_set, places
+        return use
+
+    def apart(self) -> list[RuleSetUse]:
+        """A use like this one for each of the rules."""
+        pairs = zip(self._set.rules, self._places, strict=True)
+        return [self.of(self._set.model_copy(update={"rules": [rule]}), [place], dict(self)) for rule, place in pairs]
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return self._set
 
     @property
     def rule_count(self) -> int:

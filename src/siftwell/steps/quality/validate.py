@@ -19,9 +19,10 @@ from siftwell.sql.types import TEXT
 from siftwell.steps.base import Settings, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.findings import FailingRows, Findings, Score
+from siftwell.steps.quality._judgements import Judgement, judgements
 from siftwell.steps.quality._rules import DEFAULT_GROUP, Rule, RuleSetUse
 from siftwell.steps.quality._scores import Judged, Scoreboard, Thresholds, unpivoted
-from siftwell.steps.settings import Columns, Expression, Input, Name, checked
+from siftwell.steps.settings import Columns, Expression, Input, Name, ReviewSetName, checked
 
 MAX_RULES_FROM_SETS = 2000
 
@@ -97,6 +98,8 @@ class Validate(Step):
     """Columns by which to break the scores down, at the four ports that give scores."""
     gate: bool = Field(default=False, title="Stop the run if a group is red")
     """Stop the run, with exit status 3, if a group is red. Only the report and `on_gate` actions are published."""
+    exceptions: ReviewSetName | None = None
+    """A review set. The failures that are [accepted](../review.md#exceptions) there count as skipped."""
 
     @model_validator(mode="after")
     def _has_rules(self) -> Self:
@@ -117,6 +120,11 @@ class Validate(Step):
         scope = scope_of(context, self.input)
         groups = self._groups(context)
         verdicts, group_of = self._verdicts(scope, context, groups)
+        if self.exceptions:
+            from siftwell.steps.review._exceptions import excused  # a run from files to files needs no catalog
+
+            with context.at("exceptions"):
+                scope, verdicts = excused(context, scope, verdicts, self.exceptions)
         if DEFAULT_GROUP in group_of.values():
             groups.setdefault(DEFAULT_GROUP, RuleGroup(name=DEFAULT_GROUP))
         by = for_each(context, "by", enumerate(self.by), lambda _, name: scope.input.name_of(name))
@@ -124,6 +132,11 @@ class Validate(Step):
         fails = scope.let(is_true(negate(all_of(group.verdict for group in grouped))))
         rows = scope.relation(scope.input.columns)
         failing = _with_results(Scope(rows.where(fails), context.knowledge), verdicts, each_rule=False)
+        every = _with_results(Scope(rows, context.knowledge), verdicts, each_rule=True)
+        results = frozenset(
+            value.ref for port in (failing, every) for value in [*port.columns.values()][len(rows.columns) :]
+        )
+        judgements(context)[rows.node] = Judgement(rows, verdicts, self.rules, self.rule_sets, results)
 
         overall = Scoreboard(rows, [], [*rules, *grouped], context.knowledge)
         self._observe(context, overall.table([*rules, *grouped], rules=True), failing)
@@ -132,7 +145,7 @@ class Validate(Step):
         return {
             "passing": rows.where(negate(fails)),
             "failing": failing,
-            "all": _with_results(Scope(rows, context.knowledge), verdicts, each_rule=True),
+            "all": every,
             "by_rule": by_rule,
             "by_group": by_group,
             "by_rule_unpivoted": unpivoted(by_rule, len(by), context.knowledge),

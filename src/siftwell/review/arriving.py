@@ -1,0 +1,253 @@
+"""Rows arrive in a set. One that is there already is not added again, and nobody's edit is overwritten."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Connection, select, update
+
+from siftwell.catalog import database
+from siftwell.review import checking, memory, storage, tables, values
+from siftwell.review.checking import Judge, Rulebook, Touched, flag
+from siftwell.review.layout import is_missing
+from siftwell.review.sets import SetInfo
+from siftwell.review.storage import JOINT, Cells, Row
+
+
+@dataclass
+class Arrivals:
+    """`failed` holds, for each row, its problems with `JOINT` between them."""
+
+    keys: values.Texts
+    cells: Mapping[int, values.Texts]
+    failed: values.Texts
+    book: Rulebook
+
+    @cached_property
+    def key_list(self) -> list[str]:
+        keys: list[str] = self.keys.to_pylist()
+        return keys
+
+    def rows(self, places: Sequence[int]) -> dict[int, Cells]:
+        columns = [texts.take(pa.array(places, pa.int64())).to_pylist() for texts in self.cells.values()]
+        rows = (dict(zip(self.cells, row, strict=True)) for row in zip(*columns, strict=True))
+        return dict(zip(places, rows, strict=True))
+
+
+@dataclass
+class Arrived:
+    added: int = 0
+    known: int = 0
+    updated: int = 0
+    reopened: int = 0  # of those
+    superseded: int = 0
+
+
+def arrive(
+    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Iterable[str] = ()
+) -> Arrived:
+    """`passing` are keys of which the run saw no row fail."""
+    book, outcome = checking.keep(db, info, arrivals.book), Arrived()
+    problems = _problems(info, arrivals)
+    pairs = _pairs(db, info, arrivals)
+    known = pairs.keys() | _reviewed_before(db, info, arrivals, pairs)
+    change = storage.begin_change(db, info, by, "source")
+    _refresh(db, info, change, book, pairs, arrivals, problems, judge, outcome)
+    outcome.superseded = _supersede(db, info, change, set(passing) - set(arrivals.key_list))
+    outcome.known = len(known) - outcome.updated
+    if fresh := [place for place in range(len(arrivals.keys)) if place not in known]:
+        _add(db, info, storage.begin_change(db, info, by, "load"), book, arrivals, problems, fresh)
+        outcome.added = len(fresh)
+        info.log(db, "loaded", rows=len(fresh))
+    return outcome
+
+
+def _problems(info: SetInfo, arrivals: Arrivals) -> values.Texts:
+    """As they are stored, with the values of the wrong type among them."""
+    columns = info.definition.by_id
+    flags = {
+        flag("type", id): values.misfits(columns[id].type, texts)
+        for id, texts in arrivals.cells.items()
+        if columns[id].type != "string"
+    }
+    return pc.binary_join_element_wise("", with_flags(arrivals.failed, flags), "", JOINT)
+
+
+def with_flags(problems: values.Texts, flags: Mapping[str, values.Texts]) -> values.Texts:
+    for name, raised in flags.items():
+        if pc.any(raised).as_py():
+            further = pc.coalesce(pc.binary_join_element_wise(problems, name, JOINT), name)
+            problems = pc.if_else(raised, further, problems)
+    return problems
+
+
+def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals) -> dict[int, tuple[Row, Cells]]:
+    """By its place, the row of the set that an arriving one is, and the cells that have arrived."""
+    keys = set(arrivals.key_list) if info.counts else set()
+    stored = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
+    key_columns, compared = info.definition.key_columns, arrivals.book.compared
+    by_key, by_cells = defaultdict(list), defaultdict(list)
+    for row in stored.values():
+        for key in {row.key, row.key_now(key_columns)} if row.sent else [row.key]:
+            by_key[key].append(row)
+        for cells in (row.as_sent, row.cells) if row.sent else [row.cells]:
+            by_cells[tuple(map(cells.__getitem__, compared))].append(row)
+    for alike in by_cells.values():
+        alike.reverse()
+    waiting = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in by_key])
+    pairs: dict[int, tuple[Row, Cells]] = {}
+    taken: set[int] = set()
+
+    def pair(place: int, row: Row) -> None:
+        pairs[place] = row, waiting.pop(place)
+        taken.add(row.id)
+
+    for place, cells in list(waiting.items()):
+        alike = by_cells.get(tuple(map(cells.__getitem__, compared)), [])
+        while alike and alike[-1].id in taken:
+            alike.pop()
+        if alike:
+            pair(place, alike.pop())
+    left = defaultdict(list)
+    for place in waiting:
+        left[arrivals.key_list[place]].append(place)
+    for key, (place, *others) in left.items():
+        if others or is_missing(key):  # then nothing tells which row has become which
+            continue
+        rows = [row for row in by_key[key] if row.id not in taken]
+        partly_corrected = [row for row in rows if not _changes(row, waiting[place], compared)]
+        undelivered = [row for row in rows if row.status != "committed"]
+        if partly_corrected or len(undelivered) == 1:
+            pair(place, (partly_corrected or undelivered)[-1])
+    return pairs
+
+
+def _changes(row: Row, cells: Cells, compared: Iterable[int]) -> list[int]:
+    """The columns in which the source now sends neither what it sent before nor what people made of that."""
+    return [id for id in compared if cells[id] != row.cells[id] and cells[id] != row.sent.get(id, row.cells[id])]
+
+
+def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: Mapping[int, object]) -> set[int]:
+    """The places of the rows that were delivered and then purged."""
+    purged = tables.purged.c
+    query = select(purged.id, purged.key, purged.new_key, purged.sent, purged.approved).filter_by(set_id=info.id)
+    if db.execute(query.limit(1)).first() is None:
+        return set()
+    keys = {key for place, key in enumerate(arrivals.key_list) if place not in paired}
+    tests = [*(purged.key.in_(some) for some in storage.chunks(keys)), purged.new_key.is_not(None)]
+    traces, traced = defaultdict(set), set()
+    for one in (one for test in tests for one in db.execute(query.where(test))):
+        traced |= {one.key, one.new_key}
+        traces[one.sent].add(one.id)
+        traces[one.approved].add(one.id)
+    places = [place for place, key in enumerate(arrivals.key_list) if key in traced and place not in paired]
+    found, compared = {}, arrivals.book.compared
+    for place, cells in arrivals.rows(places).items():
+        ids = traces.get(memory.digest(cells, compared), set())
+        while ids and (id := ids.pop()) is not None:
+            if id not in found:
+                found[id] = place
+                break
+    return set(found.values())
+
+
+def _refresh(
+    db: Connection,
+    info: SetInfo,
+    change: int,
+    book: int,
+    pairs: Mapping[int, tuple[Row, Cells]],
+    arrivals: Arrivals,
+    problems: values.Texts,
+    judge: Judge,
+    outcome: Arrived,
+) -> None:
+    """Rows that are not yet delivered take the source's new values, and the workflow's new rules."""
+    compared, entries, rows, reopened = arrivals.book.compared, list[storage.Entry](), [], []
+    for place, (row, cells) in pairs.items():
+        changed = [] if row.status == "committed" else _changes(row, cells, compared)
+        if not (changed or (row.is_open and (row.rulebook != book or flag("passes") in row.problems))):
+            continue
+        flags = [flag("source", id) for id in row.sent if id in changed or flag("source", id) in row.problems]
+        settled = {flag(kind, id) for id in row.sent for kind in ("type", "lookup")}
+        found = [problem for problem in storage.unlisted(problems[place].as_py()) if problem not in settled]
+        row.rulebook, row.problems = book, [*found, *flags]
+        for id in changed:
+            own = row.sent if id in row.sent else row.cells
+            entries.append((row.id, id, own[id], cells[id]))
+            own[id], row.version = cells[id], change
+        if row.status == "approved":  # it was approved with other values
+            row.status, row.approver, row.reason = "edited", None, None
+            reopened.append(row.id)
+        outcome.updated += bool(changed)
+        rows.append(row)
+    storage.save(db, info, rows, {id for _, id, _, _ in entries if id})
+    storage.log(db, info, change, entries)
+    verdicts = checking.recheck(info, [Touched(row, row.sent) for row in rows if row.sent], judge)
+    checking.apply_to_others(db, info, verdicts, ())
+    if reopened:
+        memory.withdraw(db, info, reopened)
+        unapproval = storage.begin_change(db, info, "The source's change", "unapprove")
+        storage.log(db, info, unapproval, [(id, None, None, None) for id in reopened])
+    outcome.reopened = len(reopened)
+
+
+def _supersede(db: Connection, info: SetInfo, change: int, keys: Iterable[str]) -> int:
+    """Approving a row that has since passed would deliver it a second time."""
+    found = storage.fetch_among(db, info, "key", keys)
+    rows = [row for row in found if row.is_open and flag("passes") not in row.problems]
+    for row in rows:
+        row.problems, row.version = [*row.problems, flag("passes")], change
+    storage.save(db, info, rows)
+    storage.log(db, info, change, [(row.id, None, None, None) for row in rows])
+    return len(rows)
+
+
+def open_keys(db: Connection, info: SetInfo) -> list[str]:
+    rows = storage.table_of(info).c
+    keys = db.scalars(select(rows.key).where(rows.status.in_(["new", "edited"])))
+    return [key for key in set(keys) if not is_missing(key)]
+
+
+def _copies(arrivals: Arrivals, places: Sequence[int]) -> list[int | None]:
+    counts = Counter(arrivals.key_list)
+    shared = {key for key, count in counts.items() if count > 1 or is_missing(key)}
+    twins = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in shared])
+    seen: Counter[object] = Counter()
+    copies, compared = {}, arrivals.book.compared
+    for place, cells in twins.items():
+        same = tuple(map(cells.__getitem__, compared))
+        copies[place] = seen[same]
+        seen[same] += 1
+    return list(map(copies.get, places))
+
+
+def _add(
+    db: Connection, info: SetInfo, load: int, book: int, arrivals: Arrivals, problems: values.Texts, places: list[int]
+) -> None:
+    taken, count, first = pa.array(places, pa.int64()), len(places), info.rows_made + 1
+    problems = problems.take(taken)
+    same = {"version": load, "status": "new", "deleted": False, "load": load, "rulebook": book}
+    columns: dict[str, Iterable[object]] = {
+        "id": range(first, first + count),
+        **{name: repeat(value) for name, value in same.items()},
+        "key": arrivals.keys.take(taken).to_pylist(),
+        "copy": _copies(arrivals, places),
+        "problems": problems.to_pylist(),
+    }
+    for id, texts in arrivals.cells.items():
+        columns |= storage.cell_columns(info.definition.by_id[id], texts.take(taken))
+    storage.insert_many(db, storage.table_of(info), columns)
+    kinds: dict[storage.Kind, int] = {
+        ("new", False, False): problems.null_count,
+        ("new", False, True): count - problems.null_count,
+    }
+    storage.recount(db, info, Counter(kinds), Counter())
+    loaded = {"rows_made": info.rows_made + count, "last_load": [database.now().isoformat(), count]}
+    db.execute(update(tables.sets).where(tables.sets.c.id == info.id), loaded)

@@ -1,0 +1,1 @@
+"""Steps that send rows to people, and take their work back."""

@@ -1,11 +1,12 @@
 """Review sets: values, layouts, checked edits, reruns and delivery."""
 
 import datetime as dt
+import shlex
 from decimal import Decimal
 
 import pytest
 from harness import NOW, write_sources, write_workflow
-from reviewing import deliver, failed, intake, notes
+from reviewing import add_users, deliver, failed, intake, notes
 
 import siftwell
 from siftwell import Dataset, ReviewSet, WorkflowError
@@ -410,3 +411,35 @@ def test_check_reads_and_writes_no_rows(folder):
     send = {"type": "send_to_review", "input": "in", "review_set": "invoices", "key": "invoice", "batch_by": "nope"}
     [problem] = siftwell.check(write_workflow(folder, steps | {"send": send}))
     assert "no column 'nope'" in problem.message and ReviewSet.every() == []
+
+
+def test_the_commands(folder):
+    from typer.testing import CliRunner
+
+    from siftwell.cli import app
+
+    def review(line, status=0):
+        done = CliRunner().invoke(app, ["review", *shlex.split(line)], catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done.output
+
+    add_users("ann")
+    review("create Invoices --column invoice=string --column amount=decimal --no-own-approval")
+    record = {"type": "record_issues", "input": "checked.failing", "review_set": "invoices", "key": "invoice"}
+    intake(folder, "invoice,amount\nA,-1\nB,-2\n", more={"record": record})
+    review("role invoices ann approver")
+    review("configure invoices --batch-by invoice --column note=string --retention 5")
+    review("column invoices note --read-only")
+    assert "ann: approver" in review("show invoices") and "new: 2" in review("list")
+    assert "2 rows would change" in review("replace invoices amount - '' --preview")
+    assert "1 row changed" in review("edit invoices 1 amount=1,234.50 --user ann")
+    assert "by someone else" in review("approve invoices 1 --user ann", 2)
+    assert "Approved: 1 row" in review("approve invoices --all --no-problems")
+    assert "1 of 1 row" in review("rows invoices --rule positive") and "approved" in review("batches invoices")
+    assert "1234.50" in review("corrections invoices") and "ann" in review("history invoices 1")
+    review("accept invoices positive B --reason Credit --until 2999-01-01")
+    review("issue invoices 2 --owner Bo --comment Asked")
+    assert "Asked" in review("issues invoices --owner Bo") and "Credit" in review("exceptions invoices --json")
+    review("forget invoices exception 1")
+    assert "without a reason" in review("approve invoices 2", 2) and "either" in review("approve invoices", 2)
+    assert "--yes" in review("drop invoices", 2) and "Deleted" in review("drop invoices --yes")

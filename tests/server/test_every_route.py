@@ -25,6 +25,9 @@ FOR_ANY_USER = [
     "GET /api/(spaces|settings|steps|functions)",
 ]
 FOR_CONSUMERS = [
+    "GET SPACE/review-sets",
+    ".* SPACE/review-sets/.*",  # by the roles of the set, which test_review_routes.py tries
+    "GET SPACE/review-people",
     "GET SPACE/(exposed|views|reports)",
     "POST SPACE/views/{name}/(rows|download)",
 ]

@@ -19,7 +19,12 @@ import psutil
 
 from siftwell.errors import SiftwellError
 
-_WARM = ("siftwell.runs.preview.whole", "siftwell.steps.io._kept", "siftwell.sql.formula_parser")
+_WARM = (
+    "siftwell.runs.preview.whole",
+    "siftwell.steps.io._kept",
+    "siftwell.sql.formula_parser",
+    "siftwell.steps.review._rulebook",
+)
 _WATCH_SECONDS = 0.05
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from siftwell.access import roles
 from siftwell.access.refusals import Conflict, Forbidden, NotFound
 from siftwell.access.roles import Holder, Member
+from siftwell.access.tables import group_members, users
 from siftwell.catalog import events, names, spaces
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.errors import WorkflowError, did_you_mean, quoted
@@ -203,6 +204,17 @@ def remove(db: Connection, info: SetInfo) -> None:
 def members(db: Connection, info: SetInfo) -> dict[Holder, SetRole]:
     held = roles.by_holder(db, tables.members, tables.members.c.set_id == info.id)
     return {holder: row.role for holder, row in held.items()}
+
+
+def candidates(db: Connection, space: SpaceInfo) -> list[Holder]:
+    """The users and groups that can enter the space."""
+    held = roles.of_space(db, space)
+    groups = [holder.id for holder in held if holder.kind == "group"]
+    indirect = {
+        *db.scalars(select(group_members.c.user_id).where(group_members.c.group_id.in_(groups))),
+        *db.scalars(select(users.c.id).where(users.c.administrator)),
+    }
+    return [one for one in roles.every_holder(db) if one in held or (one.kind == "user" and one.id in indirect)]
 
 
 def assign(db: Connection, actor: Actor, info: SetInfo, wanted: Mapping[Holder, SetRole]) -> None:

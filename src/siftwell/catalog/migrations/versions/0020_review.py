@@ -5,8 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0018"
-down_revision = "0017"
+revision = "0020"
+down_revision = "0019"
 
 _SET = {"set_id": "review_sets"}
 _OPTIONAL = set("last_load user_id group_id column old new wrong right twin new_key owner".split())  # noqa: SIM905

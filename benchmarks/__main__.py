@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import jobs
-from benchmarks.harness import Bench, measure
+from benchmarks.harness import Bench, Requests, measure
 
 
 def main() -> int:
@@ -29,12 +29,26 @@ def main() -> int:
     print("| Job | Seconds | Peak MB | Peer | Seconds | Peak MB | Ratio | Limit |\n" + "|---" * 8 + "|")
     missed = 0
     for job in chosen:
+        if isinstance(job, Requests):
+            missed += _report_latencies(job)
+            continue
         timings, figure = measure(job, args.runs)
         ours, *peer = (f"{timing.seconds:.2f} | {timing.megabytes:.0f}" for timing in timings)
         against = f"{job.peer_name} | {peer[0]} | {figure:.2f} | {job.limit}" if peer else f"| | | | {job.limit} s"
         print(f"| {job.name} | {ours} | {against}{', missed' if figure > job.limit else ''} |", flush=True)
         missed += figure > job.limit
     return 1 if missed else 0
+
+
+def _report_latencies(job: Requests) -> int:
+    missed = 0
+    for one in job.latencies():
+        is_missed = one.limit is not None and one.percentile > one.limit
+        name = f"{job.name}: {one.name} (95th percentile of {len(one.seconds)}; slowest {max(one.seconds):.2f} s)"
+        limit = f"{one.limit} s{', missed' if is_missed else ''}" if one.limit else ""
+        print(f"| {name} | {one.percentile:.3f} | | | | | | {limit} |", flush=True)
+        missed += is_missed
+    return missed
 
 
 raise SystemExit(main())

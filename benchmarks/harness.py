@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import multiprocessing
 import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -31,6 +32,24 @@ class Job:
     agree: Callable[[], None] = lambda: None
     prepare: Callable[[], object] = lambda: None  # once, to make the input
     reset: Callable[[], object] = lambda: None  # before every run
+
+
+class Latency(NamedTuple):
+    name: str
+    seconds: list[float]
+    limit: float | None  # of the 95th percentile
+
+    @property
+    def percentile(self) -> float:
+        return sorted(self.seconds)[math.ceil(0.95 * len(self.seconds)) - 1]
+
+
+@dataclass(frozen=True)
+class Requests:
+    """A job that times many requests to one server."""
+
+    name: str
+    latencies: Callable[[], Iterator[Latency]]
 
 
 @dataclass(frozen=True)

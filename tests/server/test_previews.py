@@ -158,3 +158,33 @@ def test_a_consumer_reads_only_an_exposed_view(ask, consumer, designer, space, f
         exposure.expose(db, spaces.get(db, None), "view", "adults", True)
     assert first_cells(consumer.post(f"{space}/views/adults/rows", json={}).json()) == ["Ada", "Di"]
     assert consumer.post(f"{space}/views/adults/download", json={"where": "age = 36"}).text.count("\n") == 2
+
+
+@pytest.fixture
+def large():
+    """Three batches, with enough rows for their cells to be lent. Gives the source and the rows."""
+    rows = [[str(n), f"w{n * 7919 % 1000:03}", None if n % 5 else "x"] for n in range(24_000)]
+    for part in (rows[:9000], rows[9000:9010], rows[9010:]):
+        numbers, words, marks = zip(*part, strict=True)
+        Dataset("large").load(pyarrow.table({"n": list(map(int, numbers)), "word": words, "mark": marks}))
+    return {"large": {"type": "source", "dataset": "large"}}, rows
+
+
+def test_pages_of_a_large_dataset_have_the_right_cells(ask, large):
+    steps, rows = large
+    steps["f"] = {"type": "filter", "input": "large", "where": "mark is null"}
+    steps["t"] = {"type": "transform", "input": "f", "add": {"twice": "n * 2"}, "drop": "mark"}
+    wanted = sorted(([n, word, str(int(n) * 2)] for n, word, mark in rows if not mark), key=lambda row: row[1])
+    for pace in ("usual", "background"):
+        assert ask(steps=steps, port="large", offset=8995, limit=20, pace=pace)["page"]["rows"] == rows[8995:9015]
+    for offset in (0, 12_000, 19_100):  # the first is computed by itself
+        page = ask(steps=steps, port="t", sort=[{"column": "word"}], offset=offset, limit=200)["page"]
+        assert (page["total"], page["rows"]) == (len(wanted), wanted[offset : offset + 200])
+
+
+def test_a_hurried_page_says_that_it_has_not_seen_all_rows(ask, large):
+    steps = large[0] | {"t": {"type": "transform", "input": "large", "add": {"x": "n + 1"}}}
+    pages = [ask(steps=steps, port="t", limit=5, pace=pace)["page"] for pace in ("hurried", "background")]
+    assert [(page["complete"], page["total"]) for page in pages] == [(False, 5), (True, 24_000)]
+    assert pages[0]["rows"] == pages[1]["rows"]
+    assert ask(port="in", limit=1, pace="hurried")["page"]["total"] == 4

@@ -40,6 +40,7 @@ class Query:
     relation: Relation
     output: Output | None = None
     limit: int | None = None
+    offset: int = 0  # of the `limit`
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,8 @@ class _Planner:
         rows = self.table(ending.node, query) + self._order_by(ending.order)
         if ending.late:
             rows = f"({self._layers(ending.late, _refs(values), f'(SELECT {self._items(ending.needed)} FROM {rows})')})"
-        return f"SELECT {items} FROM {rows}" + ("" if query.limit is None else f" LIMIT {query.limit}")
+        rows += "" if query.limit is None else f" LIMIT {query.limit}"
+        return f"SELECT {items} FROM {rows}" + (f" OFFSET {query.offset}" if query.offset else "")
 
     def _order_by(self, order: Sequence[Expr]) -> str:
         return " ORDER BY " + ", ".join(map(self.dialect.spell, order)) if order else ""

@@ -63,6 +63,16 @@ thresholds and weights:
       lax,4,3,1,0,0.75,green,60.5,39.5,0.605
       middling,4,3,1,0,0.75,amber,,,
       strict,4,3,1,0,0.75,red,,,
+a threshold keeps its digits beside a whole one:
+  given: *amounts
+  step:
+    rules: [{name: a, check: ok}, {name: b, check: ok, group: lax}]
+    groups: [{name: lax, fail_threshold: 70%}]
+  gives:
+    it.by_group: |
+      group,rows,passed,failed,skipped,score,status
+      lax,4,3,1,0,0.75,amber
+      default,4,3,1,0,0.75,red
 broken down by a column:
   given: *amounts
   step: {rules: [{name: a, check: ok}], by: region}

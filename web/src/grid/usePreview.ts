@@ -13,42 +13,66 @@ export interface Previewed {
   error: unknown;
   /** What is shown is from before the last change. */
   stale: boolean;
+  /** The table has only its first rows so far. */
+  counting: boolean;
 }
 
-type Window = { offset: number; limit: number };
+type Window = Required<Pick<Schemas["PortWindow"], "offset" | "limit" | "pace">>;
 type Ask<Request> = (body: Request & Window, signal?: AbortSignal) => Promise<{ data?: unknown }>;
 
-/** The rows that `ask` gives for a request. Until those of a new request are there, the last ones stay. */
+const FAR = 1000; // the server keeps all the rows once a page from here on is asked for
+const ONCE = { gcTime: 0, structuralSharing: false, refetchOnWindowFocus: false };
+
+/**
+ * The rows that `ask` gives for a request. Until those of a new request are there, the last ones stay.
+ * Of a large table the first rows come at once. Then all are counted and checked, and made ready for scrolling.
+ */
 function usePaged<Request>(place: unknown[], request: Request | null, delay: number, ask: Ask<Request>): Previewed {
   const wanted = JSON.stringify(request);
   const [settled] = useDebouncedValue(wanted, delay);
   const asked = delay ? settled : wanted;
-  const query = useQuery({
+
+  const from = async (offset: number, pace: Window["pace"], signal?: AbortSignal) =>
+    (await ask({ ...JSON.parse(asked), offset, limit: PAGE_ROWS, pace }, signal)).data as Schemas["Preview"];
+  async function later(offset: number) {
+    const { page, problems } = await from(offset, "usual");
+    if (page) return page;
+    const reasons = problems.map(({ message, hint }) => ({ message, hint }));
+    throw new ApiError(400, reasons);
+  }
+  async function start(pace: Window["pace"], signal: AbortSignal) {
+    const { page, problems } = await from(0, pace, signal);
+    return { table: page ? pagedTable(page, later) : undefined, problems, complete: page?.complete ?? true };
+  }
+
+  const first = useQuery({
     queryKey: ["post", ...place, asked],
     enabled: asked !== "null",
-    async queryFn({ signal }) {
-      const from = async (offset: number, signal?: AbortSignal) =>
-        (await ask({ ...JSON.parse(asked), offset, limit: PAGE_ROWS }, signal)).data as Schemas["Preview"];
-      const later = async (offset: number) => {
-        const { page, problems } = await from(offset);
-        if (!page)
-          throw new ApiError(
-            400,
-            problems.map(({ message, hint }) => ({ message, hint })),
-          );
-        return page;
-      };
-      const { page, problems } = await from(0, signal);
-      return { table: page ? pagedTable(page, later) : undefined, problems };
-    },
+    queryFn: ({ signal }) => start("hurried", signal),
     placeholderData: keepPreviousData,
-    gcTime: 0,
-    structuralSharing: false,
-    refetchOnWindowFocus: false,
+    ...ONCE,
   });
-  const data = request === null ? undefined : query.data;
-  const stale = request !== null && (asked !== wanted || query.isFetching);
-  return { table: data?.table, problems: data?.problems ?? [], error: query.error, stale };
+  const rest = useQuery({
+    queryKey: ["rest", ...place, asked, first.dataUpdatedAt],
+    enabled: first.data?.complete === false && !first.isFetching && asked === wanted,
+    queryFn: ({ signal }) => start("background", signal),
+    ...ONCE,
+  });
+  useQuery({
+    queryKey: ["far", ...place, asked, rest.dataUpdatedAt],
+    enabled: (rest.data?.table?.count ?? 0) > FAR && asked === wanted,
+    queryFn: ({ signal }) => from(FAR, "background", signal),
+    ...ONCE,
+  });
+  const data = request === null ? undefined : (rest.data ?? first.data);
+  const error = first.error ?? rest.error;
+  return {
+    table: error ? undefined : data?.table,
+    problems: data?.problems ?? [],
+    error,
+    stale: request !== null && (asked !== wanted || first.isFetching),
+    counting: data?.complete === false && !error,
+  };
 }
 
 export type PortRequest = Omit<Schemas["PortWindow"], keyof Window>;

@@ -71,11 +71,19 @@ class Sources(BaseModel):
         return found
 
 
+class Loan(BaseModel):
+    """The cells that are not among an entry's rows, but in the file of a `Lender`."""
+
+    file: str
+    columns: list[int | None]  # for each column, the one there
+
+
 class Entry(BaseModel):
     sources: Sources
     state: str | None
     frame: Page  # without rows
     file: str
+    loan: Loan | None = None
 
     @property
     def rows(self) -> Path:
@@ -87,14 +95,23 @@ def find(key: str) -> Entry | None:
         path = folder() / f"{key}.json"
         if time.time() - path.stat().st_mtime < KEPT_SECONDS:
             entry = Entry.model_validate_json(path.read_bytes())
-            if entry.state and entry.rows.exists() and entry.state == entry.sources.state():
+            is_there = entry.rows.exists() and (not entry.loan or renew(entry.loan.file))
+            if is_there and entry.state and entry.state == entry.sources.state():
                 return entry
     return None
 
 
-def keep(key: str, rows: Path, frame: Page, sources: Sources, state: str | None) -> Entry:
+def renew(name: str) -> bool:
+    """Keep a file for longer. False if it is gone."""
+    with suppress(FileNotFoundError):
+        os.utime(folder() / name)
+        return True
+    return False
+
+
+def keep(key: str, rows: Path, frame: Page, sources: Sources, state: str | None, loan: Loan | None = None) -> Entry:
     tidy()
-    entry = Entry(sources=sources, state=state, frame=frame, file=f"{os.urandom(16).hex()}.parquet")
+    entry = Entry(sources=sources, state=state, frame=frame, file=f"{os.urandom(16).hex()}.parquet", loan=loan)
     rows.replace(entry.rows)
     rows.write_text(entry.model_dump_json(), encoding="utf-8")
     rows.replace(folder() / f"{key}.json")

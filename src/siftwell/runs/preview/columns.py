@@ -102,7 +102,7 @@ def group_behind(session: Session, port: Port, relation: Relation) -> tuple[Port
         for at, rows in reversed(list(relations.items()))
         if at.step in steps and isinstance(step := workflow.steps[at.step], Group)
     }
-    for node in _row_for_row(relation.node):
+    for node in row_for_row(relation.node):
         if node in groups:
             name, step, rows = groups[node]
             source = workflow.inputs[name][0]
@@ -110,7 +110,7 @@ def group_behind(session: Session, port: Port, relation: Relation) -> tuple[Port
     return None
 
 
-def _row_for_row(node: Node) -> Iterator[Node]:
+def row_for_row(node: Node) -> Iterator[Node]:
     """The nodes, from this one down, in which each of its rows has exactly one row that it came from."""
     while True:
         yield node

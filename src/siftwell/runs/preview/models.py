@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -66,8 +66,8 @@ class Table(Draft, Arrangement):
 class Window(Model):
     offset: Annotated[int, Field(ge=0, lt=2**53)] = 0
     limit: Annotated[int, Field(ge=1, le=MOST_ROWS)] = 100
-    scrolling: bool = False
-    """Later pages are likely to be asked for, so the server gets them ready."""
+    pace: Literal["hurried", "usual", "background"] = "usual"
+    """A `hurried` page need not be `complete`. One in the `background` gives way to all others."""
 
 
 class Trial(Draft):
@@ -140,6 +140,8 @@ class Page(Model):
     cut: list[tuple[int, int]]
     """The row and column of each cell of which only the start is given."""
     total: int
+    complete: bool = True
+    """If not, later rows have not been looked at: there may be more than `total`, and one may stop the step."""
     rules: list[RuleColumns]
     """Of a `validate` step's `failing` and `all` ports."""
     failed: list[list[str]]

@@ -11,6 +11,8 @@ import pyarrow.parquet
 
 from siftwell.errors import SiftwellError
 from siftwell.runs.preview import cache, columns
+from siftwell.runs.preview.cache import Loan
+from siftwell.runs.preview.lending import LARGE_ROWS, Cells, Lender, completed, scans_of
 from siftwell.runs.preview.models import (
     MOST_CHARACTERS,
     MOST_ROWS,
@@ -24,7 +26,7 @@ from siftwell.runs.preview.models import (
     Trial,
     Window,
 )
-from siftwell.runs.preview.session import Given, Session, confined, opened, session, upstream
+from siftwell.runs.preview.session import Given, Session, confined, opened, session, shown_port, upstream
 from siftwell.sql.binder import Binder
 from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Expr, any_of, equal, is_true, missing, negate
@@ -34,8 +36,9 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
+from siftwell.steps.io.source import Source
 from siftwell.steps.shape.sort import lenient_keys
-from siftwell.workflow.graph import Port
+from siftwell.workflow.graph import Port, Workflow
 
 _GROUP_ROWS = 8192
 
@@ -49,20 +52,25 @@ def preview(table: Table, window: Window, given: Given) -> Preview:
 
 def page(table: Table, window: Window, given: Given) -> Page:
     """The first pages are computed by themselves, which is quick. Any other needs all the rows, which are then kept."""
-    with session(table, given) as look:
-        port = look.port(table.port)
-        key = _key(look, table, port, given)
-        found: Page | cache.Entry | None = cache.find(key)
-        if not found and window.offset + window.limit <= MOST_ROWS:
-            found = look.at_port(port, partial(_first, look, table, port, window, key))
-        found = found or _kept(look, table, port, key)
-    return found if isinstance(found, Page) else _filled(found.frame, window, _read(found, window))
+    workflow = Workflow.of(opened(table), table.parameters)
+    port = shown_port(workflow, table.port)
+    key = _key(workflow, table, port, given)
+    found: Page | cache.Entry | None = cache.find(key)
+    if not found:
+        with session(table, given, workflow) as look:
+            is_early = window.offset + window.limit <= MOST_ROWS
+            if is_early or (window.pace != "background" and _is_dataset(workflow, table, port)):
+                found = look.at_port(port, partial(_first, look, table, port, window, key))
+            else:
+                with cache.alone(key):
+                    found = cache.find(key) or look.at_port(port, partial(_keep, look, table, port, key))
+    return found if isinstance(found, Page) else _filled(found.frame, window, _read(found, window), found.loan)
 
 
-def prepare(table: Table, given: Given) -> None:
-    with session(table, given) as look:
-        port = look.port(table.port)
-        _kept(look, table, port, _key(look, table, port, given))
+def _is_dataset(workflow: Workflow, table: Table, port: Port) -> bool:
+    """The engine finds any row of one without reading those before it."""
+    step = workflow.steps.get(port.step)
+    return isinstance(step, Source) and bool(step.dataset) and not (table.filters or table.where or table.sort)
 
 
 def trial(asked: Trial, given: Given) -> Preview:
@@ -78,7 +86,7 @@ def trial(asked: Trial, given: Given) -> Preview:
         document = opened(asked)
         if isinstance(document.data, dict) and isinstance(document.data.get("steps"), dict):
             document.data["steps"][name] = {**settings, "input": asked.port}
-        with session(asked, given, document) as look:
+        with session(asked, given, Workflow.of(document, asked.parameters)) as look:
             return Preview(page=look.at_port(look.port(name), partial(_tried, look, asked, name)), problems=[])
     except SiftwellError as error:
         own: dict[str, object] = {"step": None, "setting": [], "line": None}
@@ -93,8 +101,8 @@ def _tried(look: Session, asked: Trial, name: str, relation: Relation) -> Page:
     used = columns.existing(relation, [*(asked.by or []), *filter(None, [asked.column]), *columns.named_in(formula)])
     shown = {column: relation.columns[column] for column in used if column != result}
     shown["result" if "result" not in shown else "(result)"] = relation.columns[result]
-    frame, texts = _framed(look, Port(name, "rows"), replace(relation, columns=shown))
-    return _computed(look, replace(relation, columns=shown), frame, texts, Window(limit=asked.limit))
+    window = Window(limit=asked.limit, pace="hurried")
+    return _computed(look, Port(name, "rows"), replace(relation, columns=shown), window)
 
 
 def arranged(relation: Relation, how: Arrangement, knowledge: Knowledge) -> Relation:
@@ -121,18 +129,18 @@ def _test(scope: Scope, filter: Filter) -> Expr:
     return found if filter.keep else negate(found)
 
 
-def _key(look: Session, table: Table, port: Port, given: Given) -> str:
+def _key(workflow: Workflow, table: Table, port: Port, given: Given) -> str:
     """Of what the port depends on, so that a change elsewhere in the document leaves it valid."""
-    data, steps = look.workflow.document.data, upstream(look.workflow, port.step)
+    data, steps = workflow.document.data, upstream(workflow, port.step)
     used = {name: settings for name, settings in data["steps"].items() if name in steps}
     # A connected port can change its step: a source then rejects lines instead of stopping.
-    connected = sorted({one for ports in look.workflow.inputs.values() for one in ports if one.step in steps})
+    connected = sorted({one for ports in workflow.inputs.values() for one in ports if one.step in steps})
     rest = {name: value for name, value in data.items() if name not in ("steps", "layout")}
     asked = table.model_dump(include={"parameters", "name", *Arrangement.model_fields})
     return cache.digest(used, [one for one in connected if one.name != "rows"], rest, port, asked, given, confined())
 
 
-def _framed(look: Session, port: Port, relation: Relation) -> tuple[Page, Relation]:
+def _framed(look: Session, port: Port, relation: Relation, lender: Lender | None) -> tuple[Page, Loan | None, Relation]:
     """A page without rows, and the rows as text: the columns, and after them the keys to drill down by."""
     source, keys = columns.group_behind(look, port, relation) or (None, {})
     frame = Page(
@@ -147,37 +155,39 @@ def _framed(look: Session, port: Port, relation: Relation) -> tuple[Page, Relati
     )
     scope = Scope(relation, look.knowledge)
     values = [*map(relation.column, relation.columns), *keys.values()]
-    return frame, scope.relation({f"c{index}": as_text(scope, value) for index, value in enumerate(values)})
+    texts = scope.relation({f"c{index}": as_text(scope, value) for index, value in enumerate(values)})
+    return (frame, *lender.lend(look, values, texts)) if lender else (frame, None, texts)
 
 
 def _first(look: Session, table: Table, port: Port, window: Window, key: str, relation: Relation) -> Page | cache.Entry:
     if look.has_asked:  # building it again for the next page would be slow
         return _keep(look, table, port, key, relation)
-    relation = arranged(relation, table, look.knowledge)
-    return _computed(look, relation, *_framed(look, port, relation), window)
+    return _computed(look, port, arranged(relation, table, look.knowledge), window)
 
 
-def _computed(look: Session, relation: Relation, frame: Page, texts: Relation, window: Window) -> Page:
-    """In one statement, all the rows would be held for the two queries to share."""
-    frame.total = look.compute(Query(columns.counting(look, relation)))[0].rows()[0][0]
-    rows = look.compute(Query(texts, limit=window.offset + window.limit))[0].rows()
-    return _filled(frame, window, rows[window.offset :])
-
-
-def _kept(look: Session, table: Table, port: Port, key: str) -> cache.Entry:
-    with cache.alone(key):
-        return cache.find(key) or look.at_port(port, partial(_keep, look, table, port, key))
+def _computed(look: Session, port: Port, relation: Relation, window: Window) -> Page:
+    """Each query has a statement of its own. In one, all the rows would be held for them to share."""
+    lender = Lender.behind(look, relation)
+    frame, loan, texts = _framed(look, port, relation, lender if lender and lender.is_ready else None)
+    is_large = sum(scan.rows for scan in scans_of(relation.node)) >= LARGE_ROWS
+    frame.complete = not (window.pace == "hurried" and is_large and not window.offset)
+    counted = look.compute(Query(columns.counting(look, relation))) if frame.complete else look.compute()
+    rows = look.compute(Query(texts, limit=window.limit, offset=window.offset))[0].rows()
+    frame.total = counted[0].rows()[0][0] if counted else len(rows)
+    return _filled(frame, window, rows, loan)
 
 
 def _keep(look: Session, table: Table, port: Port, key: str, relation: Relation) -> cache.Entry:
     sources = look.sources()
     state = sources.state()  # before the work, so that a change during it shows afterwards
     relation = arranged(relation, table, look.knowledge)
-    frame, texts = _framed(look, port, relation)
+    if lender := Lender.behind(look, relation):
+        lender.get_ready(look)
+    frame, loan, texts = _framed(look, port, relation, lender)
     file = look.job.tools.scratch_file()
     written = Query(texts, ParquetFile(file, group_rows=_GROUP_ROWS))
     frame.total = look.compute(written, Query(columns.counting(look, relation)))[0].count
-    return cache.keep(key, file, frame, sources, state)
+    return cache.keep(key, file, frame, sources, state, loan)
 
 
 def _read(entry: cache.Entry, window: Window) -> list[tuple[str | None, ...]]:
@@ -194,8 +204,8 @@ def _read(entry: cache.Entry, window: Window) -> list[tuple[str | None, ...]]:
     return list(zip(*(column.to_pylist() for column in rows.columns), strict=True))
 
 
-def _filled(frame: Page, window: Window, rows: Sequence[Sequence[str | None]]) -> Page:
-    width = len(frame.columns)
+def _filled(frame: Page, window: Window, rows: Sequence[Cells], loan: Loan | None) -> Page:
+    width, rows = len(frame.columns), completed(loan, rows) if loan else rows
     frame.offset = window.offset
     frame.rows = [[cell and cell[:MOST_CHARACTERS] for cell in row[:width]] for row in rows]
     frame.cut = [

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from siftwell.access.confinement import Confinement, current
 from siftwell.engines import Answer, PlanAgain
@@ -28,7 +28,7 @@ from siftwell.sql.expr import Expr, Operand
 from siftwell.sql.knowledge import Ask, Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
-from siftwell.sql.tables import ParquetFile
+from siftwell.sql.tables import Input, ParquetFile
 from siftwell.steps.base import Action
 from siftwell.steps.context import Stored
 from siftwell.steps.findings import Findings
@@ -108,14 +108,22 @@ class Session:
         """Whether some value could stop the plan, or disprove it."""
         return isinstance(self.knowledge, _Knowledge) and self.knowledge.may_stop
 
+    def _datasets(self) -> dict[tuple[str, ...], Callable[[], Any]]:
+        return {key[1:]: read for key, read in self.job.kept.items() if isinstance(key, tuple) and key[0] == "dataset"}
+
     def sources(self) -> Sources:
-        datasets = [key[1:] for key in self.job.kept if isinstance(key, tuple) and key[0] == "dataset"]
-        return self.job.sources.model_copy(update={"datasets": datasets})
+        return self.job.sources.model_copy(update={"datasets": list(self._datasets())})
+
+    def batches(self) -> dict[Input, object]:
+        """For each table that is a batch, what decides its rows: its stored file and its dataset's schema."""
+        return {
+            ParquetFile(link): (contents.batches[number].stored_as, contents.dataset.schema)
+            for contents in (read() for read in self._datasets().values())
+            for number, link in contents.held.items()
+        }
 
     def port(self, reference: str) -> Port:
-        if isinstance(self.workflow.steps.get(reference), Action) and self.workflow.inputs[reference]:
-            return self.workflow.inputs[reference][0]
-        return self.workflow.port(reference)
+        return shown_port(self.workflow, reference)
 
     def compute(self, *queries: Query) -> list[Answer]:
         return attempt(self._engine, self.knowledge, queries)
@@ -158,9 +166,9 @@ class Session:
 
 
 @contextmanager
-def session(draft: Draft, given: Given, document: Document | None = None) -> Iterator[Session]:
+def session(draft: Draft, given: Given, workflow: Workflow | None = None) -> Iterator[Session]:
     space = confined().space
-    workflow = Workflow.of(document or opened(draft), draft.parameters)
+    workflow = workflow or Workflow.of(opened(draft), draft.parameters)
     memory = memory_bytes(None)
     with (
         file_errors(),
@@ -188,6 +196,12 @@ def _table(given: Stored | Path, engine: DuckDBEngine) -> Stored | Relation:
     if isinstance(given, Stored):
         return given
     return Relation.stored(ParquetFile(given), dict(engine.describe(ParquetFile(given))), given.stat().st_size / 40)
+
+
+def shown_port(workflow: Workflow, reference: str) -> Port:
+    if isinstance(workflow.steps.get(reference), Action) and workflow.inputs[reference]:
+        return workflow.inputs[reference][0]
+    return workflow.port(reference)
 
 
 def upstream(workflow: Workflow, step: str) -> set[str]:

@@ -1,24 +1,27 @@
 """Pages and downloads of a table, whichever route it is asked for by."""
 
 import os
-from contextlib import suppress
+import time
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import BackgroundTasks
+from anyio import from_thread
+from fastapi import Depends, Request
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from siftwell.access.roles import Member
 from siftwell.automation import pool
+from siftwell.automation.worker import Watch
 from siftwell.catalog import database, events
-from siftwell.errors import SiftwellError
 from siftwell.runs.preview import cache, pages, whole
 from siftwell.runs.preview.models import Arrangement, Preview, Table, Window
 from siftwell.runs.preview.session import Given
 
 Format = Literal["csv", "xlsx"]
 SOURCE = "rows"
+_PATIENCE_SECONDS = 2
 
 
 def given_table(how: Arrangement | None = None) -> Table:
@@ -27,16 +30,18 @@ def given_table(how: Arrangement | None = None) -> Table:
     return Table(document=f"steps: {{{SOURCE}: {{type: source}}}}", port=SOURCE, **arrangement)
 
 
-def preview(member: Member, table: Table, window: Window, given: Given, later: BackgroundTasks) -> Preview:
-    found = pool.call(member.confinement, pages.preview, table, window, given)
-    if window.scrolling and not window.offset and found.page and found.page.total > window.limit:
-        later.add_task(_prepare, member, table, given)
-    return found
+def _while_wanted(request: Request) -> Watch:
+    """Work goes on for a moment after its caller has left, since ending it costs a new worker."""
+    patient_until = time.monotonic() + _PATIENCE_SECONDS
+    return Watch(cancelled=lambda: time.monotonic() > patient_until and from_thread.run(request.is_disconnected))
 
 
-def _prepare(member: Member, table: Table, given: Given) -> None:
-    with suppress(SiftwellError):  # the page that needs these rows will say so
-        pool.call_slow(member.confinement, pages.prepare, table, given)
+WhileWanted = Annotated[Watch, Depends(_while_wanted)]
+
+
+def preview(member: Member, table: Table, window: Window, given: Given, watch: Watch) -> Preview:
+    lane = pool.SLOW if window.pace == "background" else pool.QUICK
+    return lane.call(member.confinement, partial(pages.preview, table, window, given), watch)
 
 
 def download(member: Member, table: Table, given: Given, format: Format, name: str) -> FileResponse:

@@ -1,6 +1,8 @@
 """The rows of any port of a workflow, saved or not, and of views."""
 
-from fastapi import APIRouter, BackgroundTasks
+from functools import partial
+
+from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
 from siftwell.access import exposure
@@ -13,6 +15,7 @@ from siftwell.runs.preview.models import Arrangement, Overview, Preview, Survey,
 from siftwell.runs.preview.session import Given
 from siftwell.server.dependencies import AsConsumer, AsDesigner
 from siftwell.server.routers import _rows
+from siftwell.server.routers._rows import WhileWanted
 from siftwell.steps.context import Stored
 
 router = APIRouter(prefix="/spaces/{space_id}", tags=["previews"])
@@ -32,16 +35,17 @@ def _only(kind: type[Table] | type[Window], asked: Window) -> dict[str, object]:
 
 
 @router.post("/previews")
-def preview_port(member: AsDesigner, asked: PortWindow, later: BackgroundTasks) -> Preview:
+def preview_port(member: AsDesigner, asked: PortWindow, watch: WhileWanted) -> Preview:
     """A page of a port's rows, as text. No action runs."""
     table, window = Table.model_validate(_only(Table, asked)), Window.model_validate(_only(Window, asked))
-    return _rows.preview(member, table, window, {}, later)
+    return _rows.preview(member, table, window, {}, watch)
 
 
 @router.post("/previews/steps")
-def preview_steps(member: AsDesigner, asked: Survey) -> Overview:
+def preview_steps(member: AsDesigner, asked: Survey, watch: WhileWanted) -> Overview:
     """Every step's caption, columns and problems."""
-    return (pool.call_slow if asked.count else pool.call)(member.confinement, overview.overview, asked, {})
+    lane = pool.SLOW if asked.count else pool.QUICK
+    return lane.call(member.confinement, partial(overview.overview, asked, {}), watch)
 
 
 @router.post("/previews/formula")
@@ -51,8 +55,8 @@ def preview_formula(member: AsDesigner, asked: Trial) -> Preview:
 
 
 @router.post("/previews/profile")
-def profile_port(member: AsDesigner, table: Table) -> TableProfile:
-    return pool.call_slow(member.confinement, whole.profile, table, {})
+def profile_port(member: AsDesigner, table: Table, watch: WhileWanted) -> TableProfile:
+    return pool.SLOW.call(member.confinement, partial(whole.profile, table, {}), watch)
 
 
 @router.post("/previews/download", response_class=FileResponse)
@@ -70,9 +74,9 @@ def _view(member: Member, name: str) -> Given:
 
 
 @router.post("/views/{name}/rows")
-def preview_view(member: AsConsumer, name: str, asked: ViewWindow, later: BackgroundTasks) -> Preview:
+def preview_view(member: AsConsumer, name: str, asked: ViewWindow, watch: WhileWanted) -> Preview:
     window = Window.model_validate(_only(Window, asked))
-    return _rows.preview(member, _rows.given_table(asked), window, _view(member, name), later)
+    return _rows.preview(member, _rows.given_table(asked), window, _view(member, name), watch)
 
 
 @router.post("/views/{name}/download", response_class=FileResponse)

@@ -70,7 +70,7 @@ class Scoreboard:
         counts = [self._counts[one] for one in judged]
 
         def pick(choices: Sequence[Operand], type: Type) -> Value:
-            return Value(scope.let(cast(_nth(index, choices), type)), type, Role.DECLARED)
+            return Value(scope.let(_nth(index, [cast(one, type) for one in choices])), type, Role.DECLARED)
 
         passed, failed = pick([one.passed for one in counts], INTEGER), pick([one.failed for one in counts], INTEGER)
         tested = sql("({0} + {1})", passed, failed)

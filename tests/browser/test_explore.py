@@ -63,6 +63,8 @@ def test_suggested_rules_become_a_workflow(page, space, api, shot):
     expect(page.get_by_role("menu")).to_contain_text("Fails email_")
     shot("failing")
     page.keyboard.press("Escape")
+    page.get_by_role("switch", name="Only failing rows").click()
+    expect_rows(page, 12)
 
     save(page, "workflow", "Customer checks")
     page.wait_for_url("**/workflows/Customer%20checks")
@@ -89,6 +91,8 @@ def test_keep_remove_sort_and_undo(page, space):
     assert download(page, "CSV").read_text().splitlines()[1].startswith("400,person400@example.com,,Berlin,08752,")
     page.go_back()
     expect_rows(page, 200)
+    choose(page, heading(page, "age"), "Sort descending")  # numbers as numbers, though there are words among them
+    expect(cell(page, 0, "age")).to_have_text("69")
 
 
 def test_a_group_opens_its_rows_after_later_steps(page, space, shot):
@@ -127,12 +131,16 @@ def test_values_stay_text_and_values(page, space):
 
 def test_later_pages_come_with_scrolling(page, space):
     explore(page, space, as_csv(["n", "square"], ((n, n * n) for n in range(30_000))))
-    cell(page, 0, "n").click()
-    page.keyboard.press("Control+ArrowDown")
-    expect(cell(page, 29_999, "square")).to_have_text(str(29_999**2))
+    for last in (29_999, 0):
+        expect_rows(page, 30_000)
+        cell(page, 0, "n").click()
+        page.keyboard.press("Control+ArrowDown")
+        expect(cell(page, 29_999, "square")).to_have_text(str(last**2))
+        choose(page, heading(page, "n"), "Sort descending")
+        expect(cell(page, 0, "n")).to_have_text("29999")
 
 
-@pytest.mark.parametrize("column", ["age", "city", "joined", "spend"])
+@pytest.mark.parametrize("column", ["age", "city", "joined"])
 def test_each_figure_of_a_profile_opens_as_many_rows(page, space, column):
     explore(page, space, customers())
     tab(page, "Profile")

@@ -18,7 +18,7 @@ steps:
   clean: {type: export, input: checks.passing, file: clean.csv, overwrite: true}
   by_country: {type: chart, input: customers, x: country, y: spend, title: Spend by country}
   by_city: {type: chart, input: customers, x: city, kind: pie}
-  by_day: {type: chart, input: customers, x: joined, kind: line, title: New customers}
+  by_day: {type: chart, input: customers, x: postcode, y: spend, kind: line, title: Spend by postcode}
   overview: {type: report, title: Overview, inputs: [by_country, by_city, checks.by_rule]}
 """
 ENDLESS = "select sum(hash(range)) from range(1000000000000)"
@@ -137,3 +137,11 @@ def test_sql(page, space, shot):
     page.get_by_role("button", name="as empty").click()
     expect(cell(page, 0, "n")).to_have_text("400")
     shot("sql-history")
+
+
+def test_an_empty_space_says_what_to_do(page, space, shot):
+    hints = {"runs": "Nothing has run yet", "quality": "No rules were checked", "reports": "no reports", "sql": "Ask"}
+    for screen, hint in hints.items():
+        page.goto(f"{space.url}/{screen}")
+        expect(page.get_by_role("heading", name=hint)).to_be_visible()
+        shot(f"empty-{screen}")

@@ -7,10 +7,12 @@ import {
   ColumnAutoSizeModule,
   type IDatasource,
   InfiniteRowModelModule,
+  RowApiModule,
+  ScrollApiModule,
   TooltipModule,
 } from "ag-grid-community";
 import { AgGridReact } from "ag-grid-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { notifyError } from "@/ui";
 import { ContextMenu, type Opened } from "./ContextMenu";
 import { definitions } from "./columns";
@@ -19,7 +21,14 @@ import { type Sort, SortContext } from "./Header";
 import { type Cell, type Column, PAGE_ROWS, type Row, type Table } from "./table";
 import { theme } from "./theme";
 
-const MODULES = [InfiniteRowModelModule, CellStyleModule, TooltipModule, ColumnAutoSizeModule];
+const MODULES = [
+  InfiniteRowModelModule,
+  CellStyleModule,
+  TooltipModule,
+  ColumnAutoSizeModule,
+  RowApiModule,
+  ScrollApiModule,
+];
 const DEFAULTS = { sortable: false, suppressMovable: true, cellDataType: false, minWidth: 40 };
 
 export interface GridProps {
@@ -56,6 +65,11 @@ export function Grid({ table, stale = false, sort, onSort, onOpen, cellMenu, col
   const clipboard = useClipboard();
   const columnDefs = useMemo(() => definitions(table), [table]);
   const source = useMemo(() => datasource(table), [table]);
+  const grid = useRef<AgGridReact<Row>>(null);
+  // After a change the rows are others, which begin at the top. A table that was only counted keeps its place.
+  useEffect(() => {
+    if (!stale && grid.current?.api?.getDisplayedRowCount()) grid.current.api.ensureIndexVisible(0);
+  }, [stale]);
 
   function cellOf({ colDef, data }: { colDef: ColDef<Row>; data?: Row }): Cell | undefined {
     const column = table.columns[colDef.context];
@@ -101,6 +115,7 @@ export function Grid({ table, stale = false, sort, onSort, onOpen, cellMenu, col
       <div className={classes.rows} onClick={onHeading} onKeyDown={onHeading} onContextMenu={onHeading}>
         <SortContext value={sort}>
           <AgGridReact<Row>
+            ref={grid}
             modules={MODULES}
             theme={theme}
             columnDefs={columnDefs}

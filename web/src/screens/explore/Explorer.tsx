@@ -1,11 +1,11 @@
-import { Box, Button, SegmentedControl } from "@mantine/core";
+import { Box, Button, SegmentedControl, Switch } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { IconStack2 } from "@tabler/icons-react";
 import { api, client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { type Cell, DownloadMenu, type Format, PreviewGrid, usePreview } from "@/grid";
 import { Errors, Loading, openDialog, Page } from "@/ui";
-import { described, drillInto, type Rules } from "./actions";
+import { changesOf, described, drillInto, type Rules } from "./actions";
 import classes from "./Explore.module.css";
 import { GroupDialog } from "./GroupDialog";
 import { CellItems, ColumnItems } from "./menus";
@@ -32,11 +32,18 @@ export function Explorer({ origin }: { origin: Origin }) {
   const profile = api.useQuery(
     "post",
     "/api/spaces/{space_id}/previews/profile",
-    { params: { path }, body },
+    {
+      params: { path },
+      body: workflowOf(
+        origin,
+        actions.filter(({ kind }) => kind !== "sort"),
+      ),
+    },
     { enabled: tab !== "rows", refetchOnWindowFocus: false, staleTime: 60_000, gcTime: 60_000 },
   );
   useHotkeys([["mod+Z", () => go({ actions: actions.slice(0, -1) })]]);
 
+  const checked = changesOf(actions).findLast((change) => change.kind === "validate");
   const drill = ({ row }: Cell) => drillInto(actions, columns, row);
   const handlers = { onAction: act, onProfile: (name: string) => go({ tab: "profile", column: name }) };
   const fetchFile = (format: Format) =>
@@ -67,7 +74,14 @@ export function Explorer({ origin }: { origin: Origin }) {
           <Errors error={profile.error} />
         </Box>
       );
-    if (!profile.data || preview.stale) return <Loading />;
+    if (!profile.data || preview.stale) {
+      return (
+        <Box ta="center" c="dimmed">
+          <Loading />
+          Counting every value of every column
+        </Box>
+      );
+    }
     if (tab === "rules") return <RulesTab suggested={profile.data.validate_step as Rules | null} onAction={act} />;
     return (
       <ProfileTab
@@ -111,6 +125,16 @@ export function Explorer({ origin }: { origin: Origin }) {
       <div className={classes.bar}>
         <SegmentedControl data={TABS} value={tab} onChange={(to) => go({ tab: to as Tab })} />
         <Trail actions={actions} hint={tab === "rows"} onChange={(left) => go({ actions: left })} />
+        {tab === "rows" && checked && (
+          <Switch
+            label="Only failing rows"
+            checked={checked.show === "failing"}
+            onChange={({ target }) => {
+              const show = target.checked ? "failing" : "all";
+              go({ actions: actions.map((one) => (one === checked ? { ...checked, show } : one)) });
+            }}
+          />
+        )}
       </div>
       {content()}
     </Page>

@@ -49,7 +49,7 @@ export function Plot({ option, label, height = 280 }: Props) {
       categoryAxis: axis,
       valueAxis: axis,
       timeAxis: axis,
-      pie: { label: { color: text }, itemStyle: { borderColor: paper, borderWidth: 1 } },
+      pie: { itemStyle: { borderColor: paper, borderWidth: 1 } },
       legend: { textStyle: { color: text }, pageTextStyle: { color: text }, itemWidth: 12, itemHeight: 8 },
       tooltip: { backgroundColor: paper, borderColor: line, textStyle: { color: text, fontSize: 12 } },
     };

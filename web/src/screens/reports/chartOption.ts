@@ -13,7 +13,22 @@ function pie(labels: string[], values: (number | null)[]): EChartsCoreOption {
     const rest = slices.splice(SLICES);
     slices.push({ name: `${rest.length} others`, value: rest.reduce((sum, { value }) => sum + value, 0) });
   }
-  return { tooltip: { confine: true }, series: [{ type: "pie", radius: ["42%", "72%"], data: slices }] };
+  return {
+    tooltip: { confine: true },
+    legend: { type: "scroll", bottom: 0 },
+    series: [
+      {
+        type: "pie",
+        top: 0,
+        bottom: 28,
+        radius: ["45%", "92%"],
+        label: { position: "inside", formatter: "{d}%", color: "white" },
+        percentPrecision: 0,
+        minShowLabelAngle: 20,
+        data: slices,
+      },
+    ],
+  };
 }
 
 /** Points lie where their numbers or dates say; anything else is evenly spaced. */
@@ -24,15 +39,18 @@ function axisOf(kind: string, labels: string[]): "category" | "value" | "time" {
 }
 
 export function chartOption(chart: Chart): EChartsCoreOption {
-  const labels = chart.labels.map((label) => label ?? "(missing)");
+  const labels = chart.labels.map((label) =>
+    label === null ? "(missing)" : /^$|^\s|\s$/.test(label) ? `“${label}”` : label,
+  );
   const series = Object.entries(chart.series);
   const first = series[0]?.[1] ?? [];
   // No slice can show a negative number.
   if (chart.kind === "pie" && first.every((value) => (value ?? 0) >= 0)) return pie(labels, first);
   const type = chart.kind === "pie" ? "bar" : chart.kind;
   const axis = axisOf(type, labels);
+  const whole = series.every(([, values]) => values.every((value) => Number.isInteger(value ?? 0)));
   return {
-    grid: { left: 8, right: 24, top: 32, bottom: series.length > 1 ? 52 : 28, outerBoundsMode: "same" },
+    grid: { left: 0, right: 12, top: 4, bottom: series.length > 1 ? 28 : 0, outerBoundsMode: "same" },
     tooltip: { trigger: type === "scatter" ? "item" : "axis", confine: true },
     legend: { type: "scroll", show: series.length > 1, bottom: 0 },
     xAxis: {
@@ -44,7 +62,13 @@ export function chartOption(chart: Chart): EChartsCoreOption {
       splitLine: { show: false },
       axisLabel: { width: 110, overflow: "truncate" },
     },
-    yAxis: { type: "value", name: chart.y, scale: type !== "bar", nameTextStyle: { align: "left" } },
+    yAxis: {
+      type: "value",
+      name: chart.y,
+      scale: type !== "bar",
+      minInterval: whole ? 1 : 0,
+      nameTextStyle: { align: "left" },
+    },
     series: series.map(([name, values]) => ({
       type,
       name,

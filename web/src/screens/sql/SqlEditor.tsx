@@ -1,4 +1,4 @@
-import { acceptCompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import { Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
@@ -38,6 +38,7 @@ export function SqlEditor({ text, tables, onChange }: Props) {
     );
     const bare = tables.filter(({ name }) => JSON.parse(named).includes(name)).flatMap(columns);
     return [
+      autocompletion({ icons: false }),
       sql({ dialect: PostgreSQL, schema, tables: bare }),
       // The page runs the query on Mod-Enter, which must not also add a line.
       Prec.highest(

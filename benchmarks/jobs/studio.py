@@ -92,8 +92,8 @@ def _latencies(bench: Bench) -> Iterator[Latency]:
         yield from _pages(studio, round(1e6 * bench.scale))
 
         edits: list[float] = []
-        for round in range(3):  # a step that differs each time, so that nothing is answered from the cache
-            start = {"type": "transform", "add": {"round": str(round)}}
+        for turn in range(3):  # a step that differs each time, so that nothing is answered from the cache
+            start = {"type": "transform", "add": {"turn": str(turn)}}
             for count in range(1, len(_EDITS) + 1):
                 studio.page([start, *_EDITS[:count]], 0, "hurried", edits)
         yield Latency("the preview after a row-wise edit", edits, 0.3)

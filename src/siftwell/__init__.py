@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
     from siftwell.api.review import ReviewSet
+    from siftwell.api.queries import query
     from siftwell.api.spaces import Environment, Space, View
     from siftwell.api.stores import DuplicateStore
     from siftwell.api.tags import Tags
@@ -41,6 +42,7 @@ __all__ = [
     "convert",
     "dedupe",
     "profile",
+    "query",
     "run",
     "save_choices",
 ]
@@ -50,6 +52,7 @@ _MODULES = {
     "api.files": ["convert"],
     "api.profiles": ["profile"],
     "api.review": ["ReviewSet"],
+    "api.queries": ["query"],
     "api.spaces": ["Environment", "Space", "View"],
     "api.stores": ["DuplicateStore"],
     "api.tags": ["Tags"],

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 STEP = "query"
 
 
-def sql(query: str, *, space: str | None = None, limit: int | None = None, as_text: bool = False) -> pyarrow.Table:
+def query(sql: str, *, space: str | None = None, limit: int | None = None, as_text: bool = False) -> pyarrow.Table:
     """The rows of one SELECT, in DuckDB's dialect. Its tables are the space's datasets and views."""
-    steps, last = query_steps(query, space), "text" if as_text else STEP
+    steps, last = query_steps(sql, space), "text" if as_text else STEP
     if as_text:
         steps[last] = {"type": "transform", "input": STEP, "each": {"columns": "*", "formula": "cast(value as text)"}}
     return run_steps("sql", steps, Options(space=space, outputs=[last], row_limit=limit)).to_arrow(last)

@@ -31,7 +31,7 @@ def sql(
         if out:
             display.show(queries.write_sql(query, out, space=space, overwrite=overwrite), as_json)
             return
-        found = queries.sql(query, space=space, limit=rows + 1, as_text=not as_json)
+        found = queries.query(query, space=space, limit=rows + 1, as_text=not as_json)
         listing.rows_of(found.slice(0, rows), as_json)
         if len(found) > rows:
             display.say(f"These are the first {rows:,} rows. For more, give --rows or --out.", err=True)

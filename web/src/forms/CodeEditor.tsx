@@ -16,6 +16,7 @@ interface Props {
   size: "line" | "block" | "page";
   placeholder?: string;
   invalid?: boolean;
+  autoFocus?: boolean;
 }
 
 const QUIET = {
@@ -38,7 +39,7 @@ const COLOURS = syntaxHighlighting(
 );
 
 /** Tab leaves it, as it does any other field. */
-export function CodeEditor({ label, value, onChange, extensions, size, placeholder, invalid }: Props) {
+export function CodeEditor({ label, value, onChange, extensions, size, placeholder, invalid, autoFocus }: Props) {
   const dark = useComputedColorScheme() === "dark";
   const all = useMemo(
     () => [
@@ -64,6 +65,7 @@ export function CodeEditor({ label, value, onChange, extensions, size, placehold
       basicSetup={setup}
       indentWithTab={false}
       placeholder={placeholder}
+      autoFocus={autoFocus}
     />
   );
 }

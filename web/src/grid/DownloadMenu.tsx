@@ -1,7 +1,7 @@
 import { Button, Menu } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import { notifyError } from "@/ui";
+import { notifyError, saveFile } from "@/ui";
 
 export type Format = "xlsx" | "csv";
 
@@ -14,11 +14,7 @@ interface Props {
 
 export function DownloadMenu({ name, fetchFile, disabled }: Props) {
   const download = useMutation({
-    async mutationFn(format: Format) {
-      const href = URL.createObjectURL((await fetchFile(format)).data as Blob);
-      Object.assign(document.createElement("a"), { href, download: `${name}.${format}` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    },
+    mutationFn: async (format: Format) => saveFile((await fetchFile(format)).data as Blob, `${name}.${format}`),
     onError: notifyError,
   });
   return (

@@ -142,11 +142,15 @@ export function ColumnDetail(props: Props) {
         <Summary {...props} />
       </div>
       <Histogram {...props} />
-      {list("Most common values", figures.most_common, (value) => behind.value(value))}
+      {list(
+        present > figures.distinct ? "Most common values" : "Some values, of which none repeats",
+        figures.most_common,
+        (value) => behind.value(value),
+      )}
       {list(`Formats (${number(figures.format_count)})`, formats, (format) => behind.format(format))}
       {list("Likely placeholders", figures.placeholders, (value) => behind.value(value))}
       {list("Furthest outliers", outliers, (value) => behind.size(value))}
-      {list("Least common values", rare, (value) => behind.value(value))}
+      {present > figures.distinct && list("Least common values", rare, (value) => behind.value(value))}
     </aside>
   );
 }

@@ -1,5 +1,5 @@
 import { CloseButton, Text, Tooltip } from "@mantine/core";
-import { type Action, carriesTheRest, described, without } from "./actions";
+import { type Action, carriesTheRest, changesOf, described, without } from "./actions";
 import classes from "./Explore.module.css";
 
 interface Props {
@@ -29,6 +29,11 @@ export function Trail({ actions, hint = true, onChange }: Props) {
       {hint && !actions.length && (
         <Text component="li" c="dimmed">
           Right-click a value to keep or remove its rows. Click a heading to sort.
+        </Text>
+      )}
+      {hint && changesOf(actions).some(({ kind }) => kind === "group") && (
+        <Text component="li" c="dimmed" ml={6}>
+          Double-click a group to see its rows.
         </Text>
       )}
     </ol>

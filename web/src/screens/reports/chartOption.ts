@@ -4,6 +4,7 @@ import type { Schemas } from "@/api/client";
 type Chart = Schemas["Chart"];
 
 const SLICES = 9;
+const NAMED_BARS = 24; // up to so many, each has its label
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
 const MOMENT = /^\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?$/;
 
@@ -48,6 +49,8 @@ export function chartOption(chart: Chart): EChartsCoreOption {
   if (chart.kind === "pie" && first.every((value) => (value ?? 0) >= 0)) return pie(labels, first);
   const type = chart.kind === "pie" ? "bar" : chart.kind;
   const axis = axisOf(type, labels);
+  const named = type === "bar" && labels.length <= NAMED_BARS;
+  const slanted = labels.length * Math.max(...labels.map(({ length }) => length)) > 44;
   const whole = series.every(([, values]) => values.every((value) => Number.isInteger(value ?? 0)));
   return {
     grid: { left: 0, right: 12, top: 4, bottom: series.length > 1 ? 28 : 0, outerBoundsMode: "same" },
@@ -60,7 +63,11 @@ export function chartOption(chart: Chart): EChartsCoreOption {
       nameGap: 28,
       scale: true,
       splitLine: { show: false },
-      axisLabel: { width: 110, overflow: "truncate" },
+      axisLabel: {
+        width: 90,
+        overflow: "truncate",
+        ...(named && { interval: 0, hideOverlap: false, rotate: slanted ? 40 : 0 }),
+      },
     },
     yAxis: {
       type: "value",

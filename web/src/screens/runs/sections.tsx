@@ -102,7 +102,8 @@ export function Steps({ run: { trace = [], step_seconds = {}, shared_seconds, no
           {
             title: "What happened",
             width: "40%",
-            cell: ({ step, fates }) => (
+            // Rows that feed several steps, or none, only balance the account.
+            cell: ({ step, fates: { copied: _copied, unused: _unused, ...fates } }) => (
               <>
                 <Text c="dimmed">{figures(fates).join(", ")}</Text>
                 {notes.map((note, index) => note.step === step && <Text key={index}>{note.text}</Text>)}

@@ -1,14 +1,11 @@
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import { Prec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
-import { useComputedColorScheme } from "@mantine/core";
-import CodeMirror from "@uiw/react-codemirror";
+import { keymap } from "@codemirror/view";
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
+import { CodeEditor } from "@/forms/CodeEditor";
 import classes from "./Sql.module.css";
-
-const SETUP = { foldGutter: false, highlightActiveLine: false, highlightActiveLineGutter: false };
 
 function completion(name: string, type: string, detail: string) {
   const apply = /^[a-z_]\w*$/i.test(name) ? undefined : `"${name.replaceAll('"', '""')}"`;
@@ -22,7 +19,6 @@ interface Props {
 }
 
 export function SqlEditor({ text, tables, onChange }: Props) {
-  const scheme = useComputedColorScheme();
   // The columns of the tables that the query names are offered without a prefix, too.
   const named = JSON.stringify(
     tables.filter(({ name }) => text.toLowerCase().includes(name.toLowerCase())).map(({ name }) => name),
@@ -47,22 +43,19 @@ export function SqlEditor({ text, tables, onChange }: Props) {
           { key: "Tab", run: acceptCompletion },
         ]),
       ),
-      EditorView.contentAttributes.of({ "aria-label": "Query" }),
-      EditorView.lineWrapping,
     ];
   }, [tables, named]);
   return (
-    <CodeMirror
-      className={classes.editor}
-      value={text}
-      onChange={onChange}
-      extensions={extensions}
-      basicSetup={SETUP}
-      indentWithTab={false}
-      theme={scheme}
-      height="100%"
-      placeholder="select …"
-      autoFocus
-    />
+    <div className={classes.editor}>
+      <CodeEditor
+        label="Query"
+        size="page"
+        value={text}
+        onChange={onChange}
+        extensions={extensions}
+        placeholder="select …"
+        autoFocus
+      />
+    </div>
   );
 }

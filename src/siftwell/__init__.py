@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from siftwell.api.duplicates import dedupe, save_choices
     from siftwell.api.files import convert
     from siftwell.api.profiles import profile
-    from siftwell.api.review import ReviewSet
     from siftwell.api.queries import query
+    from siftwell.api.review import ReviewSet
     from siftwell.api.spaces import Environment, Space, View
     from siftwell.api.stores import DuplicateStore
     from siftwell.api.tags import Tags

@@ -48,6 +48,7 @@ def test_a_run_gives_its_files_scores_and_reports(page, space, api, shot):
 
     space.load("customers", customers(39))
     page.get_by_role("button", name="Run again").click()
+    page.get_by_role("menuitem", name="The latest version").click()
     expect_status(page, re.compile(f"#{run + 1}.*Done"))
     page.get_by_role("navigation").get_by_role("link", name="Runs").click()
     expect(page.get_by_role("row")).to_have_count(3)

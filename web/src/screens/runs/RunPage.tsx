@@ -1,4 +1,5 @@
-import { Alert, Anchor, Button, Group, Text } from "@mantine/core";
+import { Alert, Anchor, Button, Group, Menu, Text } from "@mantine/core";
+import { IconChevronDown } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
@@ -6,7 +7,7 @@ import { useSpace } from "@/app/session";
 import { placed } from "@/grid";
 import { Errors, Loaded, notifyError, Page, RelativeTime } from "@/ui";
 import { Panes } from "../reports/panes";
-import { CancelButton, isLive, RunProgress, RunStatus, timeTaken } from "./progress";
+import { CancelButton, isByHand, isLive, RunProgress, RunStatus, startedBy, timeTaken } from "./progress";
 import { Log, Outputs, Rules, Steps } from "./sections";
 
 type Run = Schemas["Run"];
@@ -35,7 +36,18 @@ function Facts({ run }: { run: Run }) {
       <Fact name={run.started_at ? "Started" : "Queued"}>
         <RelativeTime time={run.started_at ?? run.queued_at} />
       </Fact>
-      <Fact name="By">{run.started_by}</Fact>
+      <Fact name="By">{startedBy(run)}</Fact>
+      {!isByHand(run) && (
+        <Fact name="For">
+          {new Date(run.scheduled_for).toLocaleString(undefined, {
+            dateStyle: "medium",
+            timeStyle: "short",
+            timeZone: run.zone,
+          })}
+          , {run.zone}
+        </Fact>
+      )}
+      {run.attempt > 1 && <Fact name="Attempt">{run.attempt}</Fact>}
       <Fact name="Time">{timeTaken(run)}</Fact>
       {Object.entries(run.parameters).map(([name, value]) => (
         <Fact key={name} name={`Parameter ${name}`}>
@@ -49,12 +61,18 @@ function Facts({ run }: { run: Run }) {
 function Actions({ run }: { run: Run }) {
   const { space, path, link } = useSpace();
   const navigate = useNavigate();
+  const repeat = api.useMutation("post", "/api/spaces/{space_id}/runs/{run_id}/repeat", {
+    onSuccess: ({ id }) => navigate(link(`runs/${id}`)),
+    onError: notifyError,
+  });
   const again = api.useMutation("post", "/api/spaces/{space_id}/runs", {
     onSuccess: ({ id }) => navigate(link(`runs/${id}`)),
     onError: notifyError,
   });
   if (isLive(run)) return <CancelButton run={run} />;
   const { workflow, parameters } = run;
+  const repeated = (published: boolean) => () =>
+    repeat.mutate({ params: { path: { ...path, run_id: run.id }, query: { published } } });
   return (
     <>
       {run.has_report && (
@@ -62,14 +80,25 @@ function Actions({ run }: { run: Run }) {
           Open the report
         </Button>
       )}
-      <Button
-        variant="default"
-        title="The workflow as it is now, with the same parameters"
-        loading={again.isPending}
-        onClick={() => again.mutate({ params: { path }, body: { workflow, parameters } })}
-      >
-        Run again
-      </Button>
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <Button
+            variant="default"
+            loading={again.isPending || repeat.isPending}
+            rightSection={<IconChevronDown size={14} />}
+          >
+            Run again
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item onClick={() => again.mutate({ params: { path }, body: { workflow, parameters } })}>
+            The latest version, as of now
+          </Menu.Item>
+          <Menu.Label>With this run's dates and batches</Menu.Label>
+          <Menu.Item onClick={repeated(false)}>The same version</Menu.Item>
+          <Menu.Item onClick={repeated(true)}>The published version</Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
     </>
   );
 }

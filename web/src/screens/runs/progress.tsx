@@ -1,7 +1,7 @@
 import { Button, Progress } from "@mantine/core";
 import { api, refresh, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { duration, notifyError, StatusBadge } from "@/ui";
+import { capitalised, duration, notifyError, StatusBadge } from "@/ui";
 
 type Run = Schemas["RunSummary"];
 
@@ -9,7 +9,16 @@ export function isLive({ status }: Run): boolean {
   return status === "queued" || status === "running";
 }
 
-export function RunStatus({ run: { status } }: { run: Run }) {
+export function isByHand({ cause }: Run): boolean {
+  return cause === "user" || cause === "command";
+}
+
+export function startedBy(run: Run): string {
+  return isByHand(run) ? run.started_by : `${capitalised(run.cause)} (${run.started_by})`;
+}
+
+export function RunStatus({ run: { status, waiting_for } }: { run: Run }) {
+  if (status === "queued" && waiting_for) return <StatusBadge status={status} label={`Waiting for ${waiting_for}`} />;
   return <StatusBadge status={status} label={status === "stopped" ? "Stopped by a gate" : undefined} />;
 }
 

@@ -1,0 +1,1 @@
+"""Systems that hold tables. Steps see them through `session.Session`."""

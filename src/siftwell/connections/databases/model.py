@@ -1,0 +1,160 @@
+"""Tables and statements, as every kind of database describes and takes them."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from siftwell.errors import ExternalError, WorkflowError, quoted, unknown
+from siftwell.sql.expr import Scalar
+from siftwell.sql.formula import PARAMETER
+from siftwell.sql.types import Type
+
+Mode = Literal["insert", "update", "delete", "insert_or_update", "update_or_insert"]
+MICROSECONDS = 6
+
+_PART = r'"(?:[^"]|"")+"|[^."]+'
+_COMMENT = r"--[^\n]*|/\*.*?\*/"
+_OPAQUE = rf"""'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|(\$\w*\$).*?\1|\#[^\n]*|{_COMMENT}"""
+_FROM_TEXT: dict[str, Callable[[str], Scalar]] = {
+    **{kind.__name__: kind for kind in (str, int, float, Decimal)},
+    **{kind.__name__: kind.fromisoformat for kind in (dt.date, dt.datetime, dt.time)},
+    "bool": lambda text: text == "True",
+    "NoneType": lambda text: None,
+}
+
+
+class TableName(NamedTuple):
+    schema: str | None
+    name: str
+
+    @classmethod
+    def of(cls, text: str) -> TableName:
+        """`TABLE` or `SCHEMA.TABLE`. A part with a point in it is in double quotes."""
+        if not (found := re.fullmatch(rf"(?:({_PART})\.)?({_PART})", text.strip())):
+            hint = 'Write TABLE or SCHEMA.TABLE, with "double quotes" around a part that has a point.'
+            raise WorkflowError(f"{quoted(text)} is not the name of a table.", hint)
+        schema, name = (part[1:-1].replace('""', '"') if part and part[0] == '"' else part for part in found.groups())
+        return cls(schema, name)
+
+    def __str__(self) -> str:
+        return ".".join(double_quoted(part) if re.search('[."]', part) else part for part in self if part)
+
+
+def double_quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class Column:
+    """What a column holds without changing it."""
+
+    name: str
+    type: Type | None  # None if only its values can tell
+    declared: str = ""  # in the database's own words
+    required: bool = False
+    length: int | None = None  # in characters
+    bounds: tuple[int, int] | None = None
+    scale: int | None = None  # the places that a decimal keeps, if its type is beyond ours
+    second_digits: int = MICROSECONDS
+    float_bits: int | None = None  # if its numbers are stored as binary floats
+    generated: bool = False  # the database fills it, and takes no value
+    has_default: bool = False
+    native: str = ""  # what the session needs to know of its type
+
+
+@dataclass(frozen=True)
+class Table:
+    name: TableName
+    columns: Mapping[str, Column]
+    primary_key: Sequence[str] = ()
+    transactional: bool = True
+    plain: bool = True  # no view, and nothing else that a bulk load would go around
+
+
+class Bound(NamedTuple):
+    """A value in a statement. With `like`, it is compared as that column's values are."""
+
+    value: Scalar
+    like: Column | None = None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """SQL, and the values in it, which never become part of its text."""
+
+    parts: tuple[str | Bound, ...]
+
+    @classmethod
+    def of(cls, *parts: str | Bound | Statement) -> Statement:
+        return cls(tuple(one for part in parts for one in (part.parts if isinstance(part, Statement) else [part])))
+
+    @classmethod
+    def written(cls, text: str, parameters: Mapping[str, Scalar] | None) -> Statement:
+        """One statement of a workflow. Each `${name}` in it is a value."""
+        masked = re.sub(_OPAQUE, _masked, text, flags=re.DOTALL)
+        end = len(masked.rstrip("; \t\r\n"))
+        if not end:
+            raise WorkflowError("The SQL is empty.")
+        parts: list[str | Bound] = []
+        start = 0
+        for found in PARAMETER.finditer(text, 0, end) if parameters is not None else ():
+            if not found[1] and masked[found.start()] == " ":  # in a comment
+                continue
+            if not found[1] and masked[found.start()] != "$":
+                raise WorkflowError(f"{found[0]} cannot be inside quotes.", "Leave them out: it is passed as a value.")
+            if not found[1] and found[2] not in (parameters or {}):
+                raise unknown("parameter", found[2], parameters or {})
+            parts += [text[start : found.start()], found[0][1:] if found[1] else Bound((parameters or {})[found[2]])]
+            start = found.end()
+        if ";" in masked[:end] and not re.search(r"\bbegin\b", masked, re.IGNORECASE):
+            raise WorkflowError("This is more than one SQL statement.", "`before` and `after` take a list of them.")
+        return cls((*parts, text[start:end]))
+
+    def plain(self) -> list[str | list[str]]:
+        """As JSON."""
+        return [part if isinstance(part, str) else tagged(part.value) for part in self.parts]
+
+    @classmethod
+    def from_plain(cls, parts: Sequence[str | Sequence[str]]) -> Statement:
+        return cls(tuple(part if isinstance(part, str) else Bound(untagged(part)) for part in parts))
+
+    @property
+    def verb(self) -> str:
+        first = re.sub(_COMMENT, " ", str(self.parts[0]), flags=re.DOTALL)
+        return found[0].lower() if (found := re.search("[A-Za-z]+", first)) else ""
+
+
+def tagged(value: Scalar) -> list[str]:
+    """A value as JSON, which keeps its type."""
+    return [type(value).__name__, str(value)]
+
+
+def untagged(pair: Sequence[str]) -> Scalar:
+    return _FROM_TEXT[pair[0]](pair[1])
+
+
+def _masked(found: re.Match[str]) -> str:
+    """Comments become spaces and quoted text underscores. Not every database starts a comment with #."""
+    return (" " if found[0][0] in "-/" else "_") * len(found[0])
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to read of a table or a query."""
+
+    origin: Table | Statement
+    every: Sequence[Column]  # of the origin
+    columns: Sequence[Column]
+    order: Sequence[Column] = ()
+    since: Bound | None = None  # rows from this value of its column on, and those that have none
+
+
+class Refused(ExternalError):
+    """The database refused a row's values."""
+
+    reason = ""

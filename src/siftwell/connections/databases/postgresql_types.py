@@ -1,0 +1,123 @@
+"""PostgreSQL's types in ours. One that has no equal here, such as uuid, json or an array, travels as its text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from siftwell.connections.databases.model import Bound, Column
+from siftwell.sql import types
+from siftwell.sql.coerce import constant
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_BUILT_IN = "pg_catalog."
+TEXT, BIGINT = f"{_BUILT_IN}text", f"{_BUILT_IN}int8"
+NAMES = {
+    "integer": "bigint",
+    "decimal": "numeric",
+    "float": "double precision",
+    "boolean": "boolean",
+    "date": "date",
+    "datetime": "timestamp",
+    "time": "time",
+    **dict.fromkeys(["text", "list", "record", "missing"], "text"),
+}
+_OURS = {
+    **dict.fromkeys(["int2", "int4", "int8"], types.INTEGER),
+    **dict.fromkeys(["float4", "float8"], types.FLOAT),
+    **dict.fromkeys(["text", "varchar", "bpchar"], types.TEXT),
+    **dict.fromkeys(["timestamp", "timestamptz"], types.DATETIME),
+    "numeric": types.ANY_DECIMAL,
+    "bool": types.BOOLEAN,
+    "date": types.DATE,
+    "time": types.TIME,
+}
+_NARROW = {"int2": "int16", "int4": "int32", "float4": "float32"}
+EXACT_KEYS = {_BUILT_IN + name for name in _OURS if name != "bpchar"}
+_HEADER = 4  # which a modifier adds to a length or a precision
+
+# The type that a domain stands for. It is named without a length, since a cast to one cuts without a word.
+_BASE = """
+    CROSS JOIN LATERAL (
+        WITH RECURSIVE chain AS (
+            SELECT a.atttypid AS oid, a.atttypmod AS modifier
+            UNION ALL SELECT typbasetype, typtypmod FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd'
+        )
+        SELECT format('%I.%s', nspname, CASE nspname WHEN 'pg_catalog' THEN typname ELSE quote_ident(typname) END) AS name,
+            modifier
+        FROM chain JOIN pg_type USING (oid) JOIN pg_namespace n ON n.oid = typnamespace WHERE typtype <> 'd'
+    ) base
+"""
+_TYPE = "format_type(atttypid, atttypmod), base.name, base.modifier"
+OF_TABLE = f"""
+    SELECT attname::text, {_TYPE}, attnotnull, attgenerated <> '' OR attidentity = 'a', atthasdef OR attidentity <> '',
+        (SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = attrelid AND contype = 'p')
+    FROM pg_attribute a {_BASE} WHERE attrelid = {{oid}} AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+"""
+OF_TYPES = f"""
+    SELECT {_TYPE}
+    FROM (SELECT *, -1 AS atttypmod FROM unnest(({{oids}})) WITH ORDINALITY AS listed(atttypid, place)) a {_BASE}
+    ORDER BY place
+"""
+
+
+def _built_in(native: str) -> str:
+    return native.removeprefix(_BUILT_IN) if native.startswith(_BUILT_IN) else ""
+
+
+def column(
+    name: str,
+    declared: str,
+    native: str,
+    modifier: int,
+    required: bool = False,
+    generated: bool = False,
+    has_default: bool = False,
+) -> Column:
+    base = _built_in(native)
+    type, limits = _OURS.get(base, types.TEXT), dict[str, Any]()
+    if base == "money":
+        type = types.decimal(2, 19)
+    elif type == types.INTEGER:
+        half = 2 ** (8 * int(base[-1]) - 1)
+        limits["bounds"] = (-half, half - 1)
+    elif type == types.FLOAT:
+        limits["float_bits"] = 8 * int(base[-1])
+    elif modifier >= 0 and base in ("varchar", "bpchar"):
+        limits["length"] = modifier - _HEADER
+    elif modifier >= 0 and type in (types.DATETIME, types.TIME):
+        limits["second_digits"] = modifier
+    elif modifier >= 0 and base == "numeric":
+        precision, scale = (modifier - _HEADER) >> 16, (((modifier - _HEADER) & 0x7FF) ^ 0x400) - 0x400
+        if 0 <= scale <= precision <= types.MAX_DIGITS:
+            type = types.decimal(scale, precision)
+        else:
+            limits["scale"] = scale
+    return Column(name, type, declared, required, generated=generated, has_default=has_default, native=native, **limits)
+
+
+def is_sent_as_it_is(column: Column) -> bool:
+    return _built_in(column.native) in _OURS
+
+
+def for_reading(column: Column) -> str:
+    """The cast that a column is selected with. Through its text, a real 0.1 does not become 0.10000000149."""
+    special = {"money": "::numeric", "float4": "::text::float8"}
+    return special.get(_built_in(column.native), "" if is_sent_as_it_is(column) else "::text")
+
+
+def for_sending(batch: pyarrow.RecordBatch, columns: Sequence[Column]) -> pyarrow.RecordBatch:
+    """Binary COPY takes each value in the very width of its column."""
+    import pyarrow
+
+    arrays = []
+    for array, column in zip(batch.columns, columns, strict=True):
+        wanted = "string" if column.native == TEXT else _NARROW.get(_built_in(column.native))
+        arrays.append(array.cast(wanted) if wanted and array.type != wanted else array)
+    return pyarrow.record_batch(arrays, [column.name for column in columns])
+
+
+def of_bound(bound: Bound) -> str:
+    return bound.like.native if bound.like else NAMES[constant(bound.value).type.kind]

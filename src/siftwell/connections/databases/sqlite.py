@@ -1,0 +1,109 @@
+"""SQLite files."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+import sqlite3
+import time
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from siftwell.connections.databases.alchemy import AlchemySession
+from siftwell.connections.databases.model import Column, Table, TableName
+from siftwell.connections.databases.session import Change, Session, TableSystem
+from siftwell.connections.databases.sql_session import PLACE, STAGE
+from siftwell.connections.system import Text
+from siftwell.errors import ExternalError
+from siftwell.sql import types
+from siftwell.sql.types import Type
+
+_STEPS_BETWEEN_LOOKS = 1_000_000
+_REFUSING = ("SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
+_PASSING = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_INTERRUPT")
+
+
+class SQLite(TableSystem):
+    """A SQLite database, which is one file."""
+
+    title = "SQLite"
+
+    file: Text
+    """The full path of the file. It must exist; an empty file is an empty database."""
+
+    @property
+    def address(self) -> str:
+        return f"SQLite {os.path.realpath(self.file)}"
+
+    def connect(self, *, writing: bool) -> Session:
+        if not os.path.isfile(self.file):
+            raise self.failure("The file does not exist", retry=False, hint="For a new database, make an empty file.")
+        uri = f"{Path(self.file).absolute().as_uri()}?mode={'rw' if writing else 'ro'}"
+
+        def opened() -> sqlite3.Connection:
+            connection = sqlite3.connect(uri, self.timeout, isolation_level=None, uri=True)
+            connection.execute("PRAGMA foreign_keys = ON")
+            # ATTACH, and VACUUM INTO with it, would reach any other file.
+            connection.set_authorizer(lambda deed, *_: sqlite3.SQLITE_DENY if deed == sqlite3.SQLITE_ATTACH else 0)
+            return connection
+
+        def limit(db: sa.Connection, cursor: sqlite3.Cursor, *_: object) -> None:
+            end = time.monotonic() + self.query_timeout
+            cursor.connection.set_progress_handler(lambda: time.monotonic() > end, _STEPS_BETWEEN_LOOKS)
+
+        engine = sa.create_engine("sqlite://", creator=opened, poolclass=sa.NullPool)
+        sa.event.listen(engine, "before_cursor_execute", limit)
+        sa.event.listen(engine, "begin", lambda db: db.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN"))
+        return _Session(self, engine, writing)
+
+
+class _Session(AlchemySession):
+    @property
+    def product(self) -> str:
+        return "SQLite"
+
+    def version(self) -> str:
+        self.tables(None)  # a file that is no database shows only when it is read
+        return super().version()
+
+    def failure(self, error: sa.exc.DBAPIError) -> ExternalError:
+        name = getattr(error.orig, "sqlite_errorname", "")
+        if name.startswith(_REFUSING):
+            return self.system.refusal(error.orig)
+        hint = "`query_timeout` sets the limit." if name == "SQLITE_INTERRUPT" else None
+        return self.system.failure(error.orig, retry=name.startswith(_PASSING), hint=hint)
+
+    def schemas(self) -> list[str]:
+        return []
+
+    def describe(self, name: TableName) -> Table | None:
+        return super().describe(name._replace(schema=None) if name.schema == "main" else name)
+
+    def column(self, found: Any) -> Column:
+        """SQLite enforces no length. It keeps a number with a fraction as a float, and any value in any column."""
+        column = replace(super().column(found), length=None)
+        if column.declared == "NUMERIC":  # which is also what it makes of a type that it does not know
+            return replace(column, type=None, float_bits=64)
+        return replace(column, float_bits=64) if column.type and column.type.kind == "decimal" else column
+
+    def plain(self, value: Any) -> Any:
+        if isinstance(value, Decimal):
+            return int(value) if value == int(value) and abs(value) < 2**63 else float(value)
+        return str(value) if isinstance(value, dt.date | dt.time) else value
+
+    def type_name(self, type: Type, *, key: bool) -> str:
+        return "TEXT" if type == types.TEXT else super().type_name(type, key=key)
+
+    def repeats(self, change: Change) -> str:
+        """STAGE lacks the table's collations. A UNION takes them from its first part."""
+        keys, target = self.listed(change.keys), self.named(change.table.name)
+        both = f"SELECT {keys} FROM {target} WHERE 0 UNION ALL SELECT {keys} FROM {STAGE}"
+        return f"SELECT {keys} FROM ({both}) GROUP BY {keys} HAVING count(*) > 1 LIMIT 1"
+
+    def staging(self, change: Change) -> list[str]:
+        columns = f"{self.listed(change.columns)}, 0 AS {PLACE} FROM {self.named(change.table.name)}"
+        return [f"DROP TABLE IF EXISTS temp.{STAGE}", f"CREATE TEMP TABLE {STAGE} AS SELECT {columns} LIMIT 0"]

@@ -78,14 +78,17 @@ def check(
     *,
     sources: Mapping[str, object] | None = None,
     space: str | None = None,
-) -> list[SiftwellError]:
-    """Every problem of a workflow file that shows without reading all its data. Nothing is written."""
+) -> runs.Checked:
+    """Every problem of a workflow file that shows without reading all its data. Nothing is written.
+
+    The list's `notes` name the targets that cannot be written atomically.
+    """
     try:
         document, key = _document(path)
         options = runs.Options(tables=sources or {}, space=_space_of(path, space), workflow_key=key)
-        return list(runs.check(Workflow.of(document, parameters or {}), options))
+        return runs.check(Workflow.of(document, parameters or {}), options)
     except SiftwellError as error:
-        return list(error.problems)
+        return runs.Checked(error.problems)
 
 
 def _document(path: File | Stored) -> tuple[Document, str | None]:

@@ -78,8 +78,10 @@ def run_and_show(
 def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None) -> None:
     """List every problem of a workflow, with its line. Writes nothing."""
     with display.reporting(as_json, status=WorkflowError.exit_status):
-        raise_all(siftwell.check(flow, parameters_of(assignments), space=space))
-        typer.echo(json.dumps({"status": "done", "errors": []}) if as_json else f"{flow}: no problems.")
+        raise_all(checked := siftwell.check(flow, parameters_of(assignments), space=space))
+        notes = [{"step": note.step, "text": note.text} for note in checked.notes]
+        lines = [f"{flow}: no problems.", *(f"  Note (step {note.step}): {note.text}" for note in checked.notes)]
+        typer.echo(json.dumps({"status": "done", "errors": [], "notes": notes}) if as_json else "\n".join(lines))
 
 
 @commands.command()

@@ -20,6 +20,7 @@ from siftwell.datasets.hashing import content_hash
 from siftwell.datasets.schema import Column, Record, Schema
 from siftwell.datasets.store import DatasetInfo, Details
 from siftwell.errors import Place, SiftwellError, WorkflowError, quoted
+from siftwell.sql.tables import same_rows
 from siftwell.sql.types import DATETIME
 
 PUBLISHER = f"{__name__}:publish"
@@ -192,15 +193,7 @@ def _twin(db: Connection, dataset: DatasetInfo, held: Sequence[Batch], new: NewB
 
 def _same_rows(first: Path, second: Path) -> bool:
     """The same rows need not give the same bytes."""
-    from itertools import zip_longest
-
-    from pyarrow.parquet import ParquetFile
-
-    if content_hash(first) == content_hash(second):
-        return True
-    with ParquetFile(first) as one, ParquetFile(second) as other:
-        pairs = zip_longest(one.iter_batches(), other.iter_batches())
-        return one.schema_arrow == other.schema_arrow and all(ours == theirs for ours, theirs in pairs)
+    return content_hash(first) == content_hash(second) or same_rows(first, second)
 
 
 def _use(db: Connection, used: UsedBatches, run: str, *, resumed: bool) -> Outcome | None:

@@ -92,6 +92,7 @@ class Job:
     memory_bytes: int | None = None
     tracing: bool = False
     checking: bool = False
+    will_publish: bool = False
     compute: Callable[[Sequence[Query]], list[Answer]] | None = None  # without it, no rows are read
     kept: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
     sealed: set[str] = field(default_factory=set)  # the steps that include a sealed workflow

@@ -26,6 +26,7 @@ class Result(Findings):
     seconds: float = 0
     step_seconds: dict[str, float] = field(default_factory=dict)  # outside the one statement that all steps share
     report: str | None = None
+    repeated: bool = False  # an earlier attempt had published it, so this one has no figures
     tables: dict[str, pyarrow.Table] = field(default_factory=dict, repr=False)
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -61,7 +61,15 @@ class Options:
     fence: Callable[[], None] | None = None  # raises if the run may no longer publish
 
 
-def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
+class Checked(list[SiftwellError]):
+    """The problems of a workflow. `notes` names its targets that cannot be written atomically."""
+
+    def __init__(self, problems: Iterable[SiftwellError] = ()) -> None:
+        super().__init__(problems)
+        self.notes: list[Note] = []
+
+
+def check(workflow: Workflow, options: Options) -> Checked:
     """Every problem that shows in the workflow and the start of its files. Nothing is written."""
     from tempfile import TemporaryDirectory
 
@@ -73,7 +81,7 @@ def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
     ):
         tools = Tools(lambda: Path(folder, os.urandom(8).hex()), local.describe, partial(sweeper.start, Path(folder)))
         job = replace(_job(workflow, options, local, tools), checking=True)
-        problems: list[SiftwellError] = []
+        problems = Checked()
         try:
             job.build()
         except SiftwellError as error:
@@ -83,6 +91,8 @@ def check(workflow: Workflow, options: Options) -> Sequence[SiftwellError]:
             job.conceal(foreseen)
             problems.append(foreseen)
         for pending in job.deliveries:
+            if caveat := getattr(pending.delivery, "caveat", None):
+                problems.notes.append(Note(pending.step, caveat))
             try:
                 with _at(pending.place):
                     pending.delivery.check(lambda target, overwrite: check_target(target, overwrite=overwrite))
@@ -110,7 +120,7 @@ def run(workflow: Workflow, options: Options) -> Result:
 
             refreshing = Refreshing(before_run, options.intake)
         while result is None:
-            job = _job(workflow, options, local, tools)
+            job = replace(_job(workflow, options, local, tools), will_publish=True)
             job.shared(REFRESHING, lambda: refreshing)
             with suppress(StartAgain):
                 result = _Run(job, options, workspace, local).finish(started)
@@ -158,7 +168,7 @@ class _Run:
     def finish(self, started: float) -> Result:
         try:
             self._job.build()
-            if self._would_undo_recovery():
+            if not self._options.key and self._would_undo_recovery():
                 return self._only_recovered()
             self._start_engine()
             return self._compute_and_publish(started)
@@ -167,6 +177,11 @@ class _Run:
         except SiftwellError as error:
             self._job.conceal(error)
             raise
+
+    def _repeated(self) -> Result:
+        result = replace(self._bare_result(), repeated=True)
+        result.notes.append(Note("", "An earlier attempt has published this run, so nothing was written again."))
+        return result
 
     def _would_undo_recovery(self) -> bool:
         """Whether it would replace a file that was published just now, from input that is used up."""
@@ -211,7 +226,31 @@ class _Run:
             self._workspace.send_file(report)
         self._options.on_ready(result)
         self._options.on_phase("publishing")
-        self._workspace.publish(self._options.fence)
+        return self._after_earlier_runs() or self._publish(result)
+
+    def _after_earlier_runs(self) -> Result | None:
+        """A result, if finishing a dead run's writes to a database leaves nothing for this one to do."""
+        key = self._options.key
+        finished = self._workspace.finish_earlier(self._job.workflow_key)
+        if any(earlier.key == key or (earlier.same_rows and not key) for earlier in finished):
+            return self._repeated()
+        if finished and not key and finished[-1].used_up:
+            return self._only_recovered()
+        if any(earlier.used_up or not key for earlier in finished):
+            error = SiftwellError(
+                "An earlier run was cut short, and has now been finished. This one has other rows, and wrote none.",
+                "If they are new, and not the same with another time in them, run the workflow again.",
+            )
+            error.retry = key is not None
+            raise error
+        return None
+
+    def _publish(self, result: Result) -> Result:
+        options, told = self._options, {note.text for note in result.notes}
+        result.notes += [Note("", text) for text in self._workspace.recovered.notes if text not in told]
+        started = time.perf_counter()
+        self._workspace.publish(options.fence, self._job.workflow_key)
+        result.seconds = round(result.seconds + time.perf_counter() - started, 3)
         return result
 
     def _stage_report(self, report: Path) -> Path:

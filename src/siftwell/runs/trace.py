@@ -107,8 +107,8 @@ class _Ledger:
             fates["read"], fates["rejected"] = sum(ports.values()), ports.get("rejected", 0)
             whole, rows_in = (MAIN_PORT,), ports.get(MAIN_PORT, 0)
         elif isinstance(step, Action):
-            fates["written"] += rows_in
-            rows_in = 0
+            fates["written"] += rows_in - ports.get("rejected", 0)
+            rows_in = ports.get("rejected", 0)
         carrying = [port for port in ports if (port in whole if whole else takers[port])]
         rows_out = sum(ports[port] for port in carrying)
 

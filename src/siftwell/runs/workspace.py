@@ -5,7 +5,7 @@ journal lists those files first, and is marked before the first rename. Its lock
 run is alive, so the next run can finish what a dead one began to publish, or clear away the rest.
 
 Changes that are no files are entries in the journal. Their transaction is made ready before the first
-rename, so that it can still refuse, and is committed after the last.
+rename, so that it can still refuse, and is committed after the last. Databases are committed before the first.
 """
 
 from __future__ import annotations
@@ -18,18 +18,21 @@ import pkgutil
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from siftwell.errors import DataError, Place, SiftwellError
 from siftwell.home import home
-from siftwell.steps.context import Stage
+from siftwell.runs import databases
+from siftwell.steps.context import Database, Stage
 
 _JOURNAL = "journal.sqlite"
 _START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
+_CUT_SHORT = "for an earlier run that was cut short"
 _OVERWRITE = "Set `overwrite: true`, or --overwrite, to replace it."
 
 
@@ -40,6 +43,16 @@ class Recovered:
     files: list[Path] = field(default_factory=list)
     irreplaceable: list[tuple[str, ...]] = field(default_factory=list)  # the claims of outputs whose input is used up
     notes: list[str] = field(default_factory=list)
+    obstacles: list[SiftwellError] = field(default_factory=list)
+    waiting: list[Path] = field(default_factory=list)  # the folders of those that wait for a run of their workflow
+
+
+class Finished(NamedTuple):
+    """A dead run that wrote to databases, and that this one has finished."""
+
+    key: str
+    used_up: bool  # its input will not be read again
+    same_rows: bool  # as this run has for them
 
 
 class Workspace:
@@ -53,12 +66,14 @@ class Workspace:
             self._journal.execute("PRAGMA synchronous = OFF")
             self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
             self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT)")
+            self._journal.execute(databases.SCHEMA)
         except (OSError, sqlite3.Error) as error:
             hint = "Set SIFTWELL_HOME to a folder that can be written."
             raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
         self.recovered = Recovered()
         for other in sorted(set(runs.iterdir()) - {self.folder}):
             _recover(other, self.recovered)
+        self._databases = databases.Databases(self._journal, self.key)
         self._files: list[Path] = []
         self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
         self._stages: dict[str, Stage] = {}
@@ -91,6 +106,9 @@ class Workspace:
                 self._replaceable.add(target)
         return self._staged[target]
 
+    def send_rows(self, database: Database, entry: Mapping[str, Any], noted: Callable[[Sequence[str]], None]) -> None:
+        self._databases.send(database, entry, noted)
+
     def send_file(self, target: Path) -> None:
         self._files.append(target)
 
@@ -100,21 +118,59 @@ class Workspace:
         self._changes.setdefault(publisher, []).append((entry, done))
         self._stages[publisher] = stage
 
-    def publish(self, fence: Callable[[], None] | None = None) -> None:
+    def finish_earlier(self, workflow: str) -> list[Finished]:
+        """Finish the dead runs of this workflow that began to write to its databases."""
+        finished = []
+        for folder in self.recovered.waiting:
+            with suppress(sqlite3.OperationalError), closing(_lock(folder)) as journal:  # another run may be at it
+                earlier = databases.journaled(journal)
+                if not earlier or earlier[0].workflow != workflow:
+                    continue
+                if not self._databases.can_finish(earlier):
+                    note = f"An earlier run was cut short while it wrote to {earlier[0].account}, which this one does not."
+                    self.recovered.notes.append(f"{note} To give up finishing it, delete {folder}.")
+                elif one := self._finish(folder, journal, earlier):
+                    finished.append(one)
+        return finished
+
+    def _finish(self, folder: Path, journal: sqlite3.Connection, earlier: list[databases.Journaled]) -> Finished | None:
+        finished = Finished(earlier[0].key, _uses_up(journal), self._databases.repeats(earlier))
+        journal.execute("PRAGMA synchronous = FULL")
+        try:
+            if not self._databases.finish(journal, earlier):
+                _unmark(journal)
+                _clear(folder, journal)
+                return None
+            _complete_all(folder, journal, self.recovered)
+            if _changes(journal):
+                raise self.recovered.obstacles[-1]
+        except SiftwellError as error:
+            error.message = f"An earlier run was cut short, and cannot be finished. {error.message}"
+            error.hint = f"{error.hint or ''} To give it up, delete {folder}.".strip()
+            raise
+        self.recovered.notes += [f"Finished writing to {one.account} {_CUT_SHORT}." for one in earlier]
+        journal.execute("DELETE FROM databases")
+        _clear(folder, journal)
+        return finished
+
+    def publish(self, fence: Callable[[], None] | None = None, workflow: str = "") -> None:
         order = sorted(self._changes, key=lambda publisher: self._stages[publisher] == "catalog")
         changes = [(self.key, one, json.dumps([entry for entry, _ in self._changes[one]])) for one in order]
         for target in self._files:
             _flush(self._staged[target])
-        with ExitStack() as catalog, ExitStack() as remote:
+        for rows in self.folder.glob("outgoing*") if self._databases else ():
+            _flush(rows)
+        with self._databases.prepared(), ExitStack() as catalog, ExitStack() as remote:
             stages = {"files": remote, "catalog": catalog}
             outcomes = [stages[self._stages[one[1]]].enter_context(_transaction(*one, False)) for one in changes]
             if fence:
                 fence()
             # A transaction by itself needs no record: cut short, it leaves things as they were.
             alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values()
-            self._mark([] if alone else changes)
+            self._mark([] if alone and not self._databases else changes, workflow)
+            self._databases.commit(partial(_unmark, self._journal))
             published = _complete(self._journal)
-        self._journal.execute("DELETE FROM changes")
+        self._journal.executescript("BEGIN; DELETE FROM changes; DELETE FROM databases; COMMIT")
         for publisher, results in zip(order, outcomes, strict=True):
             for (_, done), result in zip(self._changes[publisher], results, strict=False):  # none if made before
                 done(result)
@@ -123,7 +179,7 @@ class Workspace:
                 "Something else wrote the file at the same moment, and that was kept.", data=Place(str(lost[0]))
             )
 
-    def _mark(self, changes: list[tuple[str, str, str]]) -> None:
+    def _mark(self, changes: list[tuple[str, str, str]], workflow: str) -> None:
         marks = []
         for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
@@ -131,11 +187,12 @@ class Workspace:
             repeated = real in self.recovered.files and filecmp.cmp(staged, real, shallow=False)
             check_target(target, overwrite=target in self._replaceable or repeated)
             marks.append((_identity(real), bytes(staged)))
-        if len(marks) + len(changes) > 1:  # one rename needs no durable record
+        if len(marks) + len(changes) > 1 or self._databases:  # one rename needs no durable record
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
         self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
         self._journal.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
+        self._databases.mark(workflow)
         self._journal.execute("COMMIT")
 
     def close(self) -> None:
@@ -202,18 +259,36 @@ def _recover(folder: Path, recovered: Recovered) -> None:
         journal_file = folder / _JOURNAL
         if journal_file.exists() and journal_file.stat().st_size:
             with closing(_lock(folder)) as journal:
-                recovered.files += (files := _complete(journal))
-                entries = [entry for *_, some in _changes(journal) for entry in json.loads(some)]
-                if any(entry.get("uses_up") for entry in entries):
-                    recovered.irreplaceable += [("file", str(file)) for file in files]
-                    recovered.irreplaceable += [tuple(entry["claim"]) for entry in entries if "claim" in entry]
-                finished = [*files, *_resume(folder, journal, recovered)]
-                recovered.notes += [
-                    f"Finished publishing {one} for an earlier run that was cut short." for one in finished
-                ]
-                _clear(folder, journal)
+                if databases.journaled(journal):
+                    recovered.waiting.append(folder)
+                    recovered.files += [target for _, target, replaces in _files(journal) if replaces is not None]
+                else:
+                    _complete_all(folder, journal, recovered)
+                    _clear(folder, journal)
         elif time.time() - folder.stat().st_mtime > _START_UP_SECONDS:
             shutil.rmtree(folder)
+
+
+def _complete_all(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> None:
+    recovered.files += (files := _complete(journal))
+    if _uses_up(journal):
+        recovered.irreplaceable += [("file", str(file)) for file in files]
+        recovered.irreplaceable += [tuple(entry["claim"]) for entry in _entries(journal) if "claim" in entry]
+    finished = [*files, *_resume(folder, journal, recovered)]
+    recovered.notes += [f"Finished publishing {one} {_CUT_SHORT}." for one in finished]
+
+
+def _uses_up(journal: sqlite3.Connection) -> bool:
+    return any(entry.get("uses_up") for entry in _entries(journal))
+
+
+def _entries(journal: sqlite3.Connection) -> list[dict[str, Any]]:
+    return [entry for *_, entries in _changes(journal) for entry in json.loads(entries)]
+
+
+def _unmark(journal: sqlite3.Connection) -> None:
+    """Give up a publication of which nothing has gone out."""
+    journal.executescript("BEGIN; UPDATE files SET replaces = NULL; DELETE FROM changes; DELETE FROM databases; COMMIT")
 
 
 def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> list[object]:
@@ -226,6 +301,8 @@ def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> 
             journal.execute("DELETE FROM changes WHERE publisher = ?", [publisher])
         except SiftwellError as error:
             recovered.notes.append(f"An earlier run cannot finish publishing: {error} To give up, delete {folder}.")
+            recovered.obstacles.append(error)
+            break  # the catalog must not say that input is used up while its files are still to go out
     return finished
 
 
@@ -262,7 +339,7 @@ def _complete(journal: sqlite3.Connection) -> list[Path]:
 
 def _clear(folder: Path, journal: sqlite3.Connection) -> None:
     """Remove all that a run left, except a publication that is still to be finished."""
-    unfinished = bool(_changes(journal))
+    unfinished = bool(_changes(journal) or databases.journaled(journal))
     for staged, _, replaces in _files(journal):
         if replaces is None:
             staged.unlink(missing_ok=True)

@@ -72,3 +72,14 @@ class JsonOutput:
 
 Input: TypeAlias = CsvInput | ParquetFile | ArrowInput
 Output: TypeAlias = CsvOutput | JsonOutput | ParquetFile
+
+
+def same_rows(first: Path, second: Path) -> bool:
+    """Of two Parquet files."""
+    from itertools import zip_longest
+
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(first) as one, parquet.ParquetFile(second) as other:
+        pairs = zip_longest(one.iter_batches(), other.iter_batches())
+        return one.schema_arrow == other.schema_arrow and all(ours == theirs for ours, theirs in pairs)

@@ -35,6 +35,39 @@ class StartAgain(Exception):
 Stage = Literal["files", "catalog"]
 
 
+class DatabaseTransaction(Protocol):
+    """Closed without its commit, an atomic one leaves the database as it was."""
+
+    atomic: bool
+    notes: list[list[str]]  # for each entry
+
+    @property
+    def can_be_repeated(self) -> bool:
+        """Whether a second attempt is harmless, if the outcome of this one is not known."""
+
+    def prepare(self) -> None: ...
+
+    def entries(self) -> Sequence[Mapping[str, Any]]:
+        """As the journal is to keep them, once it is prepared."""
+
+    def commit(self) -> None: ...
+
+    def may_have_begun(self) -> bool:
+        """Whether an earlier attempt may have committed any of it."""
+
+    def close(self) -> None: ...
+
+
+class Database(Protocol):
+    @property
+    def account(self) -> str:
+        """It holds no secret. All that a run sends to one account is one transaction."""
+
+    def begin(self, key: str, entries: Sequence[Mapping[str, Any]], *, resumed: bool) -> DatabaseTransaction: ...
+
+    def same_rows(self, first: Sequence[Mapping[str, Any]], second: Sequence[Mapping[str, Any]]) -> bool: ...
+
+
 class Outbox(Protocol):
     """Where deliveries leave what is to be published. Nothing goes out before all of them are ready."""
 
@@ -43,6 +76,9 @@ class Outbox(Protocol):
 
     def stage(self, target: Path, *, overwrite: bool) -> Path:
         """The file to write in place of this target."""
+
+    def send_rows(self, database: Database, entry: Mapping[str, Any], noted: Callable[[Sequence[str]], None]) -> None:
+        """Have rows written to a database, before anything else is published. The entry is JSON without secrets."""
 
     def send_file(self, target: Path) -> None:
         """Publish what was staged for this target."""
@@ -62,7 +98,7 @@ class Outbox(Protocol):
 
 
 class Delivery(Protocol):
-    """The effect of a step."""
+    """The effect of a step. One that cannot be atomic says so in an attribute `caveat`, which `check` shows."""
 
     @property
     def claim(self) -> tuple[str, str] | None:
@@ -163,6 +199,10 @@ class Context(Protocol):
     @property
     def checking(self) -> bool:
         """Whether the workflow is only being checked, so that no rows will be read."""
+
+    @property
+    def will_publish(self) -> bool:
+        """Whether this is a real run, and neither a check nor a preview."""
 
     @property
     def memory_bytes(self) -> int | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -100,7 +100,7 @@ class AlchemySession(SqlSession):
         with self.translating():
             return [tuple(row) for row in self.db.execute(*self._text(statement))]
 
-    def read(self, selection: Selection) -> Iterator[Chunk]:
+    def read(self, selection: Selection) -> Generator[Chunk]:
         origin = selection.origin
         # Inside another query, one may lose its ORDER BY.
         as_it_is = isinstance(origin, Statement) and not selection.order

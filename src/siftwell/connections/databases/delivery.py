@@ -14,6 +14,7 @@ from siftwell.connections.databases.model import Mode, Refused, Statement, Table
 from siftwell.connections.databases.session import Change, Session, TableSystem
 from siftwell.connections.databases.sql_session import SqlSession
 from siftwell.errors import DataError, Place, SiftwellError, counted, quoted
+from siftwell.sql.tables import same_rows
 from siftwell.sql.types import parse_type
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Load:
     ledger: bool = True
     file: str = ""
     rows: int = 0
+    unsifted: str = ""  # a file with the rejected rows too
     place: Place | None = None
 
     def entry(self) -> dict[str, Any]:
@@ -281,9 +283,9 @@ class Target:
         return Transaction(self.system, key, entries, resumed)
 
     def same_rows(self, first: Sequence[Mapping[str, Any]], second: Sequence[Mapping[str, Any]]) -> bool:
-        from siftwell.connections.databases.spool import same_rows
-
+        pairs = zip(map(Load.of, first), map(Load.of, second), strict=False)
         return len(first) == len(second) and all(
-            (one["table"], one["mode"]) == (other["table"], other["mode"]) and same_rows(Path(one["file"]), Path(other["file"]))
-            for one, other in zip(first, second, strict=True)
+            (one.table, one.mode) == (other.table, other.mode)
+            and same_rows(Path(one.unsifted or one.file), Path(other.unsifted or other.file))
+            for one, other in pairs
         )

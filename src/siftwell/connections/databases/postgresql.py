@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -163,7 +163,7 @@ class _Session(SqlSession):
         with self._result(statement) as reader:
             return list(zip(*(column.to_pylist() for column in reader.read_all().columns), strict=True))
 
-    def read(self, selection: Selection) -> Iterator[Chunk]:
+    def read(self, selection: Selection) -> Generator[Chunk]:
         if not selection.order:
             self.run("SET LOCAL max_parallel_workers_per_gather = 0")  # which would mix the rows
         with self._result(self.select(selection)) as reader:

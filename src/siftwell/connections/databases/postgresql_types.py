@@ -35,7 +35,7 @@ _OURS = {
     "time": types.TIME,
 }
 _NARROW = {"int2": "int16", "int4": "int32", "float4": "float32"}
-EXACT_KEYS = {_BUILT_IN + name for name in _OURS if name != "bpchar"}
+EXACT_KEYS = {_BUILT_IN + name for name in _OURS if name not in ("bpchar", "numeric")}
 _HEADER = 4  # which a modifier adds to a length or a precision
 
 # The type that a domain stands for. It is named without a length, since a cast to one cuts without a word.
@@ -99,13 +99,14 @@ def column(
 
 
 def is_sent_as_it_is(column: Column) -> bool:
-    return _built_in(column.native) in _OURS
+    """A numeric without a precision is sent as text, since each of its values has a scale of its own."""
+    return _built_in(column.native) in _OURS and column.type != types.ANY_DECIMAL
 
 
 def for_reading(column: Column) -> str:
     """The cast that a column is selected with. Through its text, a real 0.1 does not become 0.10000000149."""
     special = {"money": "::numeric", "float4": "::text::float8"}
-    return special.get(_built_in(column.native), "" if is_sent_as_it_is(column) else "::text")
+    return special.get(_built_in(column.native), "" if _built_in(column.native) in _OURS else "::text")
 
 
 def for_sending(batch: pyarrow.RecordBatch, columns: Sequence[Column]) -> pyarrow.RecordBatch:

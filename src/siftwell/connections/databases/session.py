@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
@@ -100,7 +100,7 @@ class Session(ABC):
     def columns_of(self, query: Statement) -> list[Column]: ...
 
     @abstractmethod
-    def read(self, selection: Selection) -> Iterator[Chunk]: ...
+    def read(self, selection: Selection) -> Generator[Chunk]: ...
 
     @abstractmethod
     def execute(self, statement: Statement) -> int:

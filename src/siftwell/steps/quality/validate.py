@@ -117,7 +117,9 @@ class Validate(Step):
         return f"Check {counted(self._rule_count, 'rule')}" + (", and stop on red" if self.gate else "")
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        scope = scope_of(context, self.input)
+        return self.judge(context, scope_of(context, self.input))
+
+    def judge(self, context: Context, scope: Scope) -> Mapping[str, Relation]:
         groups = self._groups(context)
         verdicts, group_of = self._verdicts(scope, context, groups)
         if self.exceptions:

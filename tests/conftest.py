@@ -67,6 +67,27 @@ def postgres():
             server.wait()
 
 
+@pytest.fixture(scope="session")
+def mariadb():
+    from databases import start_mariadb
+
+    yield from start_mariadb()
+
+
+@pytest.fixture(params=["sqlite", *(pytest.param(kind, marks=pytest.mark.service) for kind in ("postgresql", "mysql"))])
+def database(request, folder, monkeypatch):
+    """Runs the test on an empty database of each kind."""
+    from databases import Database
+
+    if request.param == "sqlite":
+        (folder / "data.db").touch()
+        url = f"sqlite:///{folder}/data.db"
+    else:
+        url = request.getfixturevalue({"postgresql": "postgres", "mysql": "mariadb"}[request.param])()
+    monkeypatch.setenv("DB", url)
+    return Database(request.param, url, folder)
+
+
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.service)])
 def catalog(request, monkeypatch):
     """Runs the test on each kind of catalog."""

@@ -11,7 +11,11 @@ from pydantic import ValidationError
 from siftwell.connections.system import System
 from siftwell.errors import WorkflowError, raise_all, unknown
 
-KINDS: dict[str, str] = {
+KINDS = {
+    "postgresql": "siftwell.connections.databases.postgresql:PostgreSQL",
+    "mysql": "siftwell.connections.databases.mysql:MySQL",
+    "sqlite": "siftwell.connections.databases.sqlite:SQLite",
+    "database": "siftwell.connections.databases.other:OtherDatabase",
     "s3": "siftwell.connections.stores.s3:S3",
     "azure": "siftwell.connections.stores.azure:AzureBlob",
     "sftp": "siftwell.connections.stores.sftp:Sftp",

@@ -29,7 +29,9 @@ class Journaled(NamedTuple):
 
 def journaled(journal: sqlite3.Connection) -> list[Journaled]:
     rows = journal.execute("SELECT * FROM databases ORDER BY rowid").fetchall()
-    return [Journaled(key, flow, account, json.loads(entries), bool(done)) for key, flow, account, entries, done in rows]
+    return [
+        Journaled(key, flow, account, json.loads(entries), bool(done)) for key, flow, account, entries, done in rows
+    ]
 
 
 @dataclass

@@ -127,7 +127,9 @@ class Workspace:
                 if not earlier or earlier[0].workflow != workflow:
                     continue
                 if not self._databases.can_finish(earlier):
-                    note = f"An earlier run was cut short while it wrote to {earlier[0].account}, which this one does not."
+                    note = (
+                        f"An earlier run was cut short while it wrote to {earlier[0].account}, which this one does not."
+                    )
                     self.recovered.notes.append(f"{note} To give up finishing it, delete {folder}.")
                 elif one := self._finish(folder, journal, earlier):
                     finished.append(one)

@@ -130,12 +130,15 @@ class Transaction:
 
     def _unrepeatable(self) -> list[Load]:
         adding = (load for load in self._loads if load.mode == "insert" and not load.truncate)
-        risky = [*(adding if self._system.transactional else ()), *(one for one in self._loads if one.before or one.after)]
+        risky = [
+            *(adding if self._system.transactional else ()),
+            *(one for one in self._loads if one.before or one.after),
+        ]
         return [load for load in risky if not self._ledger(load)]
 
     def _require_repeatable(self) -> None:
         for load in self._unrepeatable():
-            problem = f"Without a ledger, it is not known whether its {counted(load.rows, 'row')} reached {quoted(load.table)}."
+            problem = f"Without a ledger, it is not known whether its rows reached {quoted(load.table)}."
             raise SiftwellError(problem, "Look in the table.", place=load.place)
 
     def _deliver(self) -> None:
@@ -149,7 +152,9 @@ class Transaction:
                         left = f"This attempt had committed {rows}." if load.commit_every else "Some of it may be in."
                         error.message += f" {left}"
                     elif isinstance(error, Refused):
-                        error.hint = "Nothing was written. To set such rows aside, connect the export's `rejected` port."
+                        error.hint = (
+                            "Nothing was written. To set such rows aside, connect the export's `rejected` port."
+                        )
                     raise
         with _at(self._loads[-1]):
             self._session.settle()
@@ -169,7 +174,9 @@ class Transaction:
         for piece in _pieces(load, done, size) if size else [load.batches(done)]:
             absent = session.write(change, piece)
             if absent and not (load.skip_unmatched or (self._resumed and not ledger)):
-                problem = f"The table {quoted(load.table)} has no row to {load.mode} with {load.key_at(done + absent[0])}."
+                problem = (
+                    f"The table {quoted(load.table)} has no row to {load.mode} with {load.key_at(done + absent[0])}."
+                )
                 raise DataError(problem, "Set `unmatched: skip`, or connect the export's `rejected` port.")
             rows_here = min(size or load.rows, load.rows - done)
             if ledger:

@@ -100,7 +100,9 @@ class _Session(AlchemySession):
             return None
         engines = "SELECT transactions FROM information_schema.tables JOIN information_schema.engines USING (engine)"
         schema = Bound(name.schema) if name.schema else "database()"
-        found = self.rows(Statement.of(engines, " WHERE table_schema = ", schema, " AND table_name = ", Bound(name.name)))
+        found = self.rows(
+            Statement.of(engines, " WHERE table_schema = ", schema, " AND table_name = ", Bound(name.name))
+        )
         return replace(table, transactional=("NO",) not in found)
 
     def column(self, found: Any) -> Column:
@@ -108,7 +110,9 @@ class _Session(AlchemySession):
         if bits := _BITS.get(type(theirs)):
             if theirs.unsigned and bits == 64:
                 return replace(column, type=types.decimal(0, 20))
-            return replace(column, bounds=(0, 2**bits - 1) if theirs.unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1))
+            return replace(
+                column, bounds=(0, 2**bits - 1) if theirs.unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+            )
         if isinstance(theirs, mysql.YEAR):  # it would make 2024 of 24
             return replace(column, type=types.INTEGER, bounds=(1901, 2155))
         if isinstance(theirs, mysql.BIT):

@@ -118,7 +118,9 @@ class _Session(SqlSession):
             return self.system.refusal(reason)
         if "statement timeout" in reason:
             return self.system.failure(reason, retry=True, hint="`query_timeout` sets the limit.")
-        return self.system.failure(reason, retry=state.startswith(_PASSING) if state else bool(_PASSING_WORDS.search(reason)))
+        return self.system.failure(
+            reason, retry=state.startswith(_PASSING) if state else bool(_PASSING_WORDS.search(reason))
+        )
 
     @contextmanager
     def _prepared(self, statement: Statement | None = None) -> Iterator[Any]:
@@ -195,7 +197,7 @@ class _Session(SqlSession):
 
     def tables(self, schema: str | None) -> dict[str, bool]:
         listing = Statement.of("SELECT relname::text, relkind IN ('v', 'm')", self._in(schema))
-        return {name: is_view for name, is_view in self.rows(listing)}
+        return dict(self.rows(listing))
 
     def describe(self, name: TableName) -> Table | None:
         facts = "SELECT c.oid::int8, nspname::text, relkind IN ('r', 'p') AND NOT (relrowsecurity OR relhasrules)"

@@ -45,8 +45,8 @@ _BASE = """
             SELECT a.atttypid AS oid, a.atttypmod AS modifier
             UNION ALL SELECT typbasetype, typtypmod FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd'
         )
-        SELECT format('%I.%s', nspname, CASE nspname WHEN 'pg_catalog' THEN typname ELSE quote_ident(typname) END) AS name,
-            modifier
+        SELECT format('%I.%s', nspname, CASE nspname WHEN 'pg_catalog' THEN typname ELSE quote_ident(typname) END)
+            AS name, modifier
         FROM chain JOIN pg_type USING (oid) JOIN pg_namespace n ON n.oid = typnamespace WHERE typtype <> 'd'
     ) base
 """

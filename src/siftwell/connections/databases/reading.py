@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,11 @@ class Watermark:
                 known[digest] -= 1
                 if known[digest] < 0:
                     fresh.append(place)
-            yield chunk.take(pa.array(fresh, pa.int64())) if isinstance(chunk, pa.RecordBatch) else [chunk[n] for n in fresh]
+            yield (
+                chunk.take(pa.array(fresh, pa.int64()))
+                if isinstance(chunk, pa.RecordBatch)
+                else [chunk[n] for n in fresh]
+            )
             yield chunk[old:]
         self.seen |= Counter(digest for chunk in last for digest in _digests(chunk))
 
@@ -105,14 +109,16 @@ class _Marks:
 
 
 def _digests(chunk: Chunk) -> list[str]:
-    rows = zip(*(array.to_pylist() for array in chunk.columns), strict=True) if isinstance(chunk, pa.RecordBatch) else chunk
+    rows = (
+        zip(*(array.to_pylist() for array in chunk.columns), strict=True)
+        if isinstance(chunk, pa.RecordBatch)
+        else chunk
+    )
     texts = (repr([None if value is None else plainly(value) for value in row]) for row in rows)
     return [hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest() for text in texts]
 
 
-def read(
-    session: Session, selection: Selection, watermark: Watermark | None, path: Path
-) -> tuple[Sequence[Spooled], int]:
+def read(session: Session, selection: Selection, watermark: Watermark | None, path: Path) -> tuple[list[Spooled], int]:
     chunks = session.read(selection)
     try:
         fresh = watermark.new_among(chunks, selection.columns.index(watermark.column)) if watermark else chunks

@@ -69,7 +69,9 @@ class Spooled:
         claimed = self.claimed
         if claimed.kind in self.strays:
             return types.TEXT
-        if claimed.kind != "decimal" or (self.scale <= claimed.scale and self.digits <= claimed.precision - claimed.scale):
+        if claimed.kind != "decimal" or (
+            self.scale <= claimed.scale and self.digits <= claimed.precision - claimed.scale
+        ):
             return claimed
         scale = max(self.scale, claimed.scale)
         return types.decimal(scale) if self.digits + scale <= types.MAX_DIGITS else types.TEXT
@@ -79,7 +81,11 @@ class Spooled:
         if self.type != types.TEXT or self.claimed == types.TEXT:
             return None
         stray = self.strays.get(self.claimed.kind)
-        why = f"{quoted(stray)} is no {self.claimed.kind}" if stray is not None else f"it needs over {types.MAX_DIGITS} digits"
+        why = (
+            f"{quoted(stray)} is no {self.claimed.kind}"
+            if stray is not None
+            else f"it needs over {types.MAX_DIGITS} digits"
+        )
         return f"Column {quoted(self.column.name)} is read as text, since {why}."
 
     def take(self, values: pa.Array | Sequence[Any]) -> pa.Array:

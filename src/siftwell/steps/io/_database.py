@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, PlainValidator, ValidatorFunctionWrapHandler, WrapSerializer, WrapValidator
+from pydantic import Field, PlainSerializer, PlainValidator, ValidatorFunctionWrapHandler, WrapValidator
 
 from siftwell.access import confinement
 from siftwell.errors import WorkflowError
@@ -27,9 +27,16 @@ def _password_in(url: str) -> str:
     return found["first"] or found["second"] if found else ""
 
 
-def _url(value: Any) -> str | Secret:
-    if isinstance(value, dict | Secret):
-        return Secret.model_validate(value)
+class InVariable(Settings):
+    """A URL that the workflow does not hold."""
+
+    env: Name
+    """The environment variable that holds it."""
+
+
+def _url(value: Any) -> str | InVariable:
+    if isinstance(value, dict | InVariable):
+        return InVariable.model_validate(value)
     if not isinstance(value, str):
         raise WorkflowError("A URL is needed here, or `{env: NAME}`.")
     if re.sub(r"\$\{[^{}]*\}", "", _password_in(value.template if isinstance(value, Filled) else value)):
@@ -38,8 +45,8 @@ def _url(value: Any) -> str | Secret:
     return value
 
 
-def _shown(value: str | Secret, usual: Any) -> Any:
-    return value.model_dump(exclude_none=True) if isinstance(value, Secret) else None if _password_in(value) else value
+def _shown(value: str | InVariable) -> Any:
+    return value.model_dump() if isinstance(value, InVariable) else None if _password_in(value) else value
 
 
 def _as_written(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -47,9 +54,9 @@ def _as_written(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 Url = Annotated[
-    str | Secret,
-    PlainValidator(checked(_url), json_schema_input_type=str | Secret),
-    WrapSerializer(_shown),
+    str | InVariable,
+    PlainValidator(checked(_url), json_schema_input_type=str | InVariable),
+    PlainSerializer(_shown),
 ]
 Sql = Annotated[str, WrapValidator(_as_written), Field(json_schema_extra={"format": "code"})]
 
@@ -62,7 +69,7 @@ def statement(sql: str) -> Statement:
 
 class InDatabase(Settings):
     system: SystemName | None = None
-    """An [external system](../databases.md) that an administrator has defined."""
+    """An [external system](../connections.md) that an administrator has defined, such as a database or a store."""
     database: Url | None = None
     """Outside the server, in place of `system`: a database's URL, or where it is kept, such as `{env: NAME}`."""
     table: Name | None = None
@@ -86,7 +93,9 @@ class InDatabase(Settings):
         with context.at("database"):
             confinement.refuse("name a database by its URL", "Ask an administrator to define it as a `system`.")
             context.refuse_in_view("use a database")
-            url = self.database.reveal(context) if isinstance(self.database, Secret) else str(self.database)
+            url = (
+                Secret(env=given.env).reveal(context) if isinstance(given := self.database, InVariable) else str(given)
+            )
         with context.at("password"):
             secret = password.reveal(context) if password else None
         with context.at("database"):

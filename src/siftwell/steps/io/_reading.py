@@ -10,19 +10,20 @@ from pydantic import Field
 from siftwell.errors import WorkflowError
 from siftwell.formats.opening import Fetched
 from siftwell.formats.reader import Reader
+from siftwell.sql.relation import Relation
 from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context, for_each, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.io._loading import Loading
 from siftwell.steps.io._parsing import Parsing
+from siftwell.steps.io._table_settings import FromTable
 from siftwell.steps.settings import Column, DateFormat, File, Name, TypeName, short_for
-from siftwell.steps.systems import SystemName
 
 # The settings that say where rows come from and which, as opposed to how they are spelled.
-ORIGIN = {"file", "system", "topic", "messages", "on_bad_message", "on_gap"}
+ORIGIN = {"file", *FromTable.model_fields, "topic", "messages", "on_bad_message", "on_gap"}
 # Those of them after whose change a source's position means nothing.
-POSITIONED = {"system", "topic"}
+POSITIONED = {"system", "topic", "database", "table", "query", "watermark"}
 
 
 class Progress(NamedTuple):
@@ -36,6 +37,10 @@ class NothingNew(Exception):
     """In place of a reader, if there is nothing beyond the position."""
 
 
+_ALL = "Let the dataset keep all its batches, or leave the `watermark` out."
+_FOR_ANY_TEXT = {"password", "null_markers", "locale", "decimal_mark", "date_format", "watershed"}
+
+
 class Declared(Settings):
     """The type of one column."""
 
@@ -45,15 +50,13 @@ class Declared(Settings):
     """For a date or datetime: the one strftime format that its values have."""
 
 
-class Reading(Parsing):
+class Reading(FromTable, Parsing):
     file: File | None = None
     """The file, relative to the workflow, or a pattern such as `sales/*.csv`. Python can give a table instead."""
     types: dict[Column, Annotated[Declared, short_for(Declared, "type", str)]] = Field(default_factory=dict)
     """The types of some columns, each checked on every row."""
     as_text: bool = False
     """Keep the cells of all other columns as text, exactly as written."""
-    system: SystemName | None = None
-    """The [external system](../connections.md) that has the `file` or the `topic`."""
     topic: Name | None = None
     """A Kafka topic, in place of `file`. A dataset's source reads only the messages that are new to it."""
     messages: Literal["json", "text"] = "json"
@@ -65,7 +68,8 @@ class Reading(Parsing):
 
     def origin(self) -> str | None:
         """What it reads, in words."""
-        what = self.file or (self.topic and f"the topic {self.topic}")
+        table = f"the table {self.table}" if self.table else self.query and "a query"
+        what = self.file or table or (self.topic and f"the topic {self.topic}")
         return what and what + (f" of {self.system}" if self.system else "")
 
     def reader(self, context: Context, progress: Progress | None = None) -> Reader:
@@ -76,6 +80,17 @@ class Reading(Parsing):
         finally:
             if notes:
                 tell(context, lambda findings: findings.notes.extend(dict.fromkeys(notes)))
+
+    @property
+    def reads_table(self) -> bool:
+        return bool(self.table or self.query or self.database)
+
+    def modelled(self, context: Context, rows: Relation) -> Relation:
+        if not self.reads_table:
+            return rows
+        from siftwell.steps.io._table_source import modelled
+
+        return modelled(context, self, rows)
 
     def declare(self, context: Context, loading: Loading) -> None:
         def declare(name: str, declared: Declared) -> None:
@@ -98,12 +113,21 @@ class Reading(Parsing):
             return open_frame(context.step, context.given_table, context.tools)
         if self.topic:
             with context.at("topic"):
-                if self.file or not self.system:
+                if self.file or self.reads_table or not self.system:
                     raise WorkflowError("A `topic` needs a `system`, and no `file`.")
                 from siftwell.steps.io import _messages
 
                 fetched = _messages.fetch(context, self, progress, lambda text: notes.append(Note(context.step, text)))
                 return self.open(context, fetched)
+        if self.reads_table:
+            from siftwell.steps.io._table_source import open_table
+
+            self.refuse_settings(context, {"file", *Parsing.model_fields} - _FOR_ANY_TEXT, "a database's table")
+            if self.watermark and progress and progress.replacing:
+                raise WorkflowError("With a `watermark`, the new rows would replace all that the dataset holds.", _ALL)
+            system = self.table_system(context, self.password)
+            return open_table(context, self, system, progress.position if progress else {})
+        self.refuse_settings(context, FromTable.model_fields.keys() - {"system"}, "a file")
         if self.file is None:
             raise WorkflowError("The setting `file` is missing.")
         with context.at("file"):

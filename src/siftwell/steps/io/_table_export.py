@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from siftwell.connections.databases.delivery import Load, Target
-from siftwell.connections.databases.model import Column, Statement, Table, TableName
+from siftwell.connections.databases.model import Statement, Table, TableName
 from siftwell.connections.databases.session import TableSystem
 from siftwell.engines import Answer
 from siftwell.errors import DataError, WorkflowError, did_you_mean, quoted
-from siftwell.sql.expr import Expr, missing
+from siftwell.sql.expr import missing
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value, find_name, loosely
 from siftwell.sql.scope import Fault, Scope
@@ -89,7 +89,9 @@ def export(context: Context, settings: ToTable, system: TableSystem, scope: Scop
     load = load if table else replace(load, create=[str(value.type) for value in values.values()])
     shown = f"table {quoted(str(name))} of {settings.system or system.address}"
     rows = scope.relation({f"f{index}": value for index, value in enumerate(values.values())})
-    delivery = TableDelivery(system, load, rows, shown, f"The {shown} is not written atomically: {caveat}." if caveat else None)
+    delivery = TableDelivery(
+        system, load, rows, shown, f"The {shown} is not written atomically: {caveat}." if caveat else None
+    )
     context.deliver(delivery)
     planned = context.shared(("exports", system.account), dict[str, TableDelivery])
     planned[context.step] = delivery
@@ -210,4 +212,6 @@ class TableDelivery:
             load = self.staged(self._file, answers)
         findings.outputs.append(Written(step, self.shown, load.rows))
         findings.notes += [Note(step, self.caveat)] if self.caveat else []
-        outbox.send_rows(Target(self.system), load.entry(), lambda notes: findings.notes.extend(Note(step, one) for one in notes))
+        outbox.send_rows(
+            Target(self.system), load.entry(), lambda notes: findings.notes.extend(Note(step, one) for one in notes)
+        )

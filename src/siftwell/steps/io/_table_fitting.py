@@ -9,7 +9,7 @@ from siftwell.sql.expr import Expr, all_of, any_of, call, cast, lost, negate, op
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
-from siftwell.sql.types import ANY_DECIMAL, BOOLEAN, FLOAT, INTEGER, MAX_DIGITS, MISSING, TEXT, Type, decimal
+from siftwell.sql.types import ANY_DECIMAL, BOOLEAN, FLOAT, INTEGER, MISSING, TEXT, decimal
 
 _EXACT_IN_A_FLOAT = 15  # digits
 

@@ -18,9 +18,9 @@ from siftwell.engines import Answer
 from siftwell.errors import DataError, WorkflowError, counted, quoted
 from siftwell.formats.reader import Lines, Reader, Remarks, Scanned, Tools
 from siftwell.sql.coerce import as_type, constant
-from siftwell.sql.expr import Ref, call, cast, missing, sql
+from siftwell.sql.expr import Ref, call, cast, sql
 from siftwell.sql.knowledge import Check, Rows
-from siftwell.sql.nodes import Project, Scan
+from siftwell.sql.nodes import Scan
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value, find_name, loosely
 from siftwell.sql.scope import Scope
@@ -144,7 +144,9 @@ def _require_key(context: Context, rows: Relation, setting: str, names: Sequence
     def filled(counts: Rows) -> bool:
         for name, count in zip(names, counts[0], strict=True):
             if count:
-                problem = f"Column {quoted(name)} is part of the `{setting}`, but is missing in {counted(count, 'row')}."
+                problem = (
+                    f"Column {quoted(name)} is part of the `{setting}`, but is missing in {counted(count, 'row')}."
+                )
                 raise DataError(problem, place=place)
         return True
 

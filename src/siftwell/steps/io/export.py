@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -18,9 +18,9 @@ from siftwell.sql.relation import Relation, Value
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, FileDelivery, scope_of
 from siftwell.steps.findings import Findings, Note
+from siftwell.steps.io._table_settings import ToTable
 from siftwell.steps.secrets import Encryption, StoredKey, public_key
 from siftwell.steps.settings import Character, Encoding, File, Input, Name, one_or_more
-from siftwell.steps.systems import SystemName
 
 
 def _database_style(name: str) -> str:
@@ -35,20 +35,23 @@ _STYLES: dict[str, Callable[[str], str]] = {
     "upper": str.upper,
     "humanized": lambda name: name.replace("_", " ").strip().capitalize() or name,
 }
+_FOR_TABLES = {*ToTable.model_fields, *Action.model_fields, "input", "column_style", "password"}
 
 
-class Export(Action, Encryption):
-    """Writes a table to delimited text, JSON, JSON Lines, Parquet or Excel.
+class Export(ToTable, Action, Encryption):
+    """Writes a table to delimited text, JSON, JSON Lines, Parquet or Excel, or to a [database](../databases.md).
 
-    The file appears whole, and only once every output of the run has been computed.
+    The file appears whole, or the rows in one transaction, and only once every output of the run has been computed.
     """
+
+    ports: ClassVar = {"rejected": "The rows that a database's table does not take, each with its `reason`."}
 
     input: Input
     """The rows to write."""
-    file: File = Field(examples=["result.xlsx", "result.csv", "result.parquet", "result_${yyyy-MM-dd}.csv"])
+    file: File | None = Field(
+        None, examples=["result.xlsx", "result.csv", "result.parquet", "result_${yyyy-MM-dd}.csv"]
+    )
     """The file, relative to the workflow. Missing folders are created. A further ending, like .gz, packs it."""
-    system: SystemName | None = None
-    """The [external system](../connections.md) that the file goes to."""
     format: str | None = None
     """csv, tsv, psv, json, jsonl, parquet, xlsx or xls, if the file's ending does not say."""
     overwrite: bool = False
@@ -69,12 +72,24 @@ class Export(Action, Encryption):
     """For machine feeds: do not put an apostrophe before cells that a spreadsheet would run as formulas."""
 
     def summary(self) -> str:
+        if self.table:
+            return f"{self.mode.replace('_', ' ').capitalize()} rows in the table {self.table}"
         return f"Write {self.file}" + (f" to {self.system}" if self.system else "")
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
         with context.at("column_style"):
             scope.expose(self._styled(scope.input.columns))
+        if self.table:
+            from siftwell.steps.io._table_export import export
+
+            self.refuse_settings(context, Export.model_fields.keys() - _FOR_TABLES, "an export to a table")
+            return export(context, self, self.table_system(context, self.password), scope)
+        if self.file is None:
+            raise WorkflowError("The setting `file` or `table` is missing.")
+        self.refuse_settings(context, ToTable.model_fields.keys() - {"system"}, "an export to a file")
+        if context.is_connected("rejected"):
+            raise WorkflowError("Only an export to a `table` has rejected rows.")
         if self.delimiter in ("", '"'):
             with context.at("delimiter"):
                 raise WorkflowError("The delimiter of an output cannot be a quote, or none.")

@@ -86,6 +86,7 @@ class Load(Storing, Reading):
         reading.model_copy(update={"types": types}).declare(context, loading)
         lineage = loading.lineage(lines=self.line_numbers)
         rows, rejected = loading.finish()
+        rows = reading.modelled(context, rows)
         lines = context.knowledge.remember("lines", _Lines)
         if self.line_numbers and "line" not in lineage:
             counting = Query(rows.totals(rows=sql("count(*)")))
@@ -153,7 +154,7 @@ def _follows(reading: Reading, target: Target) -> bool:
     saved, own = target.source.settings, reading.model_dump(mode="json", include=POSITIONED)
     if all((saved.get(name) or None) == (own.get(name) or None) for name in POSITIONED):
         return True
-    if reading.topic:
+    if reading.topic or reading.watermark:
         problem = f"The dataset's source {quoted(target.source.name)} reads something else."
         raise WorkflowError(problem, "Name a new one in `source`, which can keep track of what has been loaded.")
     return False

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from siftwell.datasets.empty import no_rows
 from siftwell.errors import WorkflowError, quoted
+from siftwell.formats.reader import Reader
 from siftwell.sql.coerce import as_type
 from siftwell.sql.expr import NULL
 from siftwell.sql.relation import Relation, Value
@@ -17,7 +18,7 @@ from siftwell.sql.types import MISSING, TEXT, parse_type
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, Stored, for_each
 from siftwell.steps.io._loading import LINEAGE_COLUMNS, REJECTED, Loading
-from siftwell.steps.io._reading import Declared, Reading
+from siftwell.steps.io._reading import Declared, Progress, Reading
 from siftwell.steps.io._selection import Batches, Selection
 from siftwell.steps.settings import DatasetName, Name, one_or_more, picked_from
 
@@ -28,12 +29,13 @@ _KEPT = {"types", "as_text", "auto_refresh", "on_refresh_failure"}
 _APPLICABLE = {
     "file": {*Reading.model_fields, "lineage"},
     "dataset": {"dataset", "batches", "delete_batches", "processed_by", "lineage", *_KEPT, *_SPELLING},
+    "table": {*Reading.model_fields, "processed_by"},
     "view": {"view", *_KEPT},
 }
 
 
 class Source(Step, Reading):
-    """Reads a table from a file, a dataset, a view or an external system.
+    """Reads a table from a file, a dataset, a view, a [database](../databases.md) or another external system.
 
     Whatever is not set about a file is detected. A line that does not fit the table or its declared
     types stops the run, unless the `rejected` port is connected.
@@ -56,7 +58,7 @@ class Source(Step, Reading):
     delete_batches: bool = False
     """Delete the batches that were read, once the run has succeeded. The dataset must allow it."""
     processed_by: Name | None = None
-    """The name under which `unprocessed` keeps track. If not set, it is the path of the workflow's file."""
+    """The name under which `unprocessed` or a `watermark` keeps track. If not set, it is the workflow's path."""
     auto_refresh: bool = False
     """First [refresh](../connections.md#refreshing) the dataset, or those of the view, if they and the run allow it."""
     on_refresh_failure: Literal["stop", "go_on"] = "stop"
@@ -93,7 +95,7 @@ class Source(Step, Reading):
         return self._typed(context, _kept.view_rows(context, view))
 
     def _refuse_strays(self, context: Context) -> None:
-        kind = "dataset" if self.dataset else "view" if self.view else "file"
+        kind = "dataset" if self.dataset else "view" if self.view else "table" if self.reads_table else "file"
         for name in sorted(self.model_fields_set - _APPLICABLE[kind]):
             if getattr(self, name) not in (None, False, [], type(self).model_fields[name].default):
                 with context.at(name):
@@ -104,10 +106,20 @@ class Source(Step, Reading):
 
     def _from_file(self, context: Context) -> Mapping[str, Relation]:
         lineage = [trace for trace in self.lineage if trace in LINEAGE_COLUMNS]
-        loading = Loading(context, self.reader(context), self.null_markers, self.conventions(), lineage)
+        loading = Loading(context, self._opened(context), self.null_markers, self.conventions(), lineage)
         self.declare(context, loading)
         rows, rejected = loading.finish()
-        return {MAIN_PORT: self._untraced(context, rows), "rejected": rejected}
+        return {MAIN_PORT: self._untraced(context, self.modelled(context, rows)), "rejected": rejected}
+
+    def _opened(self, context: Context) -> Reader:
+        if not (self.watermark and self.reads_table and context.given_table is None):
+            return self.reader(context)
+        from siftwell.steps.io._table_source import watermarked
+
+        system = self.table_system(context, self.password)
+        return watermarked(
+            context, self, system, self.processed_by, lambda at: self.reader(context, Progress(at, False))
+        )
 
     def _untraced(self, context: Context, rows: Relation) -> Relation:
         """Rows that a caller gave in place of the source's own may lack some of its lineage."""

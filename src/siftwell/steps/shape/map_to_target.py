@@ -18,13 +18,14 @@ from siftwell.sql.types import ANY_DECIMAL, FLOAT, INTEGER, MISSING, TEXT
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, for_each, scope_of, tell
 from siftwell.steps.findings import Note
+from siftwell.steps.io._database import InDatabase
 from siftwell.steps.settings import Column, Columns, DatasetName, Input, Name
 
 _AS_LOADED = (Role.LOADED, Role.PLAIN)
 
 
-class MapToTarget(Step):
-    """Gives a table the columns of a dataset: their names, their order and their types.
+class MapToTarget(Step, InDatabase):
+    """Gives a table the columns of a dataset or a database's table: their names, their order and their types.
 
     A column of the target that nothing is mapped to is empty. The run names those, and the input's
     columns that are left behind. A value that does not fit its target's type stops the run.
@@ -32,8 +33,8 @@ class MapToTarget(Step):
 
     input: Input
     """The rows."""
-    dataset: DatasetName
-    """The dataset whose columns are the target."""
+    dataset: DatasetName | None = None
+    """The dataset whose columns are the target, if no `table` is."""
     map: dict[Name, Column | None] = Field(default_factory=dict)
     """For a column of the target, the input's column that fills it, or `null` to leave it empty."""
     auto: bool = True
@@ -42,7 +43,7 @@ class MapToTarget(Step):
     """Columns of the target that the result is not to have."""
 
     def summary(self) -> str:
-        return f"Map to the columns of {self.dataset}"
+        return f"Map to the columns of {self.dataset or self.table}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
@@ -61,6 +62,8 @@ class MapToTarget(Step):
         if self.auto:
             free = [name for name in scope.input.columns if name not in chosen.values()]
             chosen |= schema.matched([name for name in wanted if name not in chosen], free, _letters)
+        if self.table:  # an empty column would take the place of the table's default
+            wanted = {name: column for name, column in wanted.items() if name in chosen or not column.optional}
 
         def fill(name: str, column: schema.Column) -> Value:
             if (given := chosen.get(name)) is None:
@@ -75,9 +78,26 @@ class MapToTarget(Step):
         return {MAIN_PORT: scope.relation(dict(zip(wanted, values, strict=True)))}
 
     def _target(self, context: Context) -> Mapping[str, schema.Column]:
+        if (self.dataset is None) == (self.table is None):
+            raise WorkflowError("The target is either a `dataset` or a `table`.")
+        if self.dataset is None:
+            return self._of_table(context)
+        self.refuse_settings(context, {"system", "database"}, "a dataset")
         with context.at("dataset"), database.reading() as db:
             dataset = store.get(db, spaces.get(db, context.space), self.dataset)
         return {column.name: column for column in dataset.schema.columns if not column.batch_time}
+
+    def _of_table(self, context: Context) -> Mapping[str, schema.Column]:
+        """A column that the database can fill is optional."""
+        from siftwell.connections.databases.model import TableName
+
+        with self.table_system(context).session() as session, context.at("table"):
+            columns = session.table(TableName.of(str(self.table))).columns
+        return {
+            name: schema.Column(name=name, type=one.type or MISSING, declared=True, optional=one.has_default)
+            for name, one in columns.items()
+            if not one.generated
+        }
 
 
 def _letters(name: str) -> str:

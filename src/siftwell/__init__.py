@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from siftwell.api.review import ReviewSet
     from siftwell.api.spaces import Environment, Space, View
     from siftwell.api.stores import DuplicateStore
+    from siftwell.api.systems import System
     from siftwell.api.tags import Tags
     from siftwell.api.workflows import check, run
     from siftwell.automation.interface import Automations, Runs, Scheduler, Server
     from siftwell.datasets.changes import SchemaChanged
-    from siftwell.errors import DataError, SiftwellError, WorkflowError
+    from siftwell.errors import DataError, ExternalError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "Dataset",
     "DuplicateStore",
     "Environment",
+    "ExternalError",
     "GateClosed",
     "Result",
     "ReviewSet",
@@ -35,6 +37,7 @@ __all__ = [
     "Server",
     "SiftwellError",
     "Space",
+    "System",
     "Tags",
     "View",
     "WorkflowError",
@@ -55,11 +58,12 @@ _MODULES = {
     "api.queries": ["query"],
     "api.spaces": ["Environment", "Space", "View"],
     "api.stores": ["DuplicateStore"],
+    "api.systems": ["System"],
     "api.tags": ["Tags"],
     "api.workflows": ["check", "run"],
     "automation.interface": ["Automations", "Runs", "Scheduler", "Server"],
     "datasets.changes": ["SchemaChanged"],
-    "errors": ["DataError", "SiftwellError", "WorkflowError"],
+    "errors": ["DataError", "ExternalError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],
 }
 

@@ -168,7 +168,18 @@ def test_a_run_stays_in_its_space(run_as, private):
             run_as("outsider", {"it": {"type": "source", "dataset": name}}, space_id=2)
 
 
-@pytest.mark.parametrize(("kind", "path"), sorted({one[:2] for one in SETTINGS if one[1][-1] == "env"}), ids=str)
+VARIABLES = sorted({(kind, path) for kind, path, _ in SETTINGS if path[-1] == "env" and path[0] != "database"})
+
+
+@pytest.mark.parametrize("url", ["sqlite:///data.db", {"env": "SIFTWELL_KEY_EXAMPLE"}], ids=str)
+@pytest.mark.parametrize("kind", sorted({kind for kind, path, _ in SETTINGS if path == ("database",)}))
+def test_no_step_names_a_database_by_its_url(run_as, imports, kind, url):
+    more = {"source": {}, "load": {"dataset": "d"}}.get(kind, {"input": "rows"})
+    with pytest.raises(Forbidden, match="cannot name a database by its URL"):
+        run_as("administrator", {"rows": ROWS, "step": {"type": kind, "database": url, "table": "t", **more}})
+
+
+@pytest.mark.parametrize(("kind", "path"), VARIABLES, ids=str)
 def test_no_setting_reads_the_environment(run_as, imports, kind, path):
     with pytest.raises(Forbidden, match="cannot read an environment variable"):
         run_as("administrator", with_setting(kind, path, "SIFTWELL_KEY_EXAMPLE"))

@@ -38,6 +38,8 @@ NOT_FOR_DESIGNERS = [
     ".* SPACE/(roles|holders|audit).*",
     "(?!GET SPACE/keys$).* SPACE/keys.*",
     "DELETE SPACE/tags/.*",
+    "POST SPACE/systems(/test)?",
+    ".* SPACE/systems/{system_id}(/grants)?",
 ]
 
 NAME, SECRET = "thing", "classified"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic.fields import FieldInfo
 
 from siftwell.errors import ExternalError, WorkflowError
 
@@ -65,6 +66,16 @@ class System(BaseModel):
     def credential_names(cls) -> list[str]:
         fields = cls.model_fields.items()
         return [name for name, field in fields if SecretStr in (field.annotation, *get_args(field.annotation))]
+
+    @classmethod
+    def fields_in_order(cls) -> dict[str, FieldInfo]:
+        """The time limits last."""
+        return dict(sorted(cls.model_fields.items(), key=lambda item: item[0].endswith("timeout")))
+
+    @classmethod
+    def form(cls) -> dict[str, Any]:
+        schema = cls.model_json_schema()
+        return schema | {"properties": {name: schema["properties"][name] for name in cls.fields_in_order()}}
 
     def settings(self) -> dict[str, Any]:
         """All but the credentials."""

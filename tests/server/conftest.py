@@ -1,5 +1,6 @@
 """Clients of the API, in this process. Each test has a new catalog with the same users and spaces."""
 
+import pickle
 import shutil
 
 import pytest
@@ -64,7 +65,11 @@ def started(app):
 @pytest.fixture
 def no_workers(monkeypatch):
     """What a worker would do is done in this process, under the same confinement."""
-    monkeypatch.setattr(pool.Lane, "call", lambda _, confinement, function, *__: pool._confined(confinement, function))
+
+    def call(lane, confinement, function, watch=None):
+        return pool._confined(*pickle.loads(pickle.dumps((confinement, function))))
+
+    monkeypatch.setattr(pool.Lane, "call", call)
 
 
 @pytest.fixture

@@ -101,10 +101,11 @@ def _space_of(path: File | Stored, space: str | None) -> str | None:
     return space or (path.space if isinstance(path, Stored) else None)
 
 
-def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options) -> Result:
+def run_steps(name: str, steps: dict[str, dict[str, Any]], options: runs.Options | None = None) -> Result:
     """Run a small workflow that a command has put together. Its settings are taken literally."""
     try:
-        return runs.run(Workflow.of(Document.of({"name": name, "steps": literal(steps)}), {}), options)
+        workflow = Workflow.of(Document.of({"name": name, "steps": literal(steps)}), {})
+        return runs.run(workflow, options or runs.Options())
     except SiftwellError as error:
         for problem in error.problems:
             if problem.place and problem.place.file == "workflow":  # there is no such file to point at

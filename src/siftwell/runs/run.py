@@ -35,10 +35,6 @@ _Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows 
 _Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
 
 
-def _unheard(phase: str) -> None:
-    """Not a lambda, since options are sent to workers."""
-
-
 @dataclass(frozen=True)
 class Options:
     engine: str = "duckdb"
@@ -54,7 +50,7 @@ class Options:
     trace: bool = False
     refresh: bool = False  # whether steps with `auto_refresh` may refresh their datasets
     intake: Intake = field(default_factory=Intake)
-    on_phase: Callable[[Literal["computing", "publishing"]], None] = _unheard  # may raise, to stop the run
+    on_phase: Callable[[Literal["computing", "publishing"]], None] = lambda phase: None  # may raise, to stop the run
     on_ready: Callable[[Result], None] = lambda result: None  # all is computed, and nothing is published yet
     receipt: tuple[str, Mapping[str, object]] | None = None  # a publisher and its entry, to go before all others
     key: str | None = None  # the same for every attempt of one run, which is then published once

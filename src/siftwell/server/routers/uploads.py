@@ -20,7 +20,6 @@ from siftwell.automation import pool
 from siftwell.datasets.changes import SchemaChanged
 from siftwell.errors import SiftwellError
 from siftwell.formats.packing.keys import PasswordNeeded
-from siftwell.runs.run import Options
 from siftwell.runs.workspace import file_errors
 from siftwell.server.dependencies import AsDesigner
 from siftwell.server.guard import MOST_UPLOAD_BYTES
@@ -170,9 +169,7 @@ def load_table(member: AsDesigner, upload: Sent, given: TableToLoad) -> LoadOutc
     if given.rejected:
         steps["rejected"] = {"type": "snapshot", "input": "load.rejected", "dataset": given.rejected}
     try:
-        result = pool.call_slow(
-            _confinement(member, upload), run_steps, "Load", steps, Options(space=member.space.path)
-        )
+        result = pool.call_slow(_confinement(member, upload), run_steps, "Load", steps)
     except SchemaChanged as error:
         if loosely(error.dataset) != loosely(given.dataset):
             raise

@@ -116,6 +116,24 @@ def test_search_needs_only_some_columns(store):
         store.search({"nme": "Rex"})
 
 
+def test_a_store_that_began_with_a_clean_list_learns_again_unless_told_not_to():
+    rows, truth = people(400, 1)
+    originals = {person: row for person, row in zip(truth, rows, strict=True)}.values()
+    clean, everything = pa.Table.from_pylist(list(originals)), pa.Table.from_pylist(rows)
+    for name, settings in {"learning": {}, "kept": {"relearn": False}}.items():
+        store = siftwell.DuplicateStore(name)
+        store.load(clean.append_column("note", clean["id"]), id="id", roles={"note": "ignore"})
+        store.load(everything, id="id", **settings)
+        assert (store.info()["learned_from"] > clean.num_rows) == (name == "learning")
+    whole = siftwell.dedupe(everything, id="id").to_arrow("duplicates")
+    assert groups(siftwell.DuplicateStore("learning").records()) == groups(whole)
+
+
+def test_a_small_store_has_keys_for_errors_that_it_has_not_met(store):
+    store.load(table(f=["J Okafor", None, None, JO[3]]), id="id")
+    assert ids(store)["f"] == ids(store)["d"]
+
+
 def test_a_changed_setting_takes_effect_and_stays(store):
     store.load(table(f=["Al Pike", "1950-02-02", "1 New Row", REX[3]]), id="id", always_same=["email"])
     store.load(table(g=["Di Lamb", "1977-09-09", "9 Old Way", JO[3]]), id="id")

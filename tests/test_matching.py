@@ -136,6 +136,14 @@ def test_headings_of_other_languages_give_roles(headings):
     assert [choice.role for choice in inferred(columns, {}, None).values()] == ["full_name", "birth_date", "phone"]
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 30, 200, 400])
+def test_any_number_of_rows_with_a_common_value_is_matched(count):
+    rows, truth = people(400, 1)
+    table = pa.Table.from_pylist([{**row, "country": "UK"} for row in rows[:count]])
+    clusters = siftwell.dedupe(table, id="id").to_arrow("duplicates")["cluster_id"].to_pylist()
+    assert Accuracy.of(clusters, truth[:count]).f1 > 0.95
+
+
 def test_a_difference_never_speaks_for_a_match():
     rows = [{**row, "country": "UK"} for row in people(2000, 1)[0]]
     rows[0]["country"] = "France"

@@ -75,7 +75,7 @@ def _drawn(blocks: Blocks, most: int, random: np.random.Generator) -> tuple[Arra
         ends, numbers = np.cumsum(later), np.sort(random.integers(total, size=most))
         at = np.searchsorted(ends, numbers, side="right")
         step = ends[at] - numbers - 1
-    return blocks.members[at], blocks.members[at + step + 1], min(1, most / max(total, 1))
+    return blocks.members[at], blocks.members[at + step + 1], min(1.0, most / max(total, 1))
 
 
 def learned(model: Model, records: Records, sample: Sample) -> Model:

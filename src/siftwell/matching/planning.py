@@ -15,6 +15,7 @@ _SAMPLED_RECORDS = 30_000
 _MOST_ELEMENTS = 12
 _MOST_KEYS = 24
 _LEAST_BUDGET, _PAIRS_PER_RECORD = 1_000_000, 4
+_TELLING = ("identifier", "email", "phone", "street", "organisation", "birth_date")
 _WORTHWHILE = 0.0005  # the share of the matches that a key must add, on a large input
 
 
@@ -82,7 +83,15 @@ class Planner:
             chosen.append(options[best])
             left_over -= self.cost(options[best])
             found &= ~found[best]
-        return tuple(chosen or options[:_MOST_KEYS])
+        chosen = chosen or options[:_MOST_KEYS]
+        return tuple(
+            chosen + ([] if len(self._records) > _SAMPLED_RECORDS else self._for_later_records(chosen, options))
+        )
+
+    def _for_later_records(self, chosen: list[Key], options: list[Key]) -> list[Key]:
+        """A few matches need few keys, but a store or a saved step will meet matches with other errors."""
+        names = [name for name in self._elements if self._model.elements[name].role in _TELLING]
+        return [(name,) for name in names if (name,) in options and not {(name,), (f"{name}:start",)} & {*chosen}]
 
     def _agreement(self, parts: dict[str, str], left: Array, right: Array) -> dict[str, Array]:
         """The matches as they are, and again with their errors dealt out anew, to stand for those not yet seen."""

@@ -59,6 +59,7 @@ class Contents:
     next_cluster: int
     has_sources: bool
     decisions: Sequence[Decision] = ()
+    learned_at: tuple[int, int] | None = None  # its rows and `copies` when it learned its model, unless that was given
 
     @cached_property
     def table(self) -> pa.Table:
@@ -72,6 +73,15 @@ class Contents:
     def alive(self) -> Array:
         alive: Array = self.clusters != GONE
         return alive
+
+    @property
+    def cluster_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.clusters)[GONE + 1 :]))
+
+    @property
+    def copies(self) -> int:
+        """How many records there are beyond one for each cluster."""
+        return int(self.alive.sum()) - self.cluster_count
 
     @property
     def columns(self) -> list[str]:
@@ -172,7 +182,8 @@ def written(contents: Contents, folder: Path) -> dict[str, Any]:
         "reasons": contents.reasons,
         "learned_from": contents.frequencies.records,
         "records": int(contents.alive.sum()),
-        "clusters": int(np.count_nonzero(np.bincount(contents.clusters)[GONE + 1 :])),
+        "clusters": contents.cluster_count,
+        "learned_at": contents.learned_at,
         "columns": contents.columns,
         "next_cluster": contents.next_cluster,
         "has_sources": contents.has_sources,
@@ -212,6 +223,7 @@ def opened(manifest: Mapping[str, Any], folder: Path, decisions: Sequence[Decisi
         manifest["next_cluster"],
         manifest["has_sources"],
         decisions,
+        manifest["learned_at"],
     )
 
 

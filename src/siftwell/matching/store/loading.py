@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -23,13 +23,15 @@ from siftwell.matching.store.revising import NEW, Revision, appended, having, ma
 from siftwell.sql.relation import unique_names
 
 STATUSES = ("inserted", "updated", "affected", "unchanged")
-_OUTGROWN = 10  # times the records that the model was learned from
+_OUTGROWN = 2  # times the records, or the duplicates, that the model was learned from
+_FEW_COPIES = 20
 
 
 @dataclass(frozen=True)
 class Learning:
     """How to come by a new model: from the wishes and these columns, or from another store."""
 
+    when: Literal["now", "outgrown", "never"]
     settings: Mapping[str, Any]
     wishes: Wishes
     columns: list[str]
@@ -69,23 +71,42 @@ def empty(has_sources: bool) -> Contents:
     return Contents({}, model, {}, frequencies, None, [keys], *standing, *links, 1, has_sources)
 
 
-def loaded(contents: Contents, arriving: pa.Table, learning: Learning | None) -> Load:
-    """`arriving` is from `arrivals`. With `learning`, all the records are matched again, and keep their ids."""
+def loaded(contents: Contents, arriving: pa.Table, learning: Learning) -> Load:
+    """`arriving` is from `arrivals`. With a new model, all the records are matched again, and keep their ids."""
     keys = arriving["key"].to_numpy()
     replaced = rows_with(contents, keys)
     differs = np.append(contents.hashes("whole"), np.uint64(0))[replaced] != arriving["whole"].to_numpy()
     differs |= replaced < 0
     arriving, replaced = arriving if differs.all() else arriving.filter(differs), replaced[differs]
-    if learning:
-        revision = _relearned(appended(contents, Segment(arriving), replaced), learning)
-    else:
-        own = replace(contents, segments=[Segment(arriving)])
-        _require_columns(own)
-        segment = indexed(arriving, contents.model, records_of(own, np.arange(len(replaced)), Decided.of(())))
-        changed = np.append(len(contents.clusters) + np.arange(len(replaced)), replaced[replaced >= 0])
-        revision = revised(appended(contents, segment, replaced) if len(replaced) else contents, changed)
-    rows = rows_with(revision.contents, keys)
-    return Load(revision, rows, rows[differs], bool(learning))
+    records = int(contents.alive.sum() + (replaced < 0).sum())
+
+    def done(revision: Revision, *, learned: bool) -> Load:
+        rows = rows_with(revision.contents, keys)
+        return Load(revision, rows, rows[differs], learned)
+
+    def outgrown(copies: int) -> bool:
+        return learning.when == "outgrown" and len(replaced) > 0 and _outgrown(contents, records, copies)
+
+    if learning.when != "now":
+        _require_columns(replace(contents, segments=[Segment(arriving)]))
+        if not outgrown(0) and not outgrown((revision := _added(contents, arriving, replaced)).contents.copies):
+            return done(revision, learned=False)
+    return done(_relearned(appended(contents, Segment(arriving), replaced), learning), learned=True)
+
+
+def _outgrown(contents: Contents, records: int, copies: int) -> bool:
+    """A model from a few records, or from a list without duplicates, would miss most of those that come later."""
+    if contents.learned_at is None:
+        return False
+    records_then, copies_then = contents.learned_at
+    return records > _OUTGROWN * records_then or copies > _OUTGROWN * copies_then + _FEW_COPIES
+
+
+def _added(contents: Contents, arriving: pa.Table, replaced: Array) -> Revision:
+    own = replace(contents, segments=[Segment(arriving)])
+    segment = indexed(arriving, contents.model, records_of(own, np.arange(len(replaced)), Decided.of(())))
+    changed = np.append(len(contents.clusters) + np.arange(len(replaced)), replaced[replaced >= 0])
+    return revised(appended(contents, segment, replaced) if len(replaced) else contents, changed)
 
 
 def _require_columns(contents: Contents) -> None:
@@ -113,9 +134,11 @@ def _relearned(contents: Contents, learning: Learning) -> Revision:
         records = fit.records
         contents = replace(contents, model=fit.model, reasons=fit.reasons, frequencies=records.frequencies)
     segments = [indexed(table, contents.model, records)]
-    return matched_anew(
+    revision = matched_anew(
         replace(contents, settings=learning.settings, frequencies_file=None, segments=segments), records
     )
+    size = None if like or learning.wishes.priors else (len(rows), revision.contents.copies)
+    return replace(revision, contents=replace(revision.contents, learned_at=size))
 
 
 def records_table(contents: Contents, rows: Array, added: Mapping[str, pa.Array]) -> pa.Table:
@@ -166,12 +189,12 @@ def reported(load: Load, ports: list[str], prefix: str) -> Matched:
 
 def _notes(load: Load, counts: Array) -> tuple[str, ...]:
     contents = load.revision.contents
-    records, learned_from = int(contents.alive.sum()), contents.frequencies.records
+    records = int(contents.alive.sum())
     duplicates = np.count_nonzero(contents.levels[contents.alive] != NONE)
     done = ", ".join(f"{count:,} {status}" for status, count in zip(STATUSES[:3], counts, strict=False))
     notes = [f"{done}. The store has {counted(records, 'record')}, of which {duplicates:,} have duplicates."]
     if load.learned:
-        notes.insert(0, f"The store matches {contents.model.entity} by {', '.join(contents.model.elements)}.")
-    elif records > _OUTGROWN * learned_from:
-        notes.append(f"Its model was learned from only {counted(learned_from, 'record')}. Load once with `relearn`.")
+        notes.insert(
+            0, f"The store has learned to match {contents.model.entity} by {', '.join(contents.model.elements)}."
+        )
     return tuple(notes)

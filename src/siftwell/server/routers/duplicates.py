@@ -54,7 +54,7 @@ class StoreLoad(Model):
     source: str | None = None
     """The column that says which system a row is from."""
     match: Entity | None = None
-    relearn: bool = False
+    relearn: bool | None = None
 
 
 class RecordName(Model):

@@ -47,14 +47,14 @@ def load(
     seen: keeping.Seen,
     rows: Staged,
     identities: Identities,
-    learning: loading.Learning | None,
+    learning: loading.Learning,
     prefix: str,
 ) -> Loading:
     has_sources = identities.sources is not None
     if seen.contents and seen.contents.has_sources != has_sources:
         by, hint = ("their ids alone", "Leave out `source`.") if has_sources else ("source and id", "Set `source`.")
         raise WorkflowError(f"The store {quoted(seen.name)} knows its records by {by}.", hint)
-    if not rows.count and not seen.contents and not (learning and learning.like):
+    if not rows.count and not seen.contents and not learning.like:
         raise DataError("There are no rows, so the new store has nothing to learn from.")
     done = loading.loaded(seen.contents or loading.empty(has_sources), arrivals(rows.cells(), identities), learning)
     return Loading(seen, done, loading.reported(done, context.connected_ports(), prefix))

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from siftwell.errors import WorkflowError, quoted
 from siftwell.matching.model import Comparison, Entity, Kind, Level, Role
-from siftwell.sql.relation import Relation
+from siftwell.sql.relation import Relation, loosely
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, for_each, tell
 from siftwell.steps.findings import Note
@@ -96,8 +96,9 @@ class FindDuplicates(Step):
     """A duplicate store, which is created if need be. The rows are added to it, or update its records of the same
     id, and are matched with all that it holds. Each gains a `match_status`: inserted, updated or unchanged, or
     affected if only its cluster or match level has changed."""
-    relearn: bool = False
-    """Learn the store's model again from all its records, as also happens when a setting above has changed."""
+    relearn: bool | None = None
+    """Whether to learn the store's model again from all its records. If not set, that happens when its records or its
+    duplicates have doubled. It always does when a setting above has changed."""
     model_of: Name | None = None
     """Another store, whose model this store takes when it would learn one."""
     prefix: str = ""
@@ -171,12 +172,20 @@ class FindDuplicates(Step):
         # A setting that a later load leaves out stays as it was.
         kept = seen.contents.settings if seen.contents else {}
         settings = {**kept, **self.model_dump(mode="json", include=_SHAPING, exclude_unset=True)}
-        learning = None
-        if seen.contents is None or self.relearn or settings != kept:
-            step = FindDuplicates.model_validate({**self.model_dump(include={"input", "id", "source"}), **settings})
-            with context.at("model_of"):
-                like = None if self.model_of is None else current(context.space, self.model_of, needed=True).contents
-            learning = Learning(settings, step._wishes(rows.input), step._evidence(rows), like)
+        now = seen.contents is None or self.relearn or settings != kept
+        at_hand = set(map(loosely, rows.texts))
+        roles = {name: role for name, role in settings.get("roles", {}).items() if loosely(name) in at_hand}
+        own = self.model_dump(include={"input", "id", "source"})
+        step = FindDuplicates.model_validate({**own, **settings, "roles": roles})
+        with context.at("model_of"):
+            like = current(context.space, self.model_of, needed=True).contents if now and self.model_of else None
+        learning = Learning(
+            "now" if now else "outgrown" if self.relearn is None else "never",
+            settings,
+            step._wishes(rows.input),
+            step._evidence(rows),
+            like,
+        )
         return load(context, seen, rows, self._identities(context, rows), learning, self.prefix)
 
     def _evidence(self, rows: Staged) -> list[str]:

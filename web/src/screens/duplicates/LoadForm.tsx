@@ -37,7 +37,7 @@ export function LoadForm({ store, taken = [], onLoaded }: Props) {
     if (!dataset || !id) throw new Error("Choose a dataset, and the column of its ids.");
     if (!name.trim() || name.includes("/")) throw new Error("The store needs a name, without a /.");
     if (taken.some((one) => sameName(one, name))) throw new Error("A store of this name exists already.");
-    const body = { dataset, id, source, match: match as Entity | null, relearn };
+    const body = { dataset, id, source, match: match as Entity | null, relearn: relearn || null };
     const { data } = await client.POST(`${STORES}/{name}/loads`, { params: { path: { ...path, name } }, body });
     notify(data?.join(" ") ?? "");
     await refresh(STORES);

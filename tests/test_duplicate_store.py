@@ -118,7 +118,7 @@ def test_search_needs_only_some_columns(store):
 
 def test_a_store_that_began_with_a_clean_list_learns_again_unless_told_not_to():
     rows, truth = people(400, 1)
-    originals = {person: row for person, row in zip(truth, rows, strict=True)}.values()
+    originals = dict(zip(truth, rows, strict=True)).values()
     clean, everything = pa.Table.from_pylist(list(originals)), pa.Table.from_pylist(rows)
     for name, settings in {"learning": {}, "kept": {"relearn": False}}.items():
         store = siftwell.DuplicateStore(name)

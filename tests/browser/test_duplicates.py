@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
+from ruamel.yaml import YAML
 
 import siftwell
+from browser.editing import SavedEditor
 
 PEOPLE = """id,name,born,street,email,balance
 1,Ida Voss,1984-05-14,3 Quay Street,ida.voss@example.com,10.50
@@ -74,3 +76,25 @@ def test_records_are_found_joined_and_deleted(page, space, shot):
     page.get_by_role("button", name="Delete record").click()
     expect(page.get_by_text("6 records in")).to_be_visible()
     expect(page.get_by_text("Walter Field")).to_have_count(0)
+
+
+def test_the_choices_of_a_step_are_saved_into_it(page, space, api, shot):
+    space.load("people", PEOPLE)
+    editor = SavedEditor(page, space, api)
+    editor.open(
+        "steps:\n  rows: {type: source, dataset: people}\n  match: {type: find_duplicates, input: rows, id: id}"
+    )
+    editor.step("match").click()
+    editor.press("Choices: roles, weights and keys")
+    expect(page.get_by_role("row", name="balance Left out")).to_be_visible(timeout=60_000)
+    shot("step-choices")
+    editor.press("Save all")
+    expect(page.get_by_text("Saved as version 1")).to_have_count(0)
+    page.keyboard.press("Control+s")
+    step = YAML(typ="safe").load(editor.saved())["steps"]["match"]
+    assert step["roles"]["born"] == "birth_date"
+    assert step["elements"]["email"]["weights"]["same"]["exact"] > 10
+    editor.press("Choices: roles, weights and keys")
+    expect(page.get_by_role("row", name="born Birth date it is set so")).to_be_visible(timeout=60_000)
+    page.keyboard.press("Escape")
+    shot("step-saved")

@@ -5,6 +5,7 @@ import { FormContext, type Surroundings } from "@/forms/context";
 import { GroupField } from "@/forms/Group";
 import { ProblemText, Prose } from "@/forms/Problems";
 import { type Maybe, mappingOf, textOf, withEntry } from "@/forms/values";
+import { StepChoices } from "@/screens/duplicates/StepChoices";
 import classes from "./Editor.module.css";
 import { changed, downstream, kindOf, portAt, referenceTo, settingsOf } from "./graph";
 import { briefly, type Kind } from "./kinds";
@@ -41,7 +42,7 @@ function useSurroundingsOf(step: string, kind: Kind): Surroundings {
 }
 
 function StepForm({ step, kind }: { step: string; kind: Kind }) {
-  const { draft } = useEditor();
+  const { draft, asked } = useEditor();
   const form = useSurroundingsOf(step, kind);
   const { settings } = form;
   const { alternatives, shape } = kind;
@@ -65,6 +66,9 @@ function StepForm({ step, kind }: { step: string; kind: Kind }) {
   }));
   return (
     <FormContext value={form}>
+      {kind.type === "find_duplicates" && (
+        <StepChoices request={{ ...asked, port: `${step}.choices` }} onSave={(save) => change(save(settings))} />
+      )}
       <GroupField
         shape={shape}
         value={settings}

@@ -177,7 +177,7 @@ class ReviewSet:
             raise selecting.no_such_row(info, id)
 
     def count(self, **where: Any) -> int:
-        """By `statuses`, `deleted`, `problems`, `changed`, `rule`, `batch`, `search` and `conditions`."""
+        """By `ids`, `statuses`, `deleted`, `problems`, `changed`, `rule`, `batch`, `search` and `conditions`."""
         with self._reading() as (db, info):
             return selecting.count(db, info, checked_settings(ReviewFilter, where))
 

@@ -82,7 +82,7 @@ def replace(
         found = selecting.containing(db, text, how.find) if how.find else text.is_(None)
         changeable = table.c.status.in_(["new", "edited"]), ~table.c.deleted
         rows = storage.fetch(
-            db, info, *selecting.selected(db, info, selection), *changeable, found, limit=MOST_ROWS + 1
+            db, info, *selecting.selected(db, info, actor.name, selection), *changeable, found, limit=MOST_ROWS + 1
         )
     _require_few(len(rows))
     pattern = re.escape(how.find).join((r"\A", r"\Z") if how.whole_cell else ("", ""))

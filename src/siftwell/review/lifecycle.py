@@ -57,7 +57,7 @@ def act(
     transition, reason = TRANSITIONS[action], names.storable(reason or "").strip() or None
     with database.writing() as db:
         info = sets.opened(db, actor, name, transition.role)
-        rows, tests = storage.table_of(info).c, selecting.selected(db, info, selection)
+        rows, tests = storage.table_of(info).c, selecting.selected(db, info, actor.name, selection)
         _require_allowed(db, info, transition, tests)
         further: dict[str, Any] = {}
         if action == "approve":

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Table, and_, false, func, or_,
 
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.errors import WorkflowError, counted, quoted
-from siftwell.review import storage, values
+from siftwell.review import storage, tables, values
 from siftwell.review.layout import Model, Number, Prose, ReviewColumn, column_among
 from siftwell.review.sets import SetInfo
 from siftwell.review.storage import Status
@@ -30,6 +30,7 @@ class ReviewCondition(Model):
 class ReviewFilter(Model):
     """Rows that meet all of this."""
 
+    ids: Annotated[tuple[Number, ...], Field(max_length=MOST_IDS)] | None = None
     statuses: tuple[Status, ...] | None = None
     deleted: bool | None = None
     problems: bool | None = None
@@ -48,7 +49,7 @@ class ReviewFilter(Model):
 
 
 class ReviewSelection(Model):
-    """Either `rows` or `where`. If one of the rows has changed since it was seen, nothing is done."""
+    """Either `rows` or `where`. If someone else has changed one of the rows since it was seen, nothing is done."""
 
     rows: Annotated[tuple[Number, ...], Field(max_length=MOST_IDS)] | None = None
     where: ReviewFilter | None = None
@@ -63,6 +64,8 @@ def matching(db: Connection, info: SetInfo, filter: ReviewFilter) -> list[Column
         present = {status for status, _, _ in info.counts}
         if not present <= set(filter.statuses):  # a test that all rows pass would only mislead the database
             tests.append(rows.status.in_(sorted(present.intersection(filter.statuses))))
+    if filter.ids is not None:
+        tests.append(rows.id.in_(filter.ids))
     if filter.deleted is not None:
         tests.append(rows.deleted if filter.deleted else ~rows.deleted)
     for wanted, column in ((filter.problems, rows.problems), (filter.changed, rows.sent)):
@@ -137,7 +140,7 @@ def count(db: Connection, info: SetInfo, filter: ReviewFilter) -> int:
     )
 
 
-def selected(db: Connection, info: SetInfo, selection: ReviewSelection) -> list[ColumnElement[bool]]:
+def selected(db: Connection, info: SetInfo, by: str, selection: ReviewSelection) -> list[ColumnElement[bool]]:
     rows = storage.table_of(info).c
     if selection.where is not None and selection.rows is None:
         tests = matching(db, info, selection.where)
@@ -148,7 +151,11 @@ def selected(db: Connection, info: SetInfo, selection: ReviewSelection) -> list[
     else:
         raise WorkflowError("Name either some rows or a filter.")
     if selection.as_of is not None and selection.as_of < info.last_change:
-        refuse_any(db, info, [*tests, rows.version > selection.as_of], "changed since you saw", "Look again.")
+        changes = tables.changes.c
+        by_others = (changes.by != by) | changes.action.in_(["load", "source"])
+        unseen = select(changes.id).where(changes.set_id == info.id, changes.id > selection.as_of, by_others)
+        if db.scalar(unseen.limit(1)):
+            refuse_any(db, info, [*tests, rows.version.in_(unseen)], "changed since you looked", "Look again.")
     return tests
 
 
@@ -165,5 +172,4 @@ def refuse_any(db: Connection, info: SetInfo, tests: list[Any], what: str, hint:
 
 def refusal(rows: int, first: int, what: str, hint: str) -> Conflict:
     subject = f"Row {first}" if rows == 1 else f"Row {first} and {counted(rows - 1, 'other')}"
-    what += (" it" if rows == 1 else " them") * what.endswith("saw")
     return Conflict(f"{subject} {what}.", f"Nothing was done. {hint}".strip())

@@ -130,6 +130,17 @@ def test_far_pages_follow_the_dataset(ask):
     assert first_cells(ask(**asked)) == ["11810", "11809", "11808", "11807"]
 
 
+def test_what_a_worker_has_learned_of_a_column_lasts_only_while_its_batches_do(ask, folder):
+    steps = {"d": {"type": "source", "dataset": "mixed"}}
+    asked = {"steps": steps, "port": "d", "sort": [{"column": "v"}], "limit": 2}
+    (folder / "a.csv").write_text("v\n10\n9\n8\nn/a\n")
+    (folder / "b.csv").write_text("v\n" + "".join(f"word {letter}\n" for letter in "abcdefgh"))
+    Dataset("mixed").load("a.csv")
+    assert first_cells(ask(**asked)) == first_cells(ask(**asked)) == ["8", "9"]
+    Dataset("mixed").load("b.csv")
+    assert first_cells(ask(**asked)) == ["10", "8"]
+
+
 def test_a_profile_suggests_rules_that_run(ask):
     profile = ask("/profile", port="in")
     assert (profile["rows"], profile["columns"][2]["max"]) == (4, "120")

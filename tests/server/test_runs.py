@@ -10,6 +10,7 @@ from dbos import DBOS
 from typer.testing import CliRunner
 from unattended import until
 
+import siftwell
 from siftwell import Dataset, Scheduler, Server
 from siftwell.access import exposure
 from siftwell.automation.service import Service
@@ -112,6 +113,13 @@ def test_a_starter_query_gives_rows_and_stays_private(query, designer, administr
 )
 def test_a_wrong_query_is_explained(query, designer, text, problem):
     assert problem in when(designer, query(text))["problem"]
+
+
+@pytest.mark.parametrize("text", ['from "My orders" limit 2;', 'select n, code from "my orders" limit 2'])
+def test_a_limit_gives_the_first_rows(query, designer, text):
+    assert when(designer, address := query(text))["rows"] == 2
+    assert designer.get(f"{address}/rows").json()["rows"] == [["1", "007"], ["2", "${x}"]]
+    assert siftwell.query(text).to_pydict() == {"n": [1, 2], "code": ["007", "${x}"]}
 
 
 def test_a_query_is_cancelled(query, designer):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
     import pyarrow
 
 STEP = "query"
+_FIRST_ROWS = re.compile(r'(?i)\s*(?:select\s+\*\s+)?from\s+(?:\w+|(?:"[^"]*")+)\s+limit\s+([0-9]{1,9})[\s;]*')
 
 
 def query(sql: str, *, space: str | None = None, limit: int | None = None, as_text: bool = False) -> pyarrow.Table:
     """The rows of one SELECT, in DuckDB's dialect. Its tables are the space's datasets and views."""
-    steps, last = query_steps(sql, space), "text" if as_text else STEP
+    steps, most = limited_steps(sql, space)
+    last, limit = "text" if as_text else STEP, min((one for one in (limit, most) if one is not None), default=None)
     if as_text:
         steps[last] = {"type": "transform", "input": STEP, "each": {"columns": "*", "formula": "cast(value as text)"}}
     return run_steps("sql", steps, Options(space=space, outputs=[last], row_limit=limit)).to_arrow(last)
@@ -34,6 +37,14 @@ def write_sql(query: str, file: File, *, space: str | None = None, overwrite: bo
     return run_steps("sql", {**query_steps(query, space), "out": export}, Options(space=space))
 
 
+def limited_steps(query: str, space: str | None) -> tuple[dict[str, dict[str, Any]], int | None]:
+    """With the number of rows to take from them. A look at a table's first rows need not hand all of it to a query."""
+    steps = query_steps(query, space)
+    if look := _FIRST_ROWS.fullmatch(query):
+        return {STEP: next(iter(steps.values()))}, int(look[1])
+    return steps, None
+
+
 def query_steps(query: str, space: str | None) -> dict[str, dict[str, Any]]:
     """A source for each table that the query names, and the query. Their settings are to be taken literally."""
     with closing(Sandbox(literal(query), {}, None, None)) as sandbox:
@@ -42,6 +53,9 @@ def query_steps(query: str, space: str | None) -> dict[str, dict[str, Any]]:
         here = spaces.get(db, space)
         known = [("dataset", one.name) for one in store.every(db, [here.id])]
         known += [("view", one.name) for one in views.every(db, here)]
+    if re.match(r"(?i)\s*show\s+(all\s+)?tables\b", query):  # the query would see none, since it names none
+        listed = ", ".join(quoted(name) for _, name in known) or "none"
+        raise WorkflowError("A query cannot list the tables.", f"This space has {listed}.")
     sources: dict[str, dict[str, Any]] = {}
     inputs: dict[str, str] = {}
     for table in sorted(named):

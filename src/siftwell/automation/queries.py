@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, 
 from siftwell.access.confinement import Confinement
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.access.roles import Member
-from siftwell.api.queries import STEP, query_steps
+from siftwell.api.queries import STEP, limited_steps
 from siftwell.automation import pool, servers
 from siftwell.automation.models import PastQuery, QueryStatus, QueryTable
 from siftwell.automation.supervising import polling, worded
@@ -126,5 +126,5 @@ def _supervise(confinement: Confinement, query_id: int, query: str) -> None:
 
 def _compute(query: str, file: Path) -> int:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    document = json.dumps({"steps": literal(query_steps(query, confined().space))}, ensure_ascii=False)
-    return whole.write(Table(document=document, port=STEP), {}, file)
+    steps, limit = limited_steps(query, confined().space)
+    return whole.write(Table(document=json.dumps({"steps": literal(steps)}), port=STEP), {}, file, limit)

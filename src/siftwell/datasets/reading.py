@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from siftwell.datasets.batches import Batch, Part
 from siftwell.datasets.empty import no_rows
@@ -24,6 +25,14 @@ from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import ANY_DECIMAL, DATETIME, FLOAT, INTEGER, MAX_DIGITS, MISSING, TEXT, Type, decimal
 
 _LINEAGE = {"file": TEXT, "sheet": TEXT, "line": INTEGER, "batch": INTEGER, "loaded_at": DATETIME}
+
+
+class StoredColumn(NamedTuple):
+    """Names the evidence about a column. Batches never change, so it stays true."""
+
+    id: str
+    batches: tuple[str, ...]
+    conventions: Conventions | None
 
 
 def rows_of(
@@ -49,11 +58,11 @@ def rows_of(
 
     tables = [_batch(knowledge, batch, file, columns, given, traced) for batch, file in files]
     rows = no_rows(knowledge, given) if not tables else tables[0] if len(tables) == 1 else _one_after_another(tables)
-    values = dict(rows.columns)
+    values, held = dict(rows.columns), tuple(batch.stored_as for batch, _ in files)
     place = Place(f"dataset {quoted(dataset.name)}")
     for column in columns:
         value = values[column.name] = replace(values[column.name], tags=column.tags)
-        key = ("stored", column.id)
+        key = StoredColumn(column.id, held, conventions)
         if column.name in written:
             gather = knowledge.remembering(key, partial(_proof, types[column.name]))
             origin = Origin(lambda: rows.node, value.ref, gather, Conventions(decimal_comma=False))

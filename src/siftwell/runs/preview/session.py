@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from siftwell.access.confinement import Confinement, current
+from siftwell.datasets.reading import StoredColumn
 from siftwell.engines import Answer, PlanAgain
 from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
@@ -29,6 +30,7 @@ from siftwell.sql.knowledge import Ask, Knowledge, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.tables import Input, ParquetFile
+from siftwell.sql.text.origin import Evidence
 from siftwell.steps.base import Action
 from siftwell.steps.context import Stored
 from siftwell.steps.findings import Findings
@@ -64,6 +66,16 @@ class _Knowledge(Knowledge):
     def alarm(self, shown: Operand, handler: Callable[[str, Ask], None]) -> Expr:
         self.may_stop = True
         return super().alarm(shown, handler)
+
+    def remembering(self, key: Hashable, first: Callable[[], T]) -> Callable[[], T]:
+        is_lasting = isinstance(key, StoredColumn) and first is Evidence
+        return super().remembering(key, partial(_lasting, key, first) if is_lasting else first)
+
+
+@lru_cache(maxsize=500)
+def _lasting(key: Hashable, first: Callable[[], Any]) -> Any:
+    """A worker surveys a dataset's column once, and not again for each preview."""
+    return first()
 
 
 @dataclass

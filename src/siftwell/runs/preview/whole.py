@@ -36,14 +36,14 @@ def profile(table: Table, given: Given) -> TableProfile:
         return look.at_port(look.port(table.port), of)
 
 
-def write(table: Table, given: Given, target: Path) -> int:
+def write(table: Table, given: Given, target: Path, limit: int | None = None) -> int:
     """In the format of the target's ending, just as `export` would. Gives the number of rows."""
     with session(table, given) as look:
 
         def of(relation: Relation) -> int:
             scope = Scope(arranged(relation, table, look.knowledge), look.knowledge)
             writing = prepare_writing(scope, target, None, Keys(), look.job.tools)
-            rows = look.compute(Query(writing.relation, writing.output(target)))[0].count
+            rows = look.compute(Query(writing.relation, writing.output(target), limit))[0].count
             writing.finish(target, rows)
             return rows
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from siftwell.errors import Place
 from siftwell.sql.expr import Expr, Ref, call, case, joined, op, present, sql
 from siftwell.sql.knowledge import Ask, Knowledge, Rows
-from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project
+from siftwell.sql.nodes import Aggregate, Filter, Measure, Node, Project, estimated_rows
 from siftwell.sql.relation import Relation, Value
 from siftwell.sql.text import spellings
 from siftwell.sql.text.reading import PLACEHOLDERS, Reading, read
@@ -18,6 +18,7 @@ from siftwell.sql.types import INTEGER, TEXT, Family
 
 FAMILIES: tuple[Family, ...] = ("number", "date", "time", "boolean")
 _ENOUGH_WORDS = 20  # so many different words are not strays among numbers
+_FEW_ROWS = 2_000_000  # whose distinct values surely fit in memory
 _TELLING_START = r"^ *(?:\d\d?[-/.]\d\d?[-/.]|[-+−]?0)"  # what a shape hides: day or month, a leading zero
 
 
@@ -120,7 +121,11 @@ class Origin:
         digits = call("translate", self.ref, "012345678", "9" * 9)
         telling = sql("({0} || {1})", op("first_match", self.ref, _TELLING_START), digits)
         shape, least, most, count = Ref(), Ref(), Ref(), Ref()
-        cells = Filter(self.node(), present(self.ref))
+        cells: Node = Filter(self.node(), present(self.ref))
+        rows = sql("count(*)")
+        if estimated_rows(cells) <= _FEW_ROWS:  # counting a value costs far less than finding its shape
+            cells = Aggregate(cells, (self.ref,), {(times := Ref()): Measure(rows)})
+            rows = call("sum", times)
         word = call("lower", call("trim", self.ref))
         placeholder = sql("({0} IN {1})", word, joined(", ", PLACEHOLDERS))
         shapes = case([(op("fits", self.ref, self.pattern(*FAMILIES)), telling), (placeholder, "-")], "")
@@ -128,7 +133,7 @@ class Origin:
         measures = {
             least: Measure(call("min", self.ref)),
             most: Measure(call("max", self.ref)),
-            count: Measure(sql("count(*)")),
+            count: Measure(rows),
         }
         columns = {"least": Value(least, TEXT), "most": Value(most, TEXT), "count": Value(count, INTEGER)}
         return Relation(Aggregate(shaped, (shape,), measures), columns)

@@ -7,7 +7,7 @@ import { useSpace } from "@/app/session";
 import { placed } from "@/grid";
 import { Errors, Loaded, notifyError, Page, RelativeTime } from "@/ui";
 import { Panes } from "../reports/panes";
-import { CancelButton, isByHand, isLive, RunProgress, RunStatus, startedBy, timeTaken } from "./progress";
+import { CancelButton, isLive, RunProgress, RunStatus, timeTaken } from "./progress";
 import { Log, Outputs, Rules, Steps } from "./sections";
 
 type Run = Schemas["Run"];
@@ -36,8 +36,8 @@ function Facts({ run }: { run: Run }) {
       <Fact name={run.started_at ? "Started" : "Queued"}>
         <RelativeTime time={run.started_at ?? run.queued_at} />
       </Fact>
-      <Fact name="By">{startedBy(run)}</Fact>
-      {!isByHand(run) && (
+      <Fact name="By">{run.started_by}</Fact>
+      {run.cause !== "user" && run.cause !== "command" && (
         <Fact name="For">
           {new Date(run.scheduled_for).toLocaleString(undefined, {
             dateStyle: "medium",

@@ -1,20 +1,12 @@
 import { Button, Progress } from "@mantine/core";
 import { api, refresh, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { capitalised, duration, notifyError, StatusBadge } from "@/ui";
+import { duration, notifyError, StatusBadge } from "@/ui";
 
 type Run = Schemas["RunSummary"];
 
 export function isLive({ status }: Run): boolean {
   return status === "queued" || status === "running";
-}
-
-export function isByHand({ cause }: Run): boolean {
-  return cause === "user" || cause === "command";
-}
-
-export function startedBy(run: Run): string {
-  return isByHand(run) ? run.started_by : `${capitalised(run.cause)} (${run.started_by})`;
 }
 
 export function RunStatus({ run: { status, waiting_for } }: { run: Run }) {

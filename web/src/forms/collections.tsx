@@ -246,10 +246,12 @@ function fits(shape: Shape, value: Value): boolean {
 
 export function EitherField({ shape: { short, full }, ...props }: Of<"either">) {
   const { value, onChange, label, path } = props;
-  const [wantsFull, setWantsFull] = useState(false);
+  // A stored key is not a longer way to name a key's file, and it is the usual choice in the studio.
+  const isKey = full.kind === "group" && full.title === "StoredKey";
+  const [wantsFull, setWantsFull] = useState(isKey);
   const isFull = value == null ? wantsFull : fits(full, value) && !fits(short, value);
   // The short form stands for the first setting of the full one.
-  const first = full.kind === "group" && short.kind !== "choice" ? full.settings[0] : undefined;
+  const first = full.kind === "group" && short.kind !== "choice" && !isKey ? full.settings[0] : undefined;
 
   function toggle() {
     setWantsFull(!isFull);

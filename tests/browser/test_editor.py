@@ -124,6 +124,16 @@ def test_each_built_rule_tells_a_good_value_from_a_bad_one(editor, page, space):
     assert failed == [[], [], [f"r{n}" for n in range(len(CHECKS))]]
 
 
+def test_a_form_has_the_settings_of_what_is_read(editor, page):
+    editor.open(START + "    batches: latest\n")
+    editor.press("More settings")
+    expect(editor.field("Delimiter")).to_have_count(0)
+    editor.settings.get_by_role("radio", name="Dataset").press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    editor.field("Delimiter").fill(";")
+    assert steps_of(editor.saved())["customers"] == {"type": "source", "delimiter": ";"}
+
+
 def test_sums_need_no_formula(editor):
     editor.open(START + "  totals:\n    type: group\n    input: customers\n    by: name\n")
     editor.press("Add to Aggregates")

@@ -128,7 +128,8 @@ def test_the_catalogue_has_every_step(designer):
     kinds = {kind["type"]: kind for kind in designer.get("/api/steps").json()}
     assert sorted(kinds) == step_types()
     for name, kind in kinds.items():
-        assert {*kind["main_settings"], *kind["alternatives"]} <= set(step_class(name).model_fields)
+        named = [setting for one in kind["alternatives"] for setting in one["shown"] + one["folded"]]
+        assert {*kind["main_settings"], *named} <= set(step_class(name).model_fields)
     assert set(palette.SYNONYMS) <= set(kinds)
     assert kinds["join"]["settings_schema"]["properties"]["left"]["format"] == "input"
     assert "upper(text)" in [function["signature"] for function in designer.get("/api/functions").json()]

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import inspect
+from typing import NamedTuple
 
 from siftwell.steps.base import Step
+from siftwell.steps.io._parsing import Parsing
+from siftwell.steps.io._table_settings import FromTable, ToTable
+from siftwell.steps.secrets import Encryption
 
 FAMILIES = {
     "io": "Read and write",
@@ -63,21 +67,66 @@ SYNONYMS = {
     "workflow": "sub-workflow, reuse, call, include",
 }
 
-# Settings of which a step takes just one. A form starts with the first.
+
+class Alternative(NamedTuple):
+    """One of the settings of which a step takes just one, and those that go with it."""
+
+    setting: str
+    shown: list[str]
+    folded: list[str]
+
+
+def _only(setting: str) -> Alternative:
+    return Alternative(setting, [setting], [])
+
+
+def _readings() -> list[Alternative]:
+    typing = ["types", "as_text"]
+    table = [*FromTable.model_fields, *typing]
+    parsing = [*Parsing.model_fields, *typing]
+    return [
+        Alternative("file", ["file"], ["system", *parsing]),
+        Alternative("table", ["system", "table"], table),
+        Alternative("query", ["system", "query"], table),
+        Alternative("topic", ["system", "topic", "messages"], ["on_bad_message", "on_gap", *parsing]),
+    ]
+
+
+def _sources() -> list[Alternative]:
+    refreshing = ["auto_refresh", "on_refresh_failure"]
+    dataset = Alternative("dataset", ["dataset", "batches"], ["delete_batches", *refreshing])
+    return [dataset, Alternative("view", ["view"], refreshing), *_readings()]
+
+
+def _targets() -> list[Alternative]:
+    writing = ["format", "encoding", "delimiter", "header", "sheet", "recipients", "exact", *Encryption.model_fields]
+    return [
+        Alternative("file", ["file", "overwrite"], ["system", *writing]),
+        Alternative("table", ["system", "table", "mode", "keys", "create"], [*ToTable.model_fields]),
+    ]
+
+
+_TESTS = [Alternative("conditions", ["conditions", "combine"], []), _only("where")]
+
+# A form starts with the first. It leaves out the settings that go only with the others.
 ALTERNATIVES = {
-    "filter": ["conditions", "where"],
-    "script": ["code", "file"],
-    "source": ["dataset", "view", "file"],
-    "split": ["conditions", "where"],
-    "workflow": ["name", "file"],
+    "export": _targets(),
+    "filter": _TESTS,
+    "load": _readings(),
+    "map_to_target": [_only("dataset"), Alternative("table", ["system", "table"], [])],
+    "script": [_only("code"), _only("file")],
+    "source": _sources(),
+    "split": _TESTS,
+    "workflow": [_only("name"), _only("file")],
 }
 
 _MAIN_SETTINGS = {
-    "export": ["file", "overwrite"],
+    "export": [],
     "find_duplicates": ["id", "match", "threshold"],
     "group": ["by", "aggregates"],
     "join": ["how", "keys"],
-    "load": ["file", "dataset"],
+    "load": ["dataset"],
+    "map_to_target": ["map", "auto", "leave_out"],
     "snapshot": ["dataset"],
     "source": [],
     "transform": ["set", "rename", "drop"],
@@ -92,7 +141,7 @@ def family(kind: type[Step]) -> str:
 
 def main_settings(name: str, kind: type[Step]) -> list[str]:
     """Those that a form shows at once, besides the inputs and the alternatives."""
-    others = {*kind.input_settings, "inputs", *ALTERNATIVES.get(name, [])}
+    others = {*kind.input_settings, "inputs", *(setting for one in ALTERNATIVES.get(name, []) for setting in one.shown)}
     settings = {setting: field for setting, field in kind.model_fields.items() if setting not in others}
     own_first = sorted(settings, key=lambda setting: setting not in inspect.get_annotations(kind))
     first = _MAIN_SETTINGS.get(name, [setting for setting in own_first if setting != "on_gate"][:_MAIN_COUNT])

@@ -1,6 +1,6 @@
 import { CloseButton, Group, UnstyledButton } from "@mantine/core";
 import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { type FieldProps, FormContext, isWithin, useSurroundings } from "./context";
 import { Field, isCheckbox, specialField } from "./Field";
 import classes from "./forms.module.css";
@@ -17,12 +17,12 @@ interface Props extends FieldProps<GroupShape> {
   hidden?: string[];
   /** Whether the rest are shown, if a control elsewhere decides that. */
   unfolded?: boolean;
-  /** Those that are drawn without their label, each with what stands in its place. */
-  headings?: Record<string, ReactNode>;
+  /** The control that has chosen `setting` from its alternatives, and the setting above which it stands. */
+  chooser?: { control: ReactNode; setting: string; before?: string };
 }
 
 /** Settings with their labels. Those that are seldom needed are folded away until they have a value. */
-export function GroupField({ main, hidden = [], headings, unfolded, ...props }: Props) {
+export function GroupField({ main, hidden = [], chooser, unfolded, ...props }: Props) {
   const { shape, value, onChange, path } = props;
   const { problems } = useSurroundings();
   const [asked, setOpen] = useState(false);
@@ -37,14 +37,19 @@ export function GroupField({ main, hidden = [], headings, unfolded, ...props }: 
   const shown = [...new Set([...first, ...given])];
   const rest = settings.filter(({ name }) => !shown.includes(name));
   const strays = [...values.keys()].filter((name) => ![...hidden, ...settings.map((one) => one.name)].includes(name));
-  const draw = (setting: Setting) => (
-    <SettingField {...props} key={setting.name} setting={setting} heading={headings?.[setting.name]} />
-  );
+  const draw = (setting: Setting) => {
+    const leads = chooser?.before === setting.name;
+    const named = leads && chooser.setting === setting.name;
+    return [
+      leads && <Fragment key="the chooser">{chooser.control}</Fragment>, // it keeps the focus as the choice changes
+      <SettingField {...props} key={setting.name} setting={setting} named={named} />,
+    ];
+  };
   const Chevron = open ? IconChevronDown : IconChevronRight;
   return (
     <div className={classes.group}>
       <Problems path={path} except={[...shape.settings.map(({ name }) => name), ...strays]} />
-      {shown.flatMap((name) => settings.filter((setting) => setting.name === name)).map(draw)}
+      {shown.flatMap((name) => settings.filter((setting) => setting.name === name)).flatMap(draw)}
       {strays.map((name) => (
         <div key={name}>
           <Group justify="space-between" wrap="nowrap" gap="xs">
@@ -59,17 +64,18 @@ export function GroupField({ main, hidden = [], headings, unfolded, ...props }: 
           <Chevron size={13} /> More settings
         </UnstyledButton>
       )}
-      {open && rest.map(draw)}
+      {open && rest.flatMap(draw)}
     </div>
   );
 }
 
 interface SettingProps extends FieldProps<GroupShape> {
   setting: Setting;
-  heading: ReactNode;
+  /** What stands above it makes a label needless. */
+  named: boolean;
 }
 
-function SettingField({ shape: group, value, onChange, path, setting, heading }: SettingProps) {
+function SettingField({ shape: group, value, onChange, path, setting, named }: SettingProps) {
   const form = useSurroundings();
   const { name, label, shape, description, fallback } = setting;
   const values = mappingOf(value);
@@ -88,12 +94,11 @@ function SettingField({ shape: group, value, onChange, path, setting, heading }:
 
   return (
     <div data-help={description} data-setting={name}>
-      {heading ??
-        (!bare && (
-          <div className={classes.label} title={description.replaceAll("`", "")}>
-            {label}
-          </div>
-        ))}
+      {!named && !bare && (
+        <div className={classes.label} title={description.replaceAll("`", "")}>
+          {label}
+        </div>
+      )}
       <FormContext value={columns ? { ...form, columns, sides: [form.columns, columns] } : form}>
         <Control {...{ shape, label, fallback }} value={values.get(name)} onChange={change} path={[...path, name]} />
       </FormContext>

@@ -10,7 +10,6 @@ from siftwell.errors import WorkflowError
 from siftwell.server.dependencies import Caller
 from siftwell.server.models import Model
 from siftwell.steps.registry import step_class, step_types
-from siftwell.workflow import palette
 
 router = APIRouter(tags=["steps"])
 
@@ -19,6 +18,14 @@ class PortKind(Model):
     name: str
     """`*` if the ports depend on the settings."""
     description: str
+
+
+class Alternative(Model):
+    setting: str
+    shown: list[str]
+    """The settings to show at once when this one is chosen."""
+    folded: list[str]
+    """Others that go with it."""
 
 
 class StepKind(Model):
@@ -30,7 +37,7 @@ class StepKind(Model):
     input_settings: list[str]
     """In `lookups.*.table`, a star is each entry."""
     main_settings: list[str]
-    alternatives: list[str]
+    alternatives: list[Alternative]
     """Settings of which the step takes just one."""
     settings_schema: dict[str, Any]
     """JSON Schema. `format` marks an input, a column, a formula or code; `x-listing` names a list of
@@ -46,6 +53,7 @@ class FunctionKind(Model):
 
 @cache
 def _catalogue() -> list[StepKind]:
+    from siftwell.workflow import palette
     from siftwell.workflow.schema import form_schema
 
     kinds = []
@@ -63,7 +71,7 @@ def _catalogue() -> list[StepKind]:
                 ports=[PortKind(name=port, description=text) for port, text in kind.ports.items()],
                 input_settings=list(kind.input_settings),
                 main_settings=palette.main_settings(name, kind),
-                alternatives=palette.ALTERNATIVES.get(name, []),
+                alternatives=[Alternative(**one._asdict()) for one in palette.ALTERNATIVES.get(name, [])],
                 settings_schema=form_schema(kind),
             )
         )

@@ -30,7 +30,7 @@ export function Rows() {
 function PortRows({ step, reference, note }: { step: string; reference: string | undefined; note: string }) {
   const { asked, ports, port, show, overview, flow, kinds } = useEditor();
   const preview = usePreview(reference ? { ...asked, port: reference } : null, 120);
-  const { problems, stale } = preview;
+  const { problems, stale, counting } = preview;
   // While a formula is half typed, the last rows stay rather than flicker away.
   const last = useRef<{ step: string; table: Table }>(null);
   if (preview.table && !stale) last.current = { step, table: preview.table };
@@ -63,9 +63,15 @@ function PortRows({ step, reference, note }: { step: string; reference: string |
           </Tabs>
         )}
         <Text c="dimmed" size="xs" ml="auto" flex="none" role="status">
-          {stale ? "Updating" : kept ? "Out of date" : table?.count != null && `${counted(table.count, "row")} ${note}`}
+          {stale
+            ? "Updating"
+            : counting
+              ? "Counting"
+              : kept
+                ? "Out of date"
+                : table?.count != null && `${counted(table.count, "row")} ${note}`}
         </Text>
-        {stale && <Loader size={12} />}
+        {(stale || counting) && <Loader size={12} />}
       </div>
       {kept && problems[0] && (
         <Box className={classes.notice}>

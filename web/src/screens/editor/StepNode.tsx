@@ -35,7 +35,9 @@ export function StepNode({ id, selected }: NodeProps) {
     // Rejected lines are seldom asked for; the tabs above the rows lead to every port.
     ports: editor
       .portsOf(id)
-      .filter((port, index) => used(port) || port === shown || (index < PORTS_AT_FIRST && port !== "rejected")),
+      .filter(
+        (port, index) => used(port) || port === shown || index === 0 || (index < PORTS_AT_FIRST && port !== "rejected"),
+      ),
   };
   const onShow = useCallbackRef((port: string) => editor.show({ step: id, port }));
   return <ChangedCard {...{ id, kind, state, onShow }} />;

@@ -12,6 +12,8 @@ import { briefly, type Kind } from "./kinds";
 import { lookOf } from "./looks";
 import { useEditor } from "./useEditor";
 
+const NOT_ON_A_SERVER = ["database"]; // it takes an external system instead
+
 function useSurroundingsOf(step: string, kind: Kind): Surroundings {
   const { flow, steps, links, overview, asked, portsOf, problemsOf } = useEditor();
   const own = links.filter(({ to }) => to === step).map(({ from }) => referenceTo(from));
@@ -46,24 +48,39 @@ function StepForm({ step, kind }: { step: string; kind: Kind }) {
   const form = useSurroundingsOf(step, kind);
   const { settings } = form;
   const { alternatives, shape } = kind;
-  const [picked, pick] = useState(alternatives.find((name) => settings.has(name)) ?? alternatives[0] ?? "");
-  const given = alternatives.filter((name) => settings.has(name));
-  const chosen = given.length && !given.includes(picked) ? (given[0] as string) : picked;
+  const given = alternatives.filter(({ setting }) => settings.has(setting));
+  const [picked, pick] = useState(given[0] ?? alternatives[0]);
+  const chosen = given.some((one) => one === picked) ? picked : (given[0] ?? picked);
   const change = (next: Maybe) => draft.edit((flow) => changed(flow, ["steps", step], next));
 
+  /** The settings that go only with other alternatives. */
+  function foreignTo(one: typeof chosen): string[] {
+    const own = one ? [...one.shown, ...one.folded] : [];
+    const others = alternatives.filter((other) => other !== one);
+    return [
+      ...others.map(({ setting }) => setting),
+      ...others.flatMap(({ shown, folded }) => [...shown, ...folded]).filter((name) => !own.includes(name)),
+    ];
+  }
+
   function choose(name: string) {
-    pick(name);
-    change(given.reduce((rest, one) => (one === name ? rest : withEntry(rest, one, undefined)), settings));
+    const next = alternatives.find(({ setting }) => setting === name);
+    pick(next);
+    change(foreignTo(next).reduce((rest, one) => withEntry(rest, one, undefined), settings));
   }
 
   const inputs = kind.input_settings
     .filter((socket) => socket.split(".").length < 3)
     .map((one) => one.split(".")[0] ?? "");
-  const unused = alternatives.filter((name) => name !== chosen && !given.includes(name));
-  const choices = alternatives.map((name) => ({
-    value: name,
-    label: shape.settings.find((one) => one.name === name)?.label ?? name,
+  const choices = alternatives.map(({ setting }) => ({
+    value: setting,
+    label: shape.settings.find(({ name }) => name === setting)?.label ?? setting,
   }));
+  const chooser = chosen && {
+    before: chosen.shown[0],
+    setting: chosen.setting,
+    control: <SegmentedControl fullWidth data={choices} value={chosen.setting} onChange={choose} />,
+  };
   return (
     <FormContext value={form}>
       {kind.type === "find_duplicates" && (
@@ -75,9 +92,9 @@ function StepForm({ step, kind }: { step: string; kind: Kind }) {
         onChange={change}
         path={[]}
         label={step}
-        main={[...new Set([...inputs, chosen, ...kind.main_settings])]}
-        hidden={["type", ...unused]}
-        headings={{ [chosen]: <SegmentedControl fullWidth mb={6} data={choices} value={chosen} onChange={choose} /> }}
+        main={[...inputs, ...(chosen?.shown ?? []), ...kind.main_settings]}
+        hidden={["type", ...[...foreignTo(chosen), ...NOT_ON_A_SERVER].filter((name) => !settings.has(name))]}
+        chooser={chooser}
       />
     </FormContext>
   );

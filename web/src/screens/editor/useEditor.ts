@@ -39,10 +39,16 @@ export function useEditorState(draft: Draft, kinds: Kinds) {
 
   const selected = chosen.filter((one) => steps.has(one));
   const step = selected.length === 1 ? selected[0] : undefined;
-  const ports = step === undefined ? [] : portsOf(step);
+  // What an export rejects is known only once it runs, so the rows that go in are shown.
+  const ports = step === undefined || isExport(step) ? [] : portsOf(step);
   const port = shown && shown.step === step && ports.includes(shown.port) ? shown.port : ports[0];
 
+  function isExport(one: string): boolean {
+    return graph.settingsOf(flow, one).get("type") === "export";
+  }
+
   function portsOf(one: string): string[] {
+    if (isExport(one) && !graph.settingsOf(flow, one).has("table")) return []; // a file rejects no row
     const declared = graph.kindOf(flow, kinds, one)?.ports.map((kind) => kind.name) ?? ["*"];
     if (!declared.includes("*")) return declared;
     const used = links.filter(({ from }) => from.step === one).map(({ from }) => from.port);

@@ -17,7 +17,7 @@ from benchmarks.made_up_records import RECIPES, made_up
 from benchmarks.matching_quality import Accuracy, labelled, measured
 from siftwell.cli import app
 from siftwell.matching import standardise
-from siftwell.matching.arrays import Values, as_text, components, hashed
+from siftwell.matching.arrays import Values, as_text, components, hashed, with_order
 from siftwell.matching.explaining import settings_in
 from siftwell.matching.roles import inferred
 
@@ -97,6 +97,12 @@ def test_components_are_those_of_scipy(seed):
     ends = np.random.default_rng(seed).integers(2000, size=(2, 600 * seed))
     theirs = connected_components(coo_array((np.ones(ends.shape[1]), ends), shape=(2000, 2000)), directed=False)[1]
     assert components(2000, *ends).tolist() == np.unique(theirs, return_index=True)[1][theirs].tolist()
+
+
+@pytest.mark.parametrize("bits", [3, 14, 64])
+def test_hashes_are_ordered_as_by_a_stable_sort(bits):
+    hashes = np.random.default_rng(1).integers(1 << bits, size=1000, dtype=np.uint64)
+    assert with_order(hashes)[1].tolist() == np.argsort(hashes, kind="stable").tolist()
 
 
 def test_hashes_never_change_since_stores_keep_them():

@@ -24,10 +24,21 @@ _MOST_THREADS = 8  # each holds working arrays as long as a column
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """NumPy and Arrow let go of the interpreter while they work, so threads are enough."""
     threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
+
+    def tidily(item: T) -> R:
+        result = work(item)
+        pa.default_memory_pool().release_unused()  # each thread's own, or what Arrow has freed would be lost to NumPy
+        return result
+
+    pa.default_memory_pool().release_unused()
     with ThreadPoolExecutor(threads) as pool:
-        results = list(pool.map(work, items))
-    pa.default_memory_pool().release_unused()  # or what Arrow has freed would be lost to NumPy
-    return results
+        return list(pool.map(tidily, items))
+
+
+def release_memory() -> None:
+    """The C library keeps what NumPy has freed, and the engine, with its own allocator, could not use it."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def slices(count: int, size: int) -> Iterator[slice]:
@@ -95,10 +106,30 @@ def distinct(values: Array) -> Array:
     return result
 
 
+def with_order(values: Array) -> tuple[Array, Array]:
+    """The values in order, and the place that each came from. Equal ones keep their order.
+
+    A plain sort is several times faster than `argsort`, so a hash carries its place in its lowest bits.
+    """
+    if values.dtype != np.uint64:
+        order = np.argsort(values, kind="stable")
+        return values[order], order
+    low = np.uint64((1 << len(values).bit_length()) - 1)
+    carrying = values & ~low
+    carrying |= np.arange(len(values), dtype=np.uint64)
+    carrying.sort()
+    order = np.bitwise_and(carrying, low, out=carrying).view(np.int64)
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # some differ only in those bits; this sort is quick on the rest
+        turn = np.argsort(ordered, kind="stable")
+        return ordered[turn], order[turn]
+    return ordered, order
+
+
 def numbered(values: Array) -> tuple[Array, Array]:
     """The rank of each value among the distinct ones, and for each rank a place that has it."""
-    order = np.argsort(values)
-    starts = firsts(values[order])
+    ordered, order = with_order(values)
+    starts = firsts(ordered)
     ranks = np.empty(len(values), np.int32)
     ranks[order] = np.cumsum(starts, dtype=np.int32) - 1
     return ranks, order[starts]

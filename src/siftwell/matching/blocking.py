@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from siftwell.matching.arrays import Array, Text, counting, firsts, hashed, mixed, packed, run_lengths
+from siftwell.matching.arrays import Array, Text, counting, firsts, hashed, mixed, packed, run_lengths, with_order
 from siftwell.matching.model import Key, Model
 from siftwell.matching.records import Records, words_of
 
@@ -72,11 +72,10 @@ class Blocks:
     @classmethod
     def of(cls, keys: Array) -> Blocks:
         present = np.flatnonzero(keys)
-        order = present[np.argsort(keys[present])]
-        starts = firsts(keys[order])
-        shared = ~(starts & np.append(starts[1:], True))
-        order, starts = order[shared], starts[shared]
-        return cls(np.sort(np.cumsum(starts) << 32 | order) & 0xFFFF_FFFF, run_lengths(starts))
+        ordered, order = with_order(keys[present])
+        starts = firsts(ordered)
+        shared = np.flatnonzero(~(starts & np.append(starts[1:], True)))
+        return cls(present[order[shared]], run_lengths(starts[shared]))
 
     def only(self, chosen: Array) -> Blocks:
         return Blocks(self.members[np.repeat(chosen, self.sizes)], self.sizes[chosen])

@@ -50,7 +50,7 @@ class Staged:
         from pyarrow.parquet import ParquetFile as Reader
 
         with Reader(self.path) as file:
-            return file.read(columns)
+            return file.read(columns, use_threads=len(columns) > 1)
 
     def with_columns(self, context: Context, added: Mapping[str, pyarrow.Array]) -> Relation:
         """The input's columns keep all that is known of them, such as how their file spells dates."""
@@ -65,6 +65,9 @@ class Staged:
         import pyarrow
         from pyarrow import parquet
 
+        from siftwell.matching.arrays import release_memory
+
+        release_memory()
         own = [f"c{index}" for index in range(len(self.input.columns))]
         with parquet.ParquetFile(self.path) as file:
             fields = [(f"added{index}", column.type) for index, column in enumerate(added.values())]

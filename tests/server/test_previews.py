@@ -7,8 +7,11 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from siftwell import Dataset, View
-from siftwell.access import exposure
+from siftwell.access import exposure, roles, users
 from siftwell.catalog import database, spaces
+from siftwell.runs.preview import checkpoints, pages
+from siftwell.runs.preview.models import Table, Window
+from siftwell.steps.code.sql import Sql
 
 PEOPLE = "name,postcode,age,city\nAda,08748,36,Rome\nBo,1000,,Oslo\nCy,n/a,7,Rome\nDi,2000,120,\n"
 SOURCE = {"in": {"type": "source", "dataset": "people"}}
@@ -199,3 +202,24 @@ def test_a_hurried_page_says_that_it_has_not_seen_all_rows(ask, large):
     assert [(page["complete"], page["total"]) for page in pages] == [(False, 5), (True, 24_000)]
     assert pages[0]["rows"] == pages[1]["rows"]
     assert ask(port="in", limit=1, pace="hurried")["page"]["total"] == 4
+
+
+def test_a_slow_step_is_repeated_only_when_it_or_its_data_changes(ask, monkeypatch):
+    builds, build = [], Sql.build
+    monkeypatch.setattr(Sql, "build", lambda step, context: builds.append(step) or build(step, context))
+    monkeypatch.setattr(checkpoints, "SLOW_SECONDS", 0)
+    with database.reading() as db:
+        member = roles.member(db, users.named(db, "designer"), 1, "designer")
+
+    def shown(formula, least=10):
+        query = f"select name, age * 1.50 as x, [age] as l from people where age > {least} order by age desc"
+        slow = {"type": "sql", "inputs": {"people": "in"}, "query": query}
+        steps = SOURCE | {"slow": slow, "t": {"type": "transform", "input": "slow", "add": {"y": formula}}}
+        with member.confinement.in_force():
+            return pages.page(Table(document=json.dumps({"steps": steps}), port="t"), Window(), {}).rows
+
+    assert shown("x + 1") == [["Di", "180.00", "[120]", "181.00"], ["Ada", "54.00", "[36]", "55.00"]]
+    assert ([row[-1] for row in shown("upper(name)")], len(builds)) == (["DI", "ADA"], 1)
+    assert (len(shown("1", least=100)), len(builds)) == (1, 2)
+    Dataset("people").load(pyarrow.table({"name": ["Ed"], "postcode": ["1"], "age": [200], "city": ["Rome"]}))
+    assert (len(shown("1", least=100)), len(builds)) == (2, 3)

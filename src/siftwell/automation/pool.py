@@ -94,7 +94,7 @@ class Lane:
 
 
 QUICK = Lane(min(max(_CORES, 3), 8), warm=2, niceness=0, seconds=120)  # somebody is looking at a spinner
-SLOW = Lane(min(max(_CORES, 3), 8), warm=1, niceness=5, seconds=3600)  # loads, downloads and ad hoc SQL
+SLOW = Lane(min(max(_CORES, 3), 8), warm=2, niceness=5, seconds=3600)  # loads, downloads and ad hoc SQL
 RUNS = Lane(max(_CORES // 4, 2), warm=1, niceness=15, seconds=24 * 3600)
 _LANES = (QUICK, SLOW, RUNS)
 

@@ -22,7 +22,7 @@ from siftwell.sql.nodes import Node, Scan, ancestry
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
-from siftwell.steps.base import Action
+from siftwell.steps.base import Action, Step
 from siftwell.steps.context import Delivery, Matches, Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document
@@ -137,7 +137,7 @@ class Job:
                 try:
                     building = confinement.building(written, level.space, included=level.outer is not None)
                     with self.at(), building, self.timing(self.step):
-                        built = step.build(self)
+                        built = self._built(step)
                         level.relations.update({Port(level.step, port): rows for port, rows in built.items()})
                         self._prepare_returns()
                 except _Unbuilt:
@@ -153,6 +153,9 @@ class Job:
             yield
         finally:
             self.seconds[step] = self.seconds.get(step, 0) + time.perf_counter() - started
+
+    def _built(self, step: Step) -> Mapping[str, Relation]:
+        return step.build(self)
 
     def _is_asked_for(self) -> bool:
         return self._only is None or any(f"{name}/".startswith(f"{self.step}/") for name in self._only)

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
@@ -78,26 +79,33 @@ class Loan(BaseModel):
     columns: list[int | None]  # for each column, the one there
 
 
-class Entry(BaseModel):
+class Kept(BaseModel):
     sources: Sources
-    state: str | None
+    state: str | None  # theirs, from before the work, so that a change during it shows afterwards
+
+    def is_there(self) -> bool:
+        return True
+
+
+class Entry(Kept):
     frame: Page  # without rows
     file: str
-    loan: Loan | None = None
+    loan: Loan | None
 
-    @property
-    def rows(self) -> Path:
-        return folder() / self.file
+    def is_there(self) -> bool:
+        return (folder() / self.file).exists() and (not self.loan or renew(self.loan.file))
 
 
-def find(key: str) -> Entry | None:
+K = TypeVar("K", bound=Kept)
+
+
+def find(key: str, kind: type[K]) -> K | None:
     with suppress(FileNotFoundError):
         path = folder() / f"{key}.json"
         if time.time() - path.stat().st_mtime < KEPT_SECONDS:
-            entry = Entry.model_validate_json(path.read_bytes())
-            is_there = entry.rows.exists() and (not entry.loan or renew(entry.loan.file))
-            if is_there and entry.state and entry.state == entry.sources.state():
-                return entry
+            kept = kind.model_validate_json(path.read_bytes())
+            if kept.state and kept.is_there() and kept.state == kept.sources.state():
+                return kept
     return None
 
 
@@ -109,13 +117,16 @@ def renew(name: str) -> bool:
     return False
 
 
-def keep(key: str, rows: Path, frame: Page, sources: Sources, state: str | None, loan: Loan | None = None) -> Entry:
+def take(file: Path) -> str:
+    """Move a file here, and give its new name."""
+    return file.replace(folder() / f"{os.urandom(16).hex()}.parquet").name
+
+
+def keep(key: str, kept: K) -> K:
     tidy()
-    entry = Entry(sources=sources, state=state, frame=frame, file=f"{os.urandom(16).hex()}.parquet", loan=loan)
-    rows.replace(entry.rows)
-    rows.write_text(entry.model_dump_json(), encoding="utf-8")
-    rows.replace(folder() / f"{key}.json")
-    return entry
+    (aside := folder() / os.urandom(16).hex()).write_text(kept.model_dump_json(), encoding="utf-8")
+    aside.replace(folder() / f"{key}.json")
+    return kept
 
 
 @contextmanager

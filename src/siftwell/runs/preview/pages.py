@@ -26,7 +26,7 @@ from siftwell.runs.preview.models import (
     Trial,
     Window,
 )
-from siftwell.runs.preview.session import Given, Session, confined, opened, session, shown_port, upstream
+from siftwell.runs.preview.session import Given, Session, identity, opened, session, shown_port
 from siftwell.sql.binder import Binder
 from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Expr, any_of, equal, is_true, missing, negate
@@ -54,8 +54,9 @@ def page(table: Table, window: Window, given: Given) -> Page:
     """The first pages are computed by themselves, which is quick. Any other needs all the rows, which are then kept."""
     workflow = Workflow.of(opened(table), table.parameters)
     port = shown_port(workflow, table.port)
-    key = _key(workflow, table, port, given)
-    found: Page | cache.Entry | None = cache.find(key)
+    how = table.model_dump(include=set(Arrangement.model_fields))
+    key = cache.digest(identity(workflow, port.step, table, given), port, how)
+    found: Page | cache.Entry | None = cache.find(key, cache.Entry)
     if not found:
         with session(table, given, workflow) as look:
             is_early = window.offset + window.limit <= MOST_ROWS
@@ -63,7 +64,7 @@ def page(table: Table, window: Window, given: Given) -> Page:
                 found = look.at_port(port, partial(_first, look, table, port, window, key))
             else:
                 with cache.alone(key):
-                    found = cache.find(key) or look.at_port(port, partial(_keep, look, table, port, key))
+                    found = cache.find(key, cache.Entry) or look.at_port(port, partial(_keep, look, table, port, key))
     return found if isinstance(found, Page) else _filled(found.frame, window, _read(found, window), found.loan)
 
 
@@ -129,17 +130,6 @@ def _test(scope: Scope, filter: Filter) -> Expr:
     return found if filter.keep else negate(found)
 
 
-def _key(workflow: Workflow, table: Table, port: Port, given: Given) -> str:
-    """Of what the port depends on, so that a change elsewhere in the document leaves it valid."""
-    data, steps = workflow.document.data, upstream(workflow, port.step)
-    used = {name: settings for name, settings in data["steps"].items() if name in steps}
-    # A connected port can change its step: a source then rejects lines instead of stopping.
-    connected = sorted({one for ports in workflow.inputs.values() for one in ports if one.step in steps})
-    rest = {name: value for name, value in data.items() if name not in ("steps", "layout")}
-    asked = table.model_dump(include={"parameters", "name", *Arrangement.model_fields})
-    return cache.digest(used, [one for one in connected if one.name != "rows"], rest, port, asked, given, confined())
-
-
 def _framed(look: Session, port: Port, relation: Relation, lender: Lender | None) -> tuple[Page, Loan | None, Relation]:
     """A page without rows, and the rows as text: the columns, and after them the keys to drill down by."""
     source, keys = columns.group_behind(look, port, relation) or (None, {})
@@ -160,7 +150,7 @@ def _framed(look: Session, port: Port, relation: Relation, lender: Lender | None
 
 
 def _first(look: Session, table: Table, port: Port, window: Window, key: str, relation: Relation) -> Page | cache.Entry:
-    if look.has_asked:  # building it again for the next page would be slow
+    if look.job.is_slow:  # to build again for the next page
         return _keep(look, table, port, key, relation)
     return _computed(look, port, arranged(relation, table, look.knowledge), window)
 
@@ -178,8 +168,7 @@ def _computed(look: Session, port: Port, relation: Relation, window: Window) -> 
 
 
 def _keep(look: Session, table: Table, port: Port, key: str, relation: Relation) -> cache.Entry:
-    sources = look.sources()
-    state = sources.state()  # before the work, so that a change during it shows afterwards
+    read = look.job.read_so_far()
     relation = arranged(relation, table, look.knowledge)
     if lender := Lender.behind(look, relation):
         lender.get_ready(look)
@@ -187,11 +176,11 @@ def _keep(look: Session, table: Table, port: Port, key: str, relation: Relation)
     file = look.job.tools.scratch_file()
     written = Query(texts, ParquetFile(file, group_rows=_GROUP_ROWS))
     frame.total = look.compute(written, Query(columns.counting(look, relation)))[0].count
-    return cache.keep(key, file, frame, sources, state, loan)
+    return cache.keep(key, cache.Entry(**vars(read), frame=frame, file=cache.take(file), loan=loan))
 
 
 def _read(entry: cache.Entry, window: Window) -> list[tuple[str | None, ...]]:
-    with pyarrow.parquet.ParquetFile(entry.rows) as file:
+    with pyarrow.parquet.ParquetFile(cache.folder() / entry.file) as file:
         groups, start, skipped = [], 0, 0
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows

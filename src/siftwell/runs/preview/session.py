@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import os
+import time
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -17,11 +18,12 @@ from siftwell.datasets.reading import StoredColumn
 from siftwell.engines import Answer, PlanAgain
 from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
-from siftwell.errors import Place, SiftwellError, WorkflowError, quoted, raise_all
+from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, quoted, raise_all
 from siftwell.formats.reader import Tools
 from siftwell.runs.job import Job
 from siftwell.runs.limits import memory_bytes
-from siftwell.runs.preview.cache import Sources, folder
+from siftwell.runs.preview import checkpoints
+from siftwell.runs.preview.cache import Kept, Sources, digest, find, folder
 from siftwell.runs.preview.models import Draft, SettingPlace
 from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import file_errors
@@ -31,13 +33,14 @@ from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.tables import Input, ParquetFile
 from siftwell.sql.text.origin import Evidence
-from siftwell.steps.base import Action
+from siftwell.steps.base import Action, Step
 from siftwell.steps.context import Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document, Setting
 from siftwell.workflow.graph import Port, Workflow
 
 T = TypeVar("T")
+_QUICK_SECONDS = 0.3
 
 
 Given = Mapping[str, Stored | Path]  # a view or a Parquet file, in place of the source step of that name
@@ -80,7 +83,52 @@ def _lasting(key: Hashable, first: Callable[[], Any]) -> Any:
 
 @dataclass
 class _Job(Job):
+    identify: Callable[[str], str] = field(kw_only=True)  # a step, by all that it depends on
     sources: Sources = field(default_factory=Sources)
+    states: dict[str, str | None] = field(default_factory=dict)  # of the sources, when each set was first known
+    askers: set[str] = field(default_factory=set)  # the steps that need rows in order to be built
+
+    @property
+    def is_slow(self) -> bool:
+        return sum(self.seconds.get(step, 0) for step in self.askers) > _QUICK_SECONDS
+
+    def datasets(self) -> dict[tuple[str, ...], Callable[[], Any]]:
+        return {key[1:]: read for key, read in self.kept.items() if isinstance(key, tuple) and key[0] == "dataset"}
+
+    def read_so_far(self) -> Kept:
+        sources = self.sources.model_copy(update={"datasets": [*self.sources.datasets, *self.datasets()]}, deep=True)
+        key = repr([sorted(set(map(str, one))) for one in (sources.spaces, sources.datasets, sources.files)])
+        if key not in self.states:
+            self.states[key] = sources.state()
+        return Kept(sources=sources, state=self.states[key])
+
+    def ask(self, key: Hashable, *queries: Query) -> list[Answer]:
+        if self.compute:
+            self.read_so_far()
+            self.askers.add(self.step.partition("/")[0])
+        return super().ask(key, *queries)
+
+    def _built(self, step: Step) -> Mapping[str, Relation]:
+        if self._level.outer or not step.input_settings or isinstance(step, Action):
+            return step.build(self)
+        key, started = digest("checkpoint", self.identify(self.step)), time.perf_counter()
+        kept = find(key, checkpoints.Checkpoint)
+        if not kept or not kept.ports.keys() >= set(self.connected_ports()):
+            ports = step.build(self)
+            seconds = self.seconds.get(self.step, 0) + time.perf_counter() - started
+            is_slow = self.step in self.askers and seconds >= checkpoints.SLOW_SECONDS
+            if not (is_slow and self.compute and checkpoints.can_keep(ports)):
+                return ports
+            try:
+                kept = checkpoints.keep(key, ports, self.read_so_far(), self.compute, self.tools.scratch_file)
+            except DataError:  # it may be at a port that nobody looks at
+                return ports
+        self.askers.discard(self.step)
+        self.sources.files += kept.sources.files
+        self.sources.spaces += kept.sources.spaces
+        self.sources.datasets += kept.sources.datasets
+        self.sources.saved_workflows |= kept.sources.saved_workflows
+        return kept.relations()
 
     def _prepare_returns(self) -> None:
         pass
@@ -113,24 +161,17 @@ class Session:
     def __init__(self, job: _Job, engine: DuckDBEngine) -> None:
         self.job, self.workflow, self._engine = job, job.workflow, engine
         self.knowledge = job.knowledge
-        self.has_asked = False  # whether a step needed rows in order to be built
 
     @property
     def may_stop(self) -> bool:
         """Whether some value could stop the plan, or disprove it."""
         return isinstance(self.knowledge, _Knowledge) and self.knowledge.may_stop
 
-    def _datasets(self) -> dict[tuple[str, ...], Callable[[], Any]]:
-        return {key[1:]: read for key, read in self.job.kept.items() if isinstance(key, tuple) and key[0] == "dataset"}
-
-    def sources(self) -> Sources:
-        return self.job.sources.model_copy(update={"datasets": list(self._datasets())})
-
     def batches(self) -> dict[Input, object]:
         """For each table that is a batch, what decides its rows: its stored file and its dataset's schema."""
         return {
             ParquetFile(link): (contents.batches[number].stored_as, contents.dataset.schema)
-            for contents in (read() for read in self._datasets().values())
+            for contents in (read() for read in self.job.datasets().values())
             for number, link in contents.held.items()
         }
 
@@ -144,7 +185,6 @@ class Session:
         """As many of these steps as can be built, and the problems of all steps."""
 
         def ask(queries: Sequence[Query]) -> list[Answer]:
-            self.has_asked = True
             return self.compute(*queries)
 
         wanted = {".".join(port): port for port in ports}
@@ -194,7 +234,16 @@ def session(draft: Draft, given: Given, workflow: Workflow | None = None) -> Ite
         knowledge = _Knowledge(dt.datetime.now(dt.UTC).replace(tzinfo=None), engine.evaluate)
         tables = {step: _table(one, engine) for step, one in given.items()}
         key = Stored(str(workflow.document.path), "", space).key
-        job = _Job(workflow, knowledge, tools, tables, workflow_key=key, own_space=space, memory_bytes=memory)
+        job = _Job(
+            workflow,
+            knowledge,
+            tools,
+            tables,
+            workflow_key=key,
+            own_space=space,
+            memory_bytes=memory,
+            identify=lambda step: identity(workflow, step, draft, given),
+        )
         job.sources.spaces.append(space)
         opened_session = Session(job, engine)
         try:
@@ -208,6 +257,16 @@ def _table(given: Stored | Path, engine: DuckDBEngine) -> Stored | Relation:
     if isinstance(given, Stored):
         return given
     return Relation.stored(ParquetFile(given), dict(engine.describe(ParquetFile(given))), given.stat().st_size / 40)
+
+
+def identity(workflow: Workflow, step: str, draft: Draft, given: Given) -> str:
+    """A hash of what the step depends on, which a change elsewhere in the document leaves as it is."""
+    data, steps = workflow.document.data, upstream(workflow, step)
+    used = {name: settings for name, settings in data["steps"].items() if name in steps}
+    # A connected port can change its step: a source then rejects lines instead of stopping.
+    connected = {one for ports in workflow.inputs.values() for one in ports if one.step in steps and one.name != "rows"}
+    rest = {name: value for name, value in data.items() if name not in ("steps", "layout")}
+    return digest(step, used, sorted(connected), rest, draft.parameters, draft.name, given, confined())
 
 
 def shown_port(workflow: Workflow, reference: str) -> Port:

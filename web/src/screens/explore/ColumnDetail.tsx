@@ -26,7 +26,8 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
 
 function Summary({ figures, behind, onOpen }: Props) {
   const { min, max, min_length, max_length, mean, deviation, missing, rows, distinct } = figures;
-  const rounded = (value?: number | null) => value?.toLocaleString("en", { maximumSignificantDigits: 7 });
+  const rounded = (value?: number | null) =>
+    value?.toLocaleString("en", { maximumSignificantDigits: 7, useGrouping: false });
   const repeats = rows - missing > distinct;
   const lines: [string, string | number | null | undefined, (Test | false)?][] = [
     ["Missing", number(missing), missing > 0 && behind.value(null)],

@@ -17,8 +17,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 
-from siftwell.access import systems
-from siftwell.catalog import database, spaces
+import siftwell
 from siftwell.connections.kinds import defined
 
 HOST = "127.0.0.1"
@@ -27,10 +26,8 @@ _numbers = itertools.count()
 
 
 def define(name, kind, settings):
-    system = defined(kind, settings)
-    with database.writing() as db:
-        systems.create(db, spaces.get(db, None), name, "", kind, system)
-    return system
+    siftwell.System(name).create(kind, **settings)
+    return defined(kind, settings)
 
 
 def free_ports(count):
@@ -71,7 +68,13 @@ def s3_server(tmp_path_factory):
     listeners = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = dict(zip(listeners, free_ports(len(listeners)), strict=True))
     options = {"dir": folder, "ip": HOST, "ip.bind": HOST, "s3.config": folder / "keys.json", "s3.port.iceberg": 0}
-    options |= {"master.telemetry": "false", "master.peers": "none", "master.volumeSizeLimitMB": 64, **ports}
+    options |= {
+        "master.telemetry": "false",
+        "master.peers": "none",
+        "master.volumeSizeLimitMB": 64,
+        "volume.max": 100,
+        **ports,
+    }
     flags = [f"-{name}={value}" for name, value in options.items()]
     settings = {"bucket": "data", "endpoint": f"http://{HOST}:{ports['s3.port']}"}
     settings |= {"access_key_id": "test", "secret_access_key": SECRET}
@@ -80,7 +83,8 @@ def s3_server(tmp_path_factory):
         with defined("s3", settings).connected() as session:
             with suppress(session._client.exceptions.BucketAlreadyOwnedByYou):
                 session._client.create_bucket(Bucket="data")
-            session._client.put_object(Bucket="data", Key="ready", Body=b"x" * 100_000)
+            with session.staging(folder / "keys.json", "ready", "test") as publish:  # the first one takes 15 s
+                publish(True)
 
     with running("weed", "server", "-s3", *flags, cwd=folder) as once_ready:
         once_ready(create)
@@ -192,12 +196,12 @@ def hdfs_server(tmp_path_factory):
 
 
 class Store:
-    """The external system `files`, in a folder that no other test uses."""
+    """An external system, in a folder that no other test uses."""
 
-    def __init__(self, kind, settings):
+    def __init__(self, kind, settings, name="files"):
         self.kind = kind
         self.settings = settings | {"folder": f"{settings.get('folder', '')}/test {next(_numbers)}"}
-        self.system = define("files", kind, self.settings)
+        self.system = define(name, kind, self.settings)
 
     def put(self, path, content):
         (local := Path("to send")).write_bytes(content if isinstance(content, bytes) else content.encode())

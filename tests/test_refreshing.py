@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -61,9 +63,22 @@ def test_through_a_shared_view_which_tells_nothing_of_its_space(store):
     assert "confidential" not in str(failure.value) and "orders" not in str(failure.value)
 
 
+def test_a_table_is_refreshed_by_its_watermark(folder):
+    with closing(sqlite3.connect("crm.db", isolation_level=None)) as crm:
+        crm.executescript("CREATE TABLE orders (id INTEGER); INSERT INTO orders VALUES (1)")
+        siftwell.System("crm").create("sqlite", file=str(folder / "crm.db"))
+        orders = Dataset("orders").create(auto_refresh=True, auto_tag=False)
+        orders.set_source("crm", system="crm", query="SELECT id FROM orders WHERE '${x}' <> ''", watermark="id")
+        orders.refresh()
+        crm.execute("INSERT INTO orders VALUES (2)")
+    assert run(it=FRESH | {"batches": "latest"})[0] == [2]
+    assert not orders.refresh().outputs and orders.read()["id"].to_pylist() == [1, 2]
+
+
 def test_a_saved_system_is_never_joined_with_a_loads_own_settings(store):
     Path("local.csv").write_text("id\n5\n")
     store.put("local.csv", "id\n666\n")
+    Dataset("orders").refresh()
     Dataset("orders").load("local.csv")
     assert run(it=ORDERS)[0] == [5]
     with pytest.raises(siftwell.WorkflowError, match="`skip_rows` cannot be given"):

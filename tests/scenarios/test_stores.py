@@ -111,7 +111,7 @@ def test_failures_say_whether_a_retry_can_help_and_change_nothing(store):
     def failure(call):
         with pytest.raises(ExternalError) as caught:
             call()
-        assert SECRET not in str(caught.value) and wrong not in str(caught.value)
+        assert SECRET.rstrip("=") not in str(caught.value) and wrong not in str(caught.value)
         return caught.value
 
     wrong = "d3Jvbmcga2V5"
@@ -120,6 +120,9 @@ def test_failures_say_whether_a_retry_can_help_and_change_nothing(store):
         store.settings | {credential[store.kind]: wrong} | ({"private_key": None} if store.kind == "sftp" else {})
     )
     assert not failure(defined(store.kind, settings).test).retry
+    with socket.socket() as closed:
+        closed.bind((HOST, 0))
+        assert failure(defined(store.kind, store.through(closed.getsockname()[1])[0]).test).retry
     with socket.create_server((HOST, 0)) as silent:
         assert failure(defined(store.kind, store.through(silent.getsockname()[1])[0] | {"timeout": 1}).test).retry
 

@@ -116,6 +116,10 @@ class Dropzone:
 
 def every(space: str | None = None, dataset: str | None = None) -> list[Dropzone]:
     """Of all spaces, unless one or a dataset is named. Their folders are created if need be."""
+    return _zones(space, dataset, idle_too=True)
+
+
+def _zones(space: str | None, dataset: str | None, *, idle_too: bool) -> list[Dropzone]:
     of, source = tables.datasets.c, tables.sources.c
     columns = of.space_id, of.name.label("dataset"), of.folder, source.id, source.name, source.external_label
     query = select(*columns, source.settings).join_from(tables.sources, tables.datasets).order_by(source.id)
@@ -126,12 +130,15 @@ def every(space: str | None = None, dataset: str | None = None) -> list[Dropzone
         elif space is not None:
             query = query.where(of.space_id == spaces.get(db, space).id)
         rows = [row for row in db.execute(query) if not sources.is_external(row.settings)]
-    zones = []
+    zones, root = [], dropfolder.root()
     with file_errors():
         if rows:
-            (dropfolder.root() / ".loading").mkdir(mode=0o700, parents=True, exist_ok=True)
+            (root / dropfolder.LOADING).mkdir(mode=0o700, parents=True, exist_ok=True)
         for row in rows:
-            folder = DropFolder(dropfolder.root() / row.external_label, f"{row.folder}-{row.id}")
+            label, owner = row.external_label, f"{row.folder}-{row.id}"
+            if not idle_too and dropfolder.is_idle(str(root), label, owner):
+                continue
+            folder = DropFolder(root / label, owner)
             with suppress(OSError):  # one folder that cannot be used must not stop the others
                 folder.prepare()
                 zones.append(Dropzone(row.space_id, paths[row.space_id], row.dataset, row.name, folder))
@@ -140,7 +147,7 @@ def every(space: str | None = None, dataset: str | None = None) -> list[Dropzone
 
 def waiting(space: str | None = None, dataset: str | None = None) -> list[Dropzone]:
     """Those with a file to load. It is quick enough to be asked several times a second."""
-    return [zone for zone in every(space, dataset) if zone.is_waiting()]
+    return [zone for zone in _zones(space, dataset, idle_too=False) if zone.is_waiting()]
 
 
 def scan(space: str | None = None, dataset: str | None = None) -> list[Dropped]:

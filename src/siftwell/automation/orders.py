@@ -82,12 +82,19 @@ def _by_hand(user: User | None, time: dt.datetime, zone: str, parameters: Parame
 
 
 def start(
-    db: Connection, space: SpaceInfo, user: User | None, workflow: str, version: int | None, parameters: Parameters
+    db: Connection,
+    space: SpaceInfo,
+    user: User | None,
+    workflow: str,
+    version: int | None,
+    parameters: Parameters,
+    *,
+    refresh: bool = False,
 ) -> int:
     """Of the latest version, unless one is given. It waits for no other run."""
     plan, version_id = plans.of(db, space, workflow), plans.version_id(db, space, workflow, version)
     order = _by_hand(user, now(), usual_zone(db, plan), parameters)
-    return place(db, plan, replace(order, official=version_id == plan.published_id), version_id)
+    return place(db, plan, replace(order, refresh=refresh, official=version_id == plan.published_id), version_id)
 
 
 def repeat(db: Connection, space: SpaceInfo, user: User | None, run_id: int, *, published: bool = False) -> int:
@@ -103,6 +110,7 @@ def repeat(db: Connection, space: SpaceInfo, user: User | None, run_id: int, *, 
         started_by=f"{order.started_by}, repeating run {run_id}",
         intake=Intake(row.intake["taken"] | row.batches, row.intake["only"]),
         run_time=row.run_time,
+        refresh=row.refresh,
         official=row.official or published,
     )
     return place(db, plans.get(db, row.plan_id), order, None if published else row.workflow_id)

@@ -77,6 +77,7 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
         space=space,
         workflow_key=Stored(run.workflow, run.document, space).key,
         trace=True,
+        refresh=run.refresh,
         intake=reporter.intake,
         on_phase=reporter.enter,
         on_ready=reporter.keep,

@@ -21,12 +21,21 @@ from siftwell.home import home
 
 _CLOSED_SECONDS = 1  # some programs close a file between their writes
 _UNSEEN_SECONDS = 30  # if the system cannot tell whether a program is writing it
+LOADING, _FAILED, _MARKER = ".loading", "failed", ".source-"
 _REASON = ".reason.txt"
 _LONGEST_NAME = 200  # bytes, which leaves room for a number and `_REASON`
 
 
 def root() -> Path:
     return Path(os.environ.get("SIFTWELL_DROPZONES") or home() / "dropzones").absolute()
+
+
+def is_idle(folders: str, label: str, owner: str) -> bool:
+    """Whether a dropzone surely has nothing to do. It is asked of each, all day, so it makes no `Path`."""
+    with suppress(OSError):
+        inside = set(os.listdir(f"{folders}/{label}")) - {_FAILED}
+        return inside == {_MARKER + owner} and not os.access(f"{folders}/{LOADING}/{owner}", os.F_OK)
+    return False
 
 
 @dataclass(frozen=True)
@@ -64,15 +73,15 @@ class DropFolder:
     @property
     def _loading(self) -> Path:
         """Beside the folder, where a sender cannot put links."""
-        return self.path.parent / ".loading" / self.owner
+        return self.path.parent / LOADING / self.owner
 
     def prepare(self) -> None:
         """The folder follows its source to a new label. What a former holder of the label left is moved away."""
-        marker = f".source-{self.owner}"
+        marker = _MARKER + self.owner
         if (self.path / marker).exists():
             return
         with suppress(FileNotFoundError):  # another scan is doing the same
-            if any(other.name != marker for other in self.path.glob(".source-*")):
+            if any(other.name != marker for other in self.path.glob(f"{_MARKER}*")):
                 self.path.rename(self.path.with_name(f"{self.path.name}.former-{os.urandom(4).hex()}"))
             if (earlier := next(self.path.parent.glob(f"*/{marker}"), None)) and not self.path.exists():
                 earlier.parent.rename(self.path)
@@ -138,7 +147,7 @@ class DropFolder:
 
     @property
     def _failed(self) -> Path:
-        if (folder := self.path / "failed").is_symlink():  # senders can write here, and must not redirect it
+        if (folder := self.path / _FAILED).is_symlink():  # senders can write here, and must not redirect it
             folder.unlink()
         return folder
 

@@ -145,6 +145,8 @@ def _add(db: Connection, new: NewBatch, run: str) -> Outcome:
         sources.learn(db, dataset, source, {ids[name]: how for name, how in new.spellings.items() if name in ids})
         batch = batch.but(source=source.name)
     result.added = batch = batches.add(db, dataset, batch, Path(new.file))
+    if dataset.details.single_batch:
+        sources.forget_files(db, dataset, but=batch.source if new.moved else None)
     absent = [column.name for column in schema.columns if column.id not in ids.values() and not column.batch_time]
     dataset.log(db, "loaded", batch=batch.number, rows=batch.rows, file=batch.file, missing_optional=absent)
     if absent:

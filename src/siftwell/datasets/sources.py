@@ -109,6 +109,13 @@ def move(db: Connection, dataset: DatasetInfo, source: SourceInfo, moved: Move) 
     save(db, dataset, source.but(position=moved.end))
 
 
+def forget_files(db: Connection, dataset: DatasetInfo, *, but: str | None) -> None:
+    """The batch that had a source's files has been replaced, so they are news again."""
+    for source in every(db, dataset):
+        if source.name != but and "files" in source.position:
+            save(db, dataset, source.but(position=source.position | {"files": {}}))
+
+
 def remove(db: Connection, dataset: DatasetInfo, name: str) -> None:
     """Its batches stay."""
     row = names.get(db, sources, "source", name, sources.c.dataset_id == dataset.id)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
+from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import Field, SecretStr, model_validator
 
 from siftwell.connections.stores import parts
-from siftwell.connections.stores.base import FileStore, Item, Session, Url, in_utc
+from siftwell.connections.stores.base import FileStore, Item, Session, Url, first_cause, in_utc
 from siftwell.connections.system import installed
 from siftwell.errors import ExternalError
 
@@ -36,6 +38,10 @@ class AzureBlob(FileStore):
     def _one_credential(self) -> Self:
         if self.account_key and self.sas_token:
             raise ValueError("Give either `account_key` or `sas_token`")
+        try:
+            base64.b64decode(self.credentials().get("account_key", ""), validate=True)
+        except ValueError:
+            raise ValueError("`account_key` is not an access key, which is in Base64") from None
         return self
 
     @property
@@ -47,7 +53,8 @@ class AzureBlob(FileStore):
 
     def secrets(self) -> list[str]:
         fields = self.credentials().get("sas_token", "").lstrip("?").split("&")
-        return [*super().secrets(), *(field[4:] for field in fields if field.startswith("sig=") and field[4:])]
+        signatures = [unquote(field[4:]) for field in fields if field.startswith("sig=") and field[4:]]
+        return [*super().secrets(), *signatures, *map(quote, signatures), *map(quote_plus, signatures)]
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
@@ -83,7 +90,9 @@ class AzureBlob(FileStore):
             return self._by_status(status if (status := error.status_code or 0) >= 300 else 503, reason)  # or cut short
         if isinstance(error, exceptions.AzureError):
             passing = isinstance(error, exceptions.ServiceRequestError | exceptions.ServiceResponseError)
-            return self.failure(reason, retry=passing and "CERTIFICATE" not in reason)
+            return self.failure(
+                first_cause(error.inner_exception or error), retry=passing and "CERTIFICATE" not in reason
+            )
         return None
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import datetime as dt
 import itertools
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
+from urllib.parse import quote_plus
 
 from pydantic import Field
 
@@ -20,6 +22,7 @@ Url = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\s/@?#]+(/[^\s
 
 _MOST_BROWSED = 5000
 _LONGEST_PATH = 1000
+_CONTROL = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -123,14 +126,25 @@ class FileStore(System):
             if not one.name.startswith(".")
         ]
 
+    def secrets(self) -> list[str]:
+        """Also as an address spells them."""
+        return [spelled for secret in super().secrets() for spelled in (secret, quote_plus(secret))]
+
     def _by_status(self, status: int, reason: object) -> ExternalError:
         hint = "Check the credentials, and what they allow." if status in (401, 403) else None
         return self.failure(reason, retry=status in (408, 429) or (status >= 500 and status != 501), hint=hint)
 
 
+def first_cause(error: BaseException) -> object:
+    """Such as "Connection refused". What HTTP libraries wrap around that is long, and repeats the address."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return (isinstance(error, OSError) and error.strerror) or error
+
+
 def relative(path: str) -> str:
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    if ".." in path.replace("\\", "/").split("/") or not path.isprintable() or len(path) > _LONGEST_PATH:
+    if ".." in path.replace("\\", "/").split("/") or _CONTROL.search(path) or len(path) > _LONGEST_PATH:
         hint = f"A path has up to {_LONGEST_PATH:,} printable characters, and no `..`."
         raise WorkflowError(f"{quoted(path)} cannot be a path on an external system.", hint)
     return "/".join(parts)

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import SecretStr
 
-from siftwell.connections.stores.base import FileStore, Item, Session, Url, hidden_beside, in_utc
+from siftwell.connections.stores.base import FileStore, Item, Session, Url, first_cause, hidden_beside, in_utc
 from siftwell.connections.system import Text, installed
 from siftwell.errors import ExternalError
 
@@ -62,7 +62,7 @@ class Hdfs(FileStore):
         if isinstance(error, requests.Timeout):
             return self.failure(f"It did not answer within {self.timeout} s", retry=True)
         if isinstance(error, requests.RequestException):
-            return self.failure(error, retry=not isinstance(error, requests.exceptions.SSLError))
+            return self.failure(first_cause(error), retry=not isinstance(error, requests.exceptions.SSLError))
         return None
 
 

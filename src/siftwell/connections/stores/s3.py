@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -13,6 +15,16 @@ from siftwell.connections.stores import parts
 from siftwell.connections.stores.base import FileStore, Item, Session, Url, in_utc
 from siftwell.connections.system import Text, installed
 from siftwell.errors import ExternalError
+
+_making_a_client = threading.Lock()  # the library's session is not for several threads
+
+
+@cache
+def _library() -> Any:
+    """It holds no credentials, only the description of the service, which is slow to read."""
+    import boto3
+
+    return boto3.Session()
 
 
 class S3(FileStore):
@@ -49,7 +61,7 @@ class S3(FileStore):
     @contextmanager
     def _session(self) -> Iterator[Session]:
         with installed("s3"):
-            import boto3
+            library = _library()
             from botocore import UNSIGNED
             from botocore.config import Config
 
@@ -66,15 +78,16 @@ class S3(FileStore):
             s3={"addressing_style": "path" if self.endpoint else "auto"},
         )
         secrets = self.credentials()
-        client = boto3.Session().client(
-            "s3",
-            region_name=self.region,
-            endpoint_url=self.endpoint,
-            aws_access_key_id=self.access_key_id,
-            aws_secret_access_key=secrets.get("secret_access_key"),
-            aws_session_token=secrets.get("session_token"),
-            config=config,
-        )
+        with _making_a_client:
+            client = library.client(
+                "s3",
+                region_name=self.region,
+                endpoint_url=self.endpoint,
+                aws_access_key_id=self.access_key_id,
+                aws_secret_access_key=secrets.get("secret_access_key"),
+                aws_session_token=secrets.get("session_token"),
+                config=config,
+            )
         with closing(client):
             yield _Bucket(client, self.bucket)
 

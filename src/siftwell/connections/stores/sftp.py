@@ -20,7 +20,7 @@ from siftwell.errors import ExternalError
 
 logging.getLogger("paramiko").addHandler(logging.NullHandler())  # it would print what it also raises
 
-_MOST_REQUESTS = 64  # in flight, as OpenSSH's own client has
+_AHEAD_BYTES = 4 << 20  # asked for at once. Some servers stall if a whole file is.
 
 
 class Sftp(FileStore):
@@ -61,6 +61,7 @@ class Sftp(FileStore):
 
         key = self._own_key()
         connection = socket.create_connection((self.host, self.port), self.timeout)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with closing(connection), closing(paramiko.Transport(connection)) as transport:
             # Some parts of the greeting have no time limit of their own.
             limit = threading.Timer(self.timeout, transport.close)
@@ -148,7 +149,13 @@ class _Server(Session):
             return None
 
     def download(self, path: str, target: Path) -> None:
-        self._client.get(path, str(target), max_concurrent_prefetch_requests=_MOST_REQUESTS)
+        with self._client.open(path, "rb") as theirs, target.open("wb") as ours:
+            size = theirs.stat().st_size
+            for start in range(0, size, _AHEAD_BYTES):
+                spans = range(start, min(start + _AHEAD_BYTES, size), step := theirs.MAX_REQUEST_SIZE)
+                ours.writelines(theirs.readv([(offset, min(step, size - offset)) for offset in spans]))
+            if ours.tell() != size:
+                raise EOFError
 
     @contextmanager
     def staging(self, file: Path, path: str, token: str) -> Iterator[Callable[[bool], None]]:

@@ -75,6 +75,32 @@ class ParseSettings(_Sparse):
         return settings
 
 
+class Origin(_Sparse):
+    """What a source reads on an external system. The settings are those of the step `source`."""
+
+    system: Line
+    file: Line | None = None
+    topic: Line | None = None
+    messages: Literal["json", "text"] | None = None
+    on_bad_message: Literal["stop", "skip"] | None = None
+    on_gap: Literal["stop", "go_on"] | None = None
+    table: Line | None = None
+    query: str | None = Field(default=None, max_length=100_000)
+    watermark: Line | None = None
+    fields: list[Line] | None = None
+    primary_key: list[Line] | None = None
+    partition_key: list[Line] | None = None
+    defaults: dict[str, str | int | float | bool] | None = None
+    rules: dict[str, str] | None = None
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> "Origin | None":
+        return cls(**{name: saved[name] for name in cls.model_fields.keys() & saved}) if saved.get("system") else None
+
+    def for_step(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value}
+
+
 def saved_settings(dataset: Dataset, source: str | None) -> dict[str, Any]:
     """Those of this source, or of the default one, if there is such a source."""
     for one in dataset.sources() if dataset.exists() else []:

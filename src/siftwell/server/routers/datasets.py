@@ -19,7 +19,7 @@ from siftwell.datasets.store import DatasetInfo, Details
 from siftwell.errors import quoted
 from siftwell.server.dependencies import AsDesigner, Id
 from siftwell.server.models import Line, Model, Time
-from siftwell.server.routers._parsing import ParseSettings, saved_settings
+from siftwell.server.routers._parsing import Origin, ParseSettings, saved_settings
 
 router = APIRouter(prefix="/spaces/{space_id}/datasets", tags=["datasets"])
 
@@ -71,6 +71,11 @@ class DatasetSource(Model):
     external_label: str
     is_default: bool
     settings: ParseSettings
+    origin: Origin | None
+    """Null if its files are uploaded or dropped."""
+    refresh_seconds: int | None
+    refreshed_at: Time | None
+    refresh_error: str | None
 
 
 class DatasetInFull(DatasetInBrief):
@@ -112,6 +117,9 @@ class SourceEdit(Model):
     settings: ParseSettings
     is_default: bool = False
     external_label: Line | None = None
+    origin: Origin | None = None
+    refresh_seconds: Annotated[int, Field(ge=1)] | None = None
+    """The pause after which the server refreshes it by itself."""
 
 
 def _existing(name: str, member: AsDesigner) -> Dataset:
@@ -155,7 +163,9 @@ def get_dataset(dataset: Existing, member: AsDesigner) -> DatasetInFull:
         excluded=list(info.schema.excluded),
         batches=[DatasetBatch.model_validate(batch.but(file=_file_name(batch.file))) for batch in held],
         sources=[
-            DatasetSource.model_validate(one.but(settings=ParseSettings.of(one.settings, member)))
+            DatasetSource.model_validate(
+                one.but(settings=ParseSettings.of(one.settings, member), origin=Origin.of(one.settings))
+            )
             for one in dataset.sources()
         ],
     )
@@ -207,8 +217,10 @@ def delete_batch(dataset: Existing, number: Id) -> None:
 def save_source(dataset: Existing, member: AsDesigner, source: str, given: SourceEdit) -> None:
     saved = saved_settings(dataset, source)
     cleared = [*ParseSettings.model_fields, *(["password"] if stored_keys(saved) else [])]
-    settings = dict.fromkeys(cleared) | given.settings.for_step(member, saved)
-    dataset.set_source(source, default=given.is_default, external_label=given.external_label, **settings)
+    settings = dict.fromkeys([*cleared, *(Origin.model_fields if saved.get("system") else [])])
+    settings |= given.settings.for_step(member, saved) | (given.origin.for_step() if given.origin else {})
+    label, pause = given.external_label, given.refresh_seconds or 0
+    dataset.set_source(source, default=given.is_default, external_label=label, refresh_seconds=pause, **settings)
 
 
 @router.delete("/{name}/sources/{source}", status_code=204)

@@ -36,12 +36,16 @@ class NewRun(Model):
     version: IdField | None = None
     """The latest, if not given."""
     parameters: Parameters = Field(default_factory=dict)
+    refresh: bool = False
+    """Whether the steps that have `auto_refresh` may refresh their datasets first."""
 
 
 @router.post("", status_code=202)
 def start_run(member: AsDesigner, new: NewRun) -> Run:
     with database.writing() as db:
-        run_id = orders.start(db, member.space, member.user, new.workflow, new.version, new.parameters)
+        run_id = orders.start(
+            db, member.space, member.user, new.workflow, new.version, new.parameters, refresh=new.refresh
+        )
     return get_run(member, run_id)
 
 

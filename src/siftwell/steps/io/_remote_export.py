@@ -93,20 +93,20 @@ def publish(run: str, entries: Sequence[dict[str, Any]], resumed: bool) -> Itera
     """All are uploaded before the first is published."""
     with ExitStack() as uploads:
         ready = [uploads.enter_context(_uploaded(run, entry, resumed=resumed)) for entry in entries]
-        yield [entry["name"] for entry in entries]
-        for finish in ready:
+        yield [entry["name"] if finish else None for finish, entry in zip(ready, entries, strict=True)]
+        for finish in filter(None, ready):
             finish()
 
 
 @contextmanager
-def _uploaded(run: str, entry: dict[str, Any], *, resumed: bool) -> Iterator[Callable[[], None]]:
+def _uploaded(run: str, entry: dict[str, Any], *, resumed: bool) -> Iterator[Callable[[], None] | None]:
     store = revealed(entry["space"], entry["system"])
     if not isinstance(store, FileStore) or store.name_of(entry["path"]) != entry["name"]:
         raise SiftwellError(f"The system {quoted(entry['system'])} no longer leads to {entry['name']}.")
     path, token = store.whole(entry["path"]), hashlib.sha256(f"{run} {entry['name']}".encode()).hexdigest()[:16]
     with store.connected() as session:
         if resumed and ((now := session.item(path)) and now.version) != entry["replaces"]:
-            yield lambda: None  # it went out before, or somebody has written a newer one since
+            yield None  # it went out before, or somebody has written a newer one since
             return
         with session.staging(Path(entry["file"]), path, token) as publish_it:
 

@@ -6,12 +6,14 @@ import { Page } from "@/ui";
 import { Audit } from "./Audit";
 import { Groups } from "./Groups";
 import { Members } from "./Members";
+import { OData } from "./OData";
 import { Settings } from "./Settings";
 import { Spaces } from "./Spaces";
 import { Users } from "./Users";
 
 const TABS = [
   { value: "members", title: "Members", Panel: Members, ofSpace: true },
+  { value: "odata", title: "BI tools", Panel: OData, ofSpace: true },
   { value: "users", title: "Users", Panel: Users },
   { value: "groups", title: "Groups", Panel: Groups },
   { value: "spaces", title: "Spaces", Panel: Spaces },

@@ -6,6 +6,7 @@ import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { confirm, counted, EmptyState, List, Loaded, number, Page, RelativeTime, StatusBadge } from "@/ui";
 import { datasetPage, refreshDatasets, useDatasets } from "./shared";
+import { FromSystemButton } from "./sources/FromSystem";
 import { useFileLoading } from "./upload/useFileLoading";
 
 export function DatasetsPage() {
@@ -59,6 +60,7 @@ export function DatasetsPage() {
             value={search}
             onChange={(event) => setSearch(event.target.value)}
           />
+          <FromSystemButton />
           {loading.button("Load files")}
         </>
       }

@@ -4,6 +4,7 @@ import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { Errors, notify } from "@/ui";
+import { FeedHint } from "../admin/OData";
 import { type Dataset, datasetPage, refreshDatasets } from "./shared";
 
 export function Details({ dataset }: { dataset: Dataset }) {
@@ -56,6 +57,16 @@ export function Details({ dataset }: { dataset: Dataset }) {
         <Checkbox label="Each load replaces the one before" {...tick("single_batch")} />
         <Checkbox label="Workflows may delete the batches that they have read" {...tick("allow_batch_deletion")} />
         <Checkbox label="Tag new columns automatically" {...tick("auto_tag")} />
+        <Checkbox
+          label="Runs may refresh it from its default source"
+          description="If that is an external system, and the step and the run ask for it too."
+          {...tick("auto_refresh")}
+        />
+        <Checkbox
+          label="Publish it to Excel, Power BI and other OData clients"
+          description={<FeedHint dataset={dataset.name} />}
+          {...tick("odata")}
+        />
         <Errors error={save.error} />
         <Button type="submit" w="fit-content" loading={save.isPending}>
           Save

@@ -1,11 +1,14 @@
-import { Badge, Button, Checkbox, Group, NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { Badge, Button, Checkbox, Group, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { IconFileImport } from "@tabler/icons-react";
 import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { confirm, DialogForm, describe, EmptyState, List, openDialog, Section } from "@/ui";
-import { ParseFields } from "./ParseFields";
-import { type Dataset, refreshDatasets, sameName, useKeyNames } from "./shared";
+import { type Dataset, refreshDatasets, sameName } from "./shared";
+import { FailedFiles, useDropzones } from "./sources/FailedFiles";
+import { FileFields } from "./sources/FileFields";
+import { OriginFields } from "./sources/OriginFields";
+import { Reads, RefreshButton } from "./sources/Reads";
 
 type Source = Schemas["DatasetSource"];
 const SOURCE = "/api/spaces/{space_id}/datasets/{name}/sources/{source}";
@@ -21,59 +24,85 @@ export function Sources({ dataset }: { dataset: Dataset }) {
       action: "Delete source",
       onConfirm: () => client.DELETE(SOURCE, { params: { path: { ...path, source } } }).then(refreshDatasets),
     });
+  const zones = useDropzones(dataset);
   return (
-    <Section
-      description="Each source remembers how its files are read, such as those of one supplier."
-      actions={
-        <Button variant="default" onClick={() => edit()}>
-          New source
-        </Button>
-      }
-    >
-      <List
-        rows={dataset.sources}
-        name={({ name }) => name}
-        empty={
-          <EmptyState icon={IconFileImport} title="No sources">
-            The first file that is loaded makes one.
-          </EmptyState>
+    <Stack gap="lg">
+      <Section
+        description="A source remembers how its rows are read. It is on an external system, or has a folder to drop files in."
+        actions={
+          <Button variant="default" onClick={() => edit()}>
+            New source
+          </Button>
         }
-        columns={[
-          {
-            title: "Name",
-            cell: ({ name, is_default }) => (
-              <Group gap="xs">
-                <Text fw={500}>{name}</Text>
-                {is_default && <Badge>Default</Badge>}
-              </Group>
-            ),
-          },
-          { title: "Settings", cell: ({ settings }) => describe(settings) || "Everything is detected" },
-          { title: "External label", cell: ({ external_label }) => <Text c="dimmed">{external_label}</Text> },
-        ]}
-        actions={(source) => [
-          { label: "Edit", onClick: () => edit(source) },
-          { label: "Delete", danger: true, onClick: () => remove(source) },
-        ]}
-      />
-    </Section>
+      >
+        <List
+          rows={dataset.sources}
+          name={({ name }) => name}
+          empty={
+            <EmptyState icon={IconFileImport} title="No sources">
+              The first file that is loaded makes one.
+            </EmptyState>
+          }
+          columns={[
+            {
+              title: "Name",
+              cell: ({ name, is_default }) => (
+                <Group gap="xs">
+                  <Text fw={500}>{name}</Text>
+                  {is_default && <Badge>Default</Badge>}
+                </Group>
+              ),
+            },
+            {
+              title: "Reads",
+              width: "45%",
+              cell: (source) => <Reads source={source} zone={zones.find((zone) => zone.source === source.name)} />,
+            },
+            { title: "Settings", cell: ({ settings }) => describe(settings) || "Everything is detected" },
+            {
+              title: "",
+              width: 110,
+              align: "right",
+              cell: ({ name, origin }) => origin && <RefreshButton dataset={dataset.name} source={name} />,
+            },
+          ]}
+          actions={(source) => [
+            { label: "Edit", onClick: () => edit(source) },
+            { label: "Delete", danger: true, onClick: () => remove(source) },
+          ]}
+        />
+      </Section>
+      <FailedFiles dataset={dataset} zones={zones} />
+    </Stack>
   );
 }
 
 function SourceForm({ dataset, source }: { dataset: Dataset; source?: Source }) {
   const { path } = useSpace();
-  const keys = useKeyNames();
-  const form = useForm<Source>({
-    initialValues: source ?? { name: "", external_label: "", is_default: false, settings: {} },
+  const form = useForm<Omit<Source, "refreshed_at" | "refresh_error">>({
+    initialValues: source ?? {
+      name: "",
+      external_label: "",
+      is_default: false,
+      settings: {},
+      origin: null,
+      refresh_seconds: null,
+    },
   });
-  const { name, settings, is_default, external_label } = form.values;
+  const { name, settings, is_default, external_label, origin, refresh_seconds } = form.values;
   const save = async () => {
     if (!source && dataset.sources.some((other) => sameName(other.name, name))) {
       throw new Error("A source of this name exists already.");
     }
     await client.PUT(SOURCE, {
       params: { path: { ...path, name: dataset.name, source: name } },
-      body: { settings, is_default, external_label: external_label || null },
+      body: {
+        settings,
+        is_default,
+        external_label: external_label || null,
+        origin,
+        refresh_seconds: origin && refresh_seconds,
+      },
     });
     await refreshDatasets();
   };
@@ -81,16 +110,22 @@ function SourceForm({ dataset, source }: { dataset: Dataset; source?: Source }) 
     <DialogForm action="Save" onSubmit={save}>
       <SimpleGrid cols={2} verticalSpacing="xs">
         <TextInput label="Name" required disabled={Boolean(source)} data-autofocus {...form.getInputProps("name")} />
-        <TextInput label="External label" placeholder="Made from the name" {...form.getInputProps("external_label")} />
+        <TextInput
+          label="External label, which names its dropzone"
+          placeholder="Made from the name"
+          {...form.getInputProps("external_label")}
+        />
       </SimpleGrid>
-      <ParseFields settings={settings} onChange={(changed) => form.setFieldValue("settings", changed)} />
-      <NativeSelect
-        label="Encryption key"
-        description="It opens this source's files for whoever loads them, and is not shown to them."
-        data={[{ value: "", label: "None" }, ...new Set([...keys, ...(settings.key ? [settings.key] : [])])]}
-        value={settings.key ?? ""}
-        onChange={({ target }) => form.setFieldValue("settings", { ...settings, key: target.value || null })}
+      <OriginFields
+        origin={origin}
+        onChange={(changed) => form.setFieldValue("origin", changed)}
+        seconds={refresh_seconds}
+        onSeconds={(seconds) => form.setFieldValue("refresh_seconds", seconds)}
+        none="Uploads, and its dropzone"
       />
+      {(!origin || origin.file) && (
+        <FileFields settings={settings} onChange={(changed) => form.setFieldValue("settings", changed)} />
+      )}
       <Checkbox
         label="The default source"
         disabled={source?.is_default}

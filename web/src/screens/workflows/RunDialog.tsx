@@ -1,4 +1,4 @@
-import { Alert, Text, TextInput } from "@mantine/core";
+import { Alert, Checkbox, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { client, type Schemas } from "@/api/client";
 import { type Mapping, mappingOf, textOf } from "@/forms/values";
@@ -22,11 +22,15 @@ function RunDialog({ path, name, flow, tried = {}, problems, version, started }:
   const [values, setValues] = useState(
     () => new Map([...defaults].map(([one, value]) => [one, value === null ? (tried[one] ?? "") : textOf(value)])),
   );
+  const refreshable = [...mappingOf(flow.get("steps")).values()].some(
+    (step) => textOf(mappingOf(step).get("auto_refresh")) === "true",
+  );
+  const [refresh, setRefresh] = useState(refreshable);
 
   async function run() {
     // They go as text, which the server reads by the default's type, so that 1.10 and 04101 stay as they are.
     const given = [...values].filter(([one, text]) => text !== textOf(defaults.get(one)));
-    const body = { workflow: name, version: await version(), parameters: Object.fromEntries(given) };
+    const body = { workflow: name, version: await version(), parameters: Object.fromEntries(given), refresh };
     const { data } = await client.POST("/api/spaces/{space_id}/runs", { params: { path }, body });
     await started((data as Schemas["Run"]).id);
   }
@@ -50,6 +54,13 @@ function RunDialog({ path, name, flow, tried = {}, problems, version, started }:
       ))}
       {!values.size && (
         <Text>It runs on all the rows, and publishes its files and datasets once all are computed.</Text>
+      )}
+      {refreshable && (
+        <Checkbox
+          label="Refresh its datasets first"
+          checked={refresh}
+          onChange={({ target }) => setRefresh(target.checked)}
+        />
       )}
     </DialogForm>
   );

@@ -1,6 +1,7 @@
 """Review sets: values, layouts, checked edits, reruns and delivery."""
 
 import datetime as dt
+import random
 import shlex
 from decimal import Decimal
 
@@ -443,3 +444,55 @@ def test_the_commands(folder):
     review("forget invoices exception 1")
     assert "without a reason" in review("approve invoices 2", 2) and "either" in review("approve invoices", 2)
     assert "--yes" in review("drop invoices", 2) and "Deleted" in review("drop invoices --yes")
+
+
+def test_a_checked_edit_agrees_with_validate(folder):
+    checks = [
+        "amount between 1 and 100.5",
+        "amount * count > 100",
+        "amount >= count",
+        "round(amount, 1) = amount",
+        "count in (1, 2, 30)",
+        "year(day) = 2024 and day <= date '2024-06-15'",
+        "day < due",
+        "paid or amount < 50",
+        "matches(code, '^[0-9]{3}$')",
+        "try_number(left(code, 2)) > 5",
+        "code > '100'",
+        "code is not null or count is null",
+    ]
+    choices = {
+        "amount": ["0.5", "100.50", "100.51", "9", "-3.25", ""],
+        "count": ["1", "30", "-2", "10", ""],
+        "day": ["2024-01-31", "2024-12-01", "2023-05-05 10:00:00", ""],
+        "due": ["2024-01-31", "2024-02-01 08:30:00", ""],
+        "paid": ["true", "false", ""],
+        "code": ["007", "abc", "990", "12", ""],
+    }
+    chance = random.Random(1)
+    rules = [{"name": f"r{index}", "check": check} for index, check in enumerate(checks)]
+    before, after = ([{name: chance.choice(some) for name, some in choices.items()} for _ in range(25)] for _ in "ab")
+
+    def sent(rows, name):
+        lines = [",".join(["invoice", *choices]), *(",".join([f"K{at}", *row.values()]) for at, row in enumerate(rows))]
+        intake(folder, "\n".join(lines), rules, port="all", send={"review_set": name}, correct=False)
+        return ReviewSet(name)
+
+    edited, validated = sent(before, "edited"), sent(after, "validated")
+    found = [sorted(failed(edited.edit(at + 1, cells).rows[0])) for at, cells in enumerate(after)]
+    assert found == [sorted(failed(row)) for row in validated.rows()]
+    assert {rule for row in found for rule in row} == {rule["name"] for rule in rules}
+
+
+def test_rules_that_name_the_files_spelling_accept_corrections(folder):
+    rules = [
+        {"name": "dated", "check": "is_date(day, '%d/%m/%Y')"},
+        {"name": "positive", "check": "number(amount, ',') > 1"},
+    ]
+    text = "invoice;day;amount\nA;31/01/2024;1.000,5\nB;soon;0,5\n"
+    intake(folder, text, rules)
+    assert failed(INVOICES.edit(1, {"day": "13/02/2024", "amount": "2,5"}).rows[0]) == []
+    INVOICES.approve(1)
+    passing = intake(folder, text, rules).tables["checked.passing"].to_pydict()
+    assert passing["day"] == [dt.date(2024, 1, 31), dt.date(2024, 2, 13)]
+    assert passing["amount"] == [Decimal("1000.5"), Decimal("2.5")]

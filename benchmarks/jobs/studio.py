@@ -140,8 +140,6 @@ def _during_a_run(studio: _Studio) -> Iterator[Latency]:
 
 @contextmanager
 def _serving(bench: Bench) -> Iterator[_Studio]:
-    import httpx
-
     bench.make_data()
     shutil.rmtree(home := bench.folder / "studio-home", ignore_errors=True)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIFTWELL_")}
@@ -151,6 +149,15 @@ def _serving(bench: Bench) -> Iterator[_Studio]:
         some.write_bytes(b"".join(islice(lines, 1 + _PROFILED_ROWS)))
     for file in (customers, some):
         subprocess.run(siftwell("dataset", "load", file.stem, file), env=environment, check=True, capture_output=True)
+    with serving(environment, bench.seed) as studio:
+        yield studio
+
+
+@contextmanager
+def serving(environment: dict[str, str], seed: int) -> Iterator[_Studio]:
+    """A server whose catalog has no users yet, and its first administrator."""
+    import httpx
+
     serve = siftwell("serve", "--port", "0")
     with subprocess.Popen(serve, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -160,6 +167,6 @@ def _serving(bench: Bench) -> Iterator[_Studio]:
                 account = {"name": "admin", "password": os.urandom(12).hex(), "token": token}
                 client.post("/api/session/setup", json=account).raise_for_status()
                 time.sleep(5)  # the workers start while a person signs in
-                yield _Studio(client, bench.seed)
+                yield _Studio(client, seed)
         finally:
             server.terminate()

@@ -17,7 +17,7 @@ from siftwell.cli import dedupe, files, profiles, serve, workflows
 from siftwell.cli.groups import add_group
 from siftwell.startup import hide_pandas
 
-_ONE_RUN = ("run", "check", "convert", "profile", "dedupe", "duplicates", "dataset")
+_ONE_RUN = ("run", "check", "convert", "profile", "dedupe", "duplicates", "dataset", "review")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(workflows.commands)

@@ -10,7 +10,7 @@ from itertools import repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Text, func, literal_column, select, update
 
 from siftwell.catalog import database
 from siftwell.review import checking, memory, storage, tables, values
@@ -18,6 +18,8 @@ from siftwell.review.checking import Judge, Rulebook, Touched, flag
 from siftwell.review.layout import is_missing
 from siftwell.review.sets import SetInfo
 from siftwell.review.storage import JOINT, Cells, Row
+
+_ROWS_AT_ONCE = 50_000
 
 
 @dataclass
@@ -55,8 +57,10 @@ def arrive(
     """`passing` are keys of which the run saw no row fail."""
     book, outcome = checking.keep(db, info, arrivals.book), Arrived()
     problems = _problems(info, arrivals)
-    pairs = _pairs(db, info, arrivals)
-    known = pairs.keys() | _reviewed_before(db, info, arrivals, pairs)
+    known = _untouched(db, info, arrivals, book)
+    pairs = _pairs(db, info, arrivals, known)
+    known |= pairs.keys()
+    known |= _reviewed_before(db, info, arrivals, known)
     change = storage.begin_change(db, info, by, "source")
     _refresh(db, info, change, book, pairs, arrivals, problems, judge, outcome)
     outcome.superseded = _supersede(db, info, change, set(passing) - set(arrivals.key_list))
@@ -87,9 +91,26 @@ def with_flags(problems: values.Texts, flags: Mapping[str, values.Texts]) -> val
     return problems
 
 
-def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals) -> dict[int, tuple[Row, Cells]]:
+def _untouched(db: Connection, info: SetInfo, arrivals: Arrivals, book: int) -> set[int]:
+    """The places of the rows that are in the set just as they arrive. In bulk, since that is most of a rerun."""
+    if not info.counts:
+        return set()
+    rows, compared = storage.table_of(info).c, arrivals.book.compared
+    cells = literal_column(f" || '{JOINT}' || ".join(f"coalesce(c{id}, '')" for id in compared), Text)
+    settled = rows.status.in_(["approved", "committed"])
+    judged_alike = (rows.rulebook == book) & ~func.coalesce(storage.has_item(rows.problems, flag("passes")), False)
+    query = select(cells).where(rows.sent.is_(None), settled | judged_alike)
+    alone = [key for key, count in Counter(arrivals.key_list).items() if count == 1]
+    stored = [text for some in storage.chunks(alone) for text in db.scalars(query.where(rows.key.in_(some))).all()]
+    given = pc.binary_join_element_wise(*(pc.fill_null(arrivals.cells[id], "") for id in compared), JOINT)
+    unmistakable = pc.equal(pc.count_substring(given, JOINT), len(compared) - 1)
+    same = pc.and_(unmistakable, pc.is_in(given, values.texts_of(stored)))
+    return set(values.places(same))
+
+
+def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -> dict[int, tuple[Row, Cells]]:
     """By its place, the row of the set that an arriving one is, and the cells that have arrived."""
-    keys = set(arrivals.key_list) if info.counts else set()
+    keys = {key for place, key in enumerate(arrivals.key_list) if place not in known} if info.counts else set()
     stored = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
     key_columns, compared = info.definition.key_columns, arrivals.book.compared
     by_key, by_cells = defaultdict(list), defaultdict(list)
@@ -100,7 +121,7 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals) -> dict[int, tuple
             by_cells[tuple(map(cells.__getitem__, compared))].append(row)
     for alike in by_cells.values():
         alike.reverse()
-    waiting = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in by_key])
+    waiting = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in keys and key in by_key])
     pairs: dict[int, tuple[Row, Cells]] = {}
     taken: set[int] = set()
 
@@ -133,7 +154,7 @@ def _changes(row: Row, cells: Cells, compared: Iterable[int]) -> list[int]:
     return [id for id in compared if cells[id] != row.cells[id] and cells[id] != row.sent.get(id, row.cells[id])]
 
 
-def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: Mapping[int, object]) -> set[int]:
+def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: set[int]) -> set[int]:
     """The places of the rows that were delivered and then purged."""
     purged = tables.purged.c
     query = select(purged.id, purged.key, purged.new_key, purged.sent, purged.approved).filter_by(set_id=info.id)
@@ -231,19 +252,22 @@ def _copies(arrivals: Arrivals, places: Sequence[int]) -> list[int | None]:
 def _add(
     db: Connection, info: SetInfo, load: int, book: int, arrivals: Arrivals, problems: values.Texts, places: list[int]
 ) -> None:
-    taken, count, first = pa.array(places, pa.int64()), len(places), info.rows_made + 1
-    problems = problems.take(taken)
+    count, copies = len(places), _copies(arrivals, places)
     same = {"version": load, "status": "new", "deleted": False, "load": load, "rulebook": book}
-    columns: dict[str, Iterable[object]] = {
-        "id": range(first, first + count),
-        **{name: repeat(value) for name, value in same.items()},
-        "key": arrivals.keys.take(taken).to_pylist(),
-        "copy": _copies(arrivals, places),
-        "problems": problems.to_pylist(),
-    }
-    for id, texts in arrivals.cells.items():
-        columns |= storage.cell_columns(info.definition.by_id[id], texts.take(taken))
-    storage.insert_many(db, storage.table_of(info), columns)
+    for start in range(0, count, _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        taken = pa.array(places[some], pa.int64())
+        columns: dict[str, Iterable[object]] = {
+            "id": range(info.rows_made + 1, info.rows_made + 1 + count)[some],
+            **{name: repeat(value) for name, value in same.items()},
+            "key": arrivals.keys.take(taken).to_pylist(),
+            "copy": copies[some],
+            "problems": problems.take(taken).to_pylist(),
+        }
+        for id, texts in arrivals.cells.items():
+            columns |= storage.cell_columns(info.definition.by_id[id], texts.take(taken))
+        storage.insert_many(db, storage.table_of(info), columns)
+    problems = problems.take(pa.array(places, pa.int64()))
     kinds: dict[storage.Kind, int] = {
         ("new", False, False): problems.null_count,
         ("new", False, True): count - problems.null_count,

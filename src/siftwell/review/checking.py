@@ -31,6 +31,7 @@ class Input(Model):
     column: int = 0
     kind: Literal["typed", "declared", "loaded", "computed"]
     conventions: dict[str, Any] | None = None
+    words: bool = False  # as a whole it is text, so `<` takes no single value in it for a number
 
 
 class Check(Model):

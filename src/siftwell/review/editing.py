@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import pyarrow.compute as pc
 from sqlalchemy import Connection, select
 
 from siftwell.access.refusals import Conflict, Forbidden, NotFound
@@ -135,8 +134,8 @@ def _admitted(info: SetInfo, given: Mapping[ReviewColumn, Mapping[int, object]],
         texts = values.typed_in(column, list(cells.values()))
         if column.lookup and any(texts):
             outside = judge.call(partial(lookups.outside, info.space.path, column, values.texts_of(texts)))
-            for index in pc.indices_nonzero(outside):
-                value, dataset = quoted(texts[index.as_py()]), quoted(column.lookup.dataset)
+            for index in values.places(outside):
+                value, dataset = quoted(texts[index]), quoted(column.lookup.dataset)
                 raise WorkflowError(f"{value} in column {quoted(column.name)} is not in the lookup {dataset}.")
         for row, text in zip(cells, texts, strict=True):
             wanted[row][column.id] = text
@@ -164,7 +163,7 @@ def _flag_restored(info: SetInfo, touched: Sequence[Touched], judge: Judge) -> N
         if column.lookup:
             found[flag("lookup", id)] = judge.call(partial(lookups.outside, info.space.path, column, texts))
         for problem, marks in found.items():
-            for index in pc.indices_nonzero(marks).to_pylist():
+            for index in values.places(marks):
                 rows[index].problems.append(problem)
 
 

@@ -197,6 +197,10 @@ def _purge_some(seen: SetInfo, now: dt.datetime | None) -> int:
         in_history = select(tables.history.c.id).where(tables.history.c.change == changes.c.id).exists()
         unused = changes.c.id.not_in(select(table.c.load).distinct())
         db.execute(delete(changes).where(changes.c.set_id == info.id, ~in_history, unused))
+        books = tables.rulebooks
+        db.execute(
+            delete(books).where(books.c.set_id == info.id, books.c.id.not_in(select(table.c.rulebook).distinct()))
+        )
         info.log(db, "purged", rows=len(rows))
     return len(rows)
 

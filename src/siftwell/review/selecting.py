@@ -18,6 +18,7 @@ from siftwell.review.storage import Status
 MOST_IDS = 10_000
 Test = Literal["contains", "equals", "differs", "less", "at_most", "more", "at_least", "empty", "filled", "misfit"]
 _COMPARISONS = {"less": operator.lt, "at_most": operator.le, "more": operator.gt, "at_least": operator.ge}
+_FEW = 20_000
 _DAY = 86_400_000_000
 
 
@@ -61,9 +62,11 @@ def matching(db: Connection, info: SetInfo, filter: ReviewFilter) -> list[Column
     table, shown = storage.table_of(info), info.definition.shown
     rows, tests = table.c, list[ColumnElement[bool]]()
     if filter.statuses is not None:
-        present = {status for status, _, _ in info.counts}
-        if not present <= set(filter.statuses):  # a test that all rows pass would only mislead the database
-            tests.append(rows.status.in_(sorted(present.intersection(filter.statuses))))
+        # The index of statuses is for a few rows. SQLite would take it for many too, and then have to sort them.
+        if count(db, info, ReviewFilter(statuses=filter.statuses)) <= _FEW:
+            tests.append(rows.status.in_(filter.statuses))
+        elif others := {status for status, _, _ in info.counts} - set(filter.statuses):
+            tests.append(rows.status.not_in(sorted(others)))
     if filter.ids is not None:
         tests.append(rows.id.in_(filter.ids))
     if filter.deleted is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
@@ -115,16 +115,19 @@ def shown(db: Connection, info: SetInfo, rows: Sequence[Row]) -> list[ReviewRow]
 def page(db: Connection, info: SetInfo, query: ReviewQuery) -> ReviewPage:
     """Missing values and those of the wrong type come last in either direction."""
     table = storage.table_of(info)
-    order = [table.c.id.desc() if query.descending and not query.sort else table.c.id.asc()]
+    total = selecting.count(db, info, query.where) if query.where.is_counted else None
+    matching = select(table.c.id).where(*selecting.matching(db, info, query.where))
+    offset, limit = query.offset, query.limit
+    if total is not None:
+        limit = max(min(limit, total - offset), 0)  # so that the last match ends the scan
+    from_end = total is not None and not query.sort and 2 * offset > total
     if query.sort:
         rank = storage.rank_of(table, column_among(info.definition.shown, query.sort))
-        order.insert(0, (rank.desc() if query.descending else rank.asc()).nulls_last())
-    total = selecting.count(db, info, query.where) if query.where.is_counted else None
-    ids: Sequence[int] = []
-    if total is None or query.offset < total:
-        matching = select(table.c.id).where(*selecting.matching(db, info, query.where))
-        limit = query.limit if total is None else min(query.limit, total - query.offset)  # the last match ends the scan
-        ids = db.scalars(matching.order_by(*order).offset(query.offset).limit(limit)).all()
+        matching = matching.order_by((rank.desc() if query.descending else rank.asc()).nulls_last(), table.c.id)
+    else:
+        matching = matching.order_by(table.c.id.desc() if query.descending != from_end else table.c.id)
+    skipped = max(total - offset - limit, 0) if total is not None and from_end else offset
+    ids = db.scalars(matching.offset(skipped).limit(limit)).all()[:: -1 if from_end else 1]
     if total is None and len(ids) < query.limit and (ids or not query.offset):
         total = query.offset + len(ids)
     rows = {row.id: row for row in storage.fetch_among(db, info, "id", ids)}
@@ -140,15 +143,15 @@ def counts_of(rows: Mapping[storage.Kind, int]) -> ReviewCounts:
 
 def batches(db: Connection, info: SetInfo) -> list[ReviewBatch]:
     table, column = storage.table_of(info), selecting.batch_column(info)
-    kinds = storage.text_of(table, column), table.c.status, table.c.deleted
-    found: dict[str, Counter[storage.Kind]] = defaultdict(Counter)
-    for name, status, deleted, count in db.execute(select(*kinds, func.count()).group_by(*kinds)):
-        found[name or ""][status, deleted, False] = count
+    name, kinds = storage.text_of(table, column), {status for status, _, _ in info.counts}
+    tests = {**{status: table.c.status == status for status in sorted(kinds)}, "deleted": table.c.deleted}
+    counted = select(name, *(func.count().filter(test) for test in tests.values())).group_by(name)
+    found = {text or "": dict(zip(tests, counts, strict=True)) for text, *counts in db.execute(counted)}
 
     def batch(name: str) -> ReviewBatch:
-        first, *others = {status for status, _, _ in found[name]}
+        first, *others = (status for status in storage.STATUSES if found[name].get(status))
         status: BatchStatus = "in_progress" if others or first == "edited" else first
-        return ReviewBatch(name=name, status=status, counts=counts_of(found[name]))
+        return ReviewBatch(name=name, status=status, counts=ReviewCounts(**found[name]))
 
     return list(map(batch, sorted(found, key=lambda name: (len(name) * (column.type == "integer"), name))))
 
@@ -156,8 +159,13 @@ def batches(db: Connection, info: SetInfo) -> list[ReviewBatch]:
 def batch_count(db: Connection, info: SetInfo) -> int | None:
     if info.disabled or not info.definition.batch_by:
         return None
-    names = select(storage.text_of(storage.table_of(info), selecting.batch_column(info))).distinct()
-    return db.scalar(select(func.count()).select_from(names.subquery()))
+    name = storage.text_of(storage.table_of(info), selecting.batch_column(info))
+    # From one name to the next in the index, which neither database would think of.
+    names = select(func.min(name).label("name")).cte(recursive=True)
+    following = select(func.min(name)).where(name > names.c.name).scalar_subquery()
+    names = names.union_all(select(following).where(names.c.name.is_not(None)))
+    named, unnamed = db.execute(select(func.count(names.c.name), select(name).where(name.is_(None)).exists())).one()
+    return int(named + unnamed)
 
 
 def rules(db: Connection, info: SetInfo) -> list[str]:

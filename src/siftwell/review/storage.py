@@ -137,6 +137,10 @@ def create(db: Connection, info: SetInfo) -> None:
     _index(db, info, "key", "key", hashed=True)
     _index(db, info, "new_key", "new_key", hashed=True, where="new_key IS NOT NULL")
     _index(db, info, "status", "status, id")
+    # Far pages are reached by counting through these, which are a tenth of the table's size.
+    _index(db, info, "order", "id, status, deleted")
+    _index(db, info, "faulty", "id, status, deleted", where="problems IS NOT NULL")
+    _index(db, info, "changed", "id", where="sent IS NOT NULL")
     _index_batches(db, info)
 
 
@@ -153,7 +157,7 @@ def _index(db: Connection, info: SetInfo, name: str, columns: str, *, hashed: bo
 
 def _index_batches(db: Connection, info: SetInfo) -> None:
     if batch_by := info.definition.batch_by:
-        _index(db, info, "batch", f"c{info.definition.column(batch_by).id}, status, deleted")
+        _index(db, info, "batch", f"c{info.definition.column(batch_by).id}, id, status, deleted")
 
 
 def index_cells(db: Connection, info: SetInfo, column: int) -> None:

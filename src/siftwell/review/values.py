@@ -72,6 +72,12 @@ def misfits(type: ColumnType, texts: Texts) -> Texts:
     return pc.and_(pc.is_valid(texts), pc.is_null(ranks(type, texts)))
 
 
+def places(marks: Texts) -> list[int]:
+    """Where these are true."""
+    found: list[int] = pc.indices_nonzero(marks).to_pylist() if len(marks) else []
+    return found
+
+
 def count_fitting(type: ColumnType, texts: Texts) -> int:
     return int(len(texts) - ranks(type, texts).null_count)
 
@@ -83,8 +89,8 @@ def rank_of(column: ReviewColumn, text: str) -> Any:
 def typed_in(column: ReviewColumn, given: Sequence[object]) -> list[str | None]:
     """What people type or paste, plainly spelled. A value of another type is refused."""
     plain = {text: _plainly(column, text) for text in dict.fromkeys(map(_text, given))}
-    for index in pc.indices_nonzero(misfits(column.type, texts_of(list(plain.values())))):
-        text = list(plain)[index.as_py()]
+    for index in places(misfits(column.type, texts_of(list(plain.values())))):
+        text = list(plain)[index]
         raise WorkflowError(f"{quoted(text)} in column {quoted(column.name)} is not {EXPECTED[column.type]}.")
     return [plain[_text(value)] for value in given]
 

@@ -39,6 +39,7 @@ class Value(Expr):
     label: str = "the value"  # how messages speak of it
     conventions: Conventions | None = None  # of the file that computed text was made from
     tags: tuple[str, ...] = ()  # what a dataset says that its column holds
+    respelled: bool = False  # some values have been made plain, so its file's format no longer describes them all
 
     @property
     def refs(self) -> frozenset[Ref]:

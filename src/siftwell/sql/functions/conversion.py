@@ -9,8 +9,8 @@ from siftwell.sql.functions.catalogue import Anything, FixedText, function
 from siftwell.sql.functions.logic import first_that_holds
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.text.spellings import Conventions, format_pattern
-from siftwell.sql.types import BOOLEAN, DATE, DATETIME, FLOAT, INTEGER, TEXT, TIME
+from siftwell.sql.text.spellings import PLAIN_NUMBER, Conventions, format_pattern, padded, plain_pattern
+from siftwell.sql.types import BOOLEAN, DATE, DATETIME, FLOAT, INTEGER, TEXT, TIME, Family
 
 _LIKE_A_DATE = r" *(?:[0-9]+[-/. ]|[A-Za-z]{3,9} [0-9]).*"
 
@@ -20,7 +20,16 @@ def _moment(scope: Scope, value: Value, format: str | None) -> Value:
         return as_family(scope, value, "date")
     format_pattern(format)
     text = value if value.type == TEXT else as_type(scope, value, TEXT)
-    return as_family(scope, text, "date", Conventions(date_format=format, only_date_format=True))
+    return _as_spelled(scope, text, "date", Conventions(date_format=format, only_date_format=True))
+
+
+def _as_spelled(scope: Scope, value: Value, family: Family, conventions: Conventions) -> Value:
+    if not (value.respelled and value.type == TEXT):
+        return as_family(scope, value, family, conventions)
+    value = scope.once(value)
+    is_plain = op("fits", value, padded(PLAIN_NUMBER if family == "number" else plain_pattern("datetime")))
+    plainly = (lambda: is_plain, partial(as_family, scope, value, family, Conventions(decimal_comma=False)))
+    return first_that_holds(scope, [plainly], partial(as_family, scope, value, family, conventions))
 
 
 def _converts(scope: Scope, value: Value, converted: Value) -> Value:
@@ -38,7 +47,9 @@ def number(scope: Scope, value: Anything, decimal_mark: FixedText | None = None)
     """The value as an integer, decimal or float, as its column needs. The mark is `'.'` or `','`."""
     if decimal_mark not in (None, ".", ","):
         raise WorkflowError("The decimal mark is '.' or ','.")
-    return as_family(scope, value, "number", Conventions(decimal_mark == ",") if decimal_mark else None)
+    if decimal_mark is None:
+        return as_family(scope, value, "number")
+    return _as_spelled(scope, value, "number", Conventions(decimal_mark == ","))
 
 
 @function

@@ -101,7 +101,7 @@ def stored_rows(
         elif type:
             evidence = cache(partial(_evidence, type, texts))
             origin = Origin(lambda: rows.node, columns[name].ref, evidence, Conventions(decimal_comma=False))
-            columns[name] = replace(columns[name], role=Role.PLAIN, origin=origin)
+            columns[name] = replace(columns[name], role=Role.PLAIN, origin=origin, respelled=True)
     return replace(rows, columns=columns)
 
 

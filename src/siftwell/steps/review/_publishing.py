@@ -15,7 +15,7 @@ from sqlalchemy import Connection, insert, select
 from siftwell.catalog import database, names
 from siftwell.catalog.tables import publications
 from siftwell.errors import DataError, SiftwellError, counted, quoted
-from siftwell.review import arriving, issues, lifecycle, lookups, sets
+from siftwell.review import arriving, issues, lifecycle, lookups, sets, values
 from siftwell.review.checking import Judge, Rulebook, flag
 from siftwell.review.layout import KEY_JOINT
 from siftwell.review.sets import Actor, SetInfo
@@ -56,8 +56,8 @@ def _table(entry: Entry, name: str) -> pa.Table:
         return table
     table = table.cast(pa.schema([(column, pa.string()) for column in table.column_names]))
     for heading, texts in zip(["key", "failed_rules", *entry["types"]], table.columns, strict=False):
-        for place in pc.indices_nonzero(pc.match_substring(texts, "\0").combine_chunks()):
-            key = quoted(table["key"][place.as_py()].as_py().replace(KEY_JOINT, ", "))
+        for place in values.places(pc.match_substring(texts, "\0")):
+            key = quoted(table["key"][place].as_py().replace(KEY_JOINT, ", "))
             problem = f"The row with the key {key} has a NUL character in {quoted(heading)}, which no catalog can keep."
             raise DataError(problem, "Take it out in an earlier step.")
     return table

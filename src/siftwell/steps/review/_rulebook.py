@@ -5,7 +5,8 @@ from __future__ import annotations
 import datetime as dt
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, cast
@@ -28,6 +29,7 @@ from siftwell.sql.nodes import Project, Series, Window, ancestry
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value
 from siftwell.sql.scope import Scope
+from siftwell.sql.text.origin import Evidence, Origin
 from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import BOOLEAN, MISSING
 from siftwell.steps.base import Settings
@@ -39,7 +41,9 @@ from siftwell.steps.review._cells import FAMILIES, stored_rows
 _SCALARS: dict[str, Any] = {"Decimal": Decimal}
 _SCALARS |= {kind.__name__: kind.fromisoformat for kind in (dt.datetime, dt.date, dt.time)}
 _NOWHERE = Place("the review set")
-_spare: list[DuckDBEngine] = []
+# Opening an engine would be half the time of a checked edit. It keeps all its answers, so it is replaced now and then.
+_ROWS_FOR_ONE_ENGINE = 300
+_idle: list[tuple[DuckDBEngine, int]] = []
 
 
 class _Unplaced:
@@ -100,7 +104,9 @@ def _check(name: str, rule: Rule | RuleSetUse, columns: Mapping[str, Value], con
     test = own.check.text if own.check else f"is_unique({', '.join(own.unique)})"
     unique = scope.columns_behind(scope.repeats[0]) if len(scope.repeats) == 1 and scope.repeats[0] else ()
     settings = _written(rule) if unique or not scope.repeats else None
-    return Check(name=name, message=own.description or test, columns=read, unique=unique, settings=settings)
+    return Check(
+        name=name, message=own.description or f"This must hold: {test}", columns=read, unique=unique, settings=settings
+    )
 
 
 def _written(rule: Rule | RuleSetUse) -> str:
@@ -163,16 +169,17 @@ def failures(
     """For each check, which of the rows fail it. A value that stops the rule fails it."""
     if not rows:
         return [[] for _ in checks]
-    # Opening the engine is half the time of a checked edit, so the next one opens while nobody waits.
     try:
-        engine = _spare.pop()
+        engine, judged = _idle.pop()
     except IndexError:
-        engine = DuckDBEngine()
-    try:
-        with closing(engine):
-            return list(_failures(engine, book, checks, types, rows))
-    finally:
-        _spare.append(DuckDBEngine())
+        engine, judged = DuckDBEngine(), 0
+    found = list(_failures(engine, book, checks, types, rows))
+    if (judged := judged + len(rows)) < _ROWS_FOR_ONE_ENGINE:
+        _idle.append((engine, judged))
+    else:
+        engine.close()
+        _idle.append((DuckDBEngine(), 0))
+    return found
 
 
 def _failures(
@@ -191,7 +198,7 @@ def _failures(
                 conventions = {one.name: Conventions(**one.conventions) for one in inputs if one.conventions}
                 scope = Scope(stored_rows(cells, conventions), knowledge)
                 unread = {one.name: Value(NULL, MISSING) for one in book.inputs}
-                scope.expose(unread | {one.name: _as_it_was(scope, one, types[one.column]) for one in inputs})
+                scope.expose(unread | {one.name: _as_it_was(scope, one, *cells[one.name]) for one in inputs})
                 verdicts = [_verdict(_rule(str(check.settings)), scope) for check in checks]
                 failed = {f"f{index}": Value(is_true(negate(one)), BOOLEAN) for index, one in enumerate(verdicts)}
                 [answer] = attempt(engine, knowledge, [Query(scope.relation(failed))])
@@ -202,11 +209,15 @@ def _failures(
             yield from _failures(engine, book, [check], types, rows) if checks[1:] else [[True] * len(rows)]
 
 
-def _as_it_was(scope: Scope, input: Input, type: ColumnType) -> Value:
+def _as_it_was(scope: Scope, input: Input, type: ColumnType, texts: values.Texts) -> Value:
     value = scope.input.columns[input.name]
     if input.kind == "typed" and type != "string":
         return scope.once(scope.leniently(partial(as_family, scope, value, FAMILIES[type]))[0])
+    if input.words and type == "string":
+        evidence = Evidence.of([*filter(None, texts.to_pylist()), *["one word", "another"] * len(texts)], complete=True)
+        node = scope.input.node
+        value = replace(
+            value, origin=Origin(lambda: node, value.ref, lambda: evidence, value.conventions or Conventions())
+        )
     roles = {"declared": Role.DECLARED, "loaded": Role.PLAIN}
-    return Value(
-        value.expr, value.type, roles.get(input.kind, Role.COMPUTED), value.origin, conventions=value.conventions
-    )
+    return replace(value, role=roles.get(input.kind, Role.COMPUTED))

@@ -161,9 +161,11 @@ def _input(name: str, value: Value) -> Input:
         return Input(name=name, kind="typed")
     conventions = conventions_of(value)
     kinds: dict[Role, Any] = {Role.DECLARED: "declared", Role.COMPUTED: "computed"}
-    return Input(
-        name=name, kind=kinds.get(value.role, "loaded"), conventions=asdict(conventions) if conventions else None
+    spelling, words = (
+        asdict(conventions) if conventions else None,
+        not (value.origin and value.origin.likeliest.prevails),
     )
+    return Input(name=name, kind=kinds.get(value.role, "loaded"), conventions=spelling, words=words)
 
 
 def new_definition(

@@ -80,7 +80,7 @@ class ApplyCorrections(Step):
             ports["outdated"] = table_of(
                 dict(zip(_OUTDATED, map(values.texts_of, zip(*found, strict=True)), strict=True))
             )
-        return ports | (_patched(scope, patch, headings) if patch.cells or patch.deleted else {})
+        return ports | (_patched(scope, info, patch, headings) if patch.cells or patch.deleted else {})
 
 
 def _patch(context: Context, info: SetInfo, key: list[str], headings: Mapping[int, str], rows: Relation) -> Patch:
@@ -103,7 +103,7 @@ def _patch(context: Context, info: SetInfo, key: list[str], headings: Mapping[in
     return context.knowledge.remember("patch", lambda: correcting.patch(arrivals, corrections))
 
 
-def _patched(scope: Scope, patch: Patch, headings: Mapping[int, str]) -> dict[str, Relation]:
+def _patched(scope: Scope, info: SetInfo, patch: Patch, headings: Mapping[int, str]) -> dict[str, Relation]:
     """In the table of changes, a missing value changes nothing, and an empty text empties the cell."""
     positions = sorted(patch.cells.keys() | patch.deleted)
     ids = sorted({id for cells in patch.cells.values() for id in cells})
@@ -133,7 +133,10 @@ def _patched(scope: Scope, patch: Patch, headings: Mapping[int, str]) -> dict[st
             )
         else:
             corrected = scope.strictly(partial(_either, scope, found[str(id)], right, value))
-        columns[headings[id]] = replace(corrected, tags=value.tags)
+        respelled = info.definition.by_id[id].type == "date" or bool(
+            value.origin and value.origin.likeliest.spelled and not conventions_of(value)
+        )
+        columns[headings[id]] = replace(corrected, tags=value.tags, respelled=respelled)
     rows = scope.relation(columns)
     return {MAIN_PORT: rows.where(missing(found["deleted"])), "deleted": rows.where(present(found["deleted"]))}
 

@@ -99,6 +99,7 @@ export function definitions(set: ReviewSet, hidden: string[]): ColDef<Row>[] {
     {
       colId: "id",
       headerName: "Row",
+ lockPosition: true,
       pinned: "left",
       width: 72,
       type: "rightAligned",

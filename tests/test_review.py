@@ -234,6 +234,31 @@ def test_a_rerun_keeps_peoples_work(folder, catalog):
     assert INVOICES.rows() == before
 
 
+def test_a_further_row_of_a_shared_key_overwrites_no_other(folder):
+    rules = [{"name": "positive", "check": "amount > 0"}]
+    intake(folder, "invoice,amount\nA,-1\nA,-2\n", rules)
+    intake(folder, "invoice,amount\nA,-1\nA,-3\n", rules)
+    INVOICES.approve(1, "Fine.")
+    deliver(folder)
+    intake(folder, "invoice,amount\nA,-4\n", rules)
+    assert [row.cells["amount"] for row in INVOICES.rows()] == ["-1", "-3", "-4"]
+
+
+def test_pages_from_either_end_give_every_row_once(folder, catalog):
+    intake(
+        folder,
+        "invoice,amount,city\n" + "".join(f"K{n},-1,{'xy'[n % 2] * bool(n)}\n" for n in range(11)),
+        send={"batch_by": "city"},
+    )
+    INVOICES.approve([2, 3], "Fine.")
+    for descending in (False, True):
+        pages = [INVOICES.rows(statuses=["new"], offset=at, limit=2, descending=descending) for at in range(0, 12, 2)]
+        assert [row.id for page in pages for row in page] == sorted([1, *range(4, 12)], reverse=descending)
+    batches = [(one.name, one.status, one.counts.new) for one in INVOICES.batches()]
+    assert (batches, INVOICES.info().batches) == ([("", "new", 1), ("x", "in_progress", 4), ("y", "in_progress", 4)], 3)
+    assert [row.id for row in INVOICES.rows(batch="")] == [1]
+
+
 def test_a_delivered_row_comes_back_only_with_other_values(folder):
     intake(folder, "invoice,amount,at\nA,-1,1\nB,-2,1\n", send={"ignore_changes": "at"})
     INVOICES.edit(1, {"invoice": "A1"})

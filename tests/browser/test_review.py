@@ -86,8 +86,8 @@ def test_an_editor_fixes_rows_and_an_approver_approves_them(page_of, space, monk
     expect(edna.get_by_role("complementary")).to_contain_text("amount: -120.50 → 120.50")
 
     # Leaving the cell saves too.
-    cell(edna, 4, "issued").dblclick()
-    edna.get_by_role("textbox", name="issued").fill("29/02/2024")
+    cell(edna, 4, "issued").click()
+    edna.keyboard.type("29/02/2024")  # faster than the editor opens
     cell(edna, 2, "currency").click()
     expect(cell(edna, 4, "issued")).to_have_text("2024-02-29")
 

@@ -1,6 +1,7 @@
 """Commands for review sets. A workflow's `send_to_review` fills one."""
 
 import datetime as dt
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -62,7 +63,7 @@ def _show_edit(done: "ReviewEdited", name: str, as_json: bool) -> None:
         listing.print_json(done.model_dump(mode="json"))
         return
     _show_rows(done.rows)
-    saved = f"changed. To undo it: siftwell review undo {name!r} {done.change}"
+    saved = f"changed. To undo it: siftwell review undo {shlex.quote(name)} {done.change}"
     display.say(f"{counted(done.count, 'row')} {saved if done.change else 'would change.'}")
 
 

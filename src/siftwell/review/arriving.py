@@ -143,7 +143,9 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
             continue
         rows = [row for row in by_key[key] if row.id not in taken]
         partly_corrected = [row for row in rows if not _changes(row, waiting[place], compared)]
-        undelivered = [row for row in rows if row.status != "committed"]
+        # Where a key has stood for several rows, this may be one more, unless all the others have come again.
+        only_one_left = len(rows) == 1 < len(by_key[key])
+        undelivered = [row for row in rows if row.status != "committed" and (row.copy is None or only_one_left)]
         if partly_corrected or len(undelivered) == 1:
             pair(place, (partly_corrected or undelivered)[-1])
     return pairs

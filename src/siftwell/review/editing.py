@@ -135,7 +135,7 @@ def _admitted(info: SetInfo, given: Mapping[ReviewColumn, Mapping[int, object]],
         if column.lookup and any(texts):
             outside = judge.call(partial(lookups.outside, info.space.path, column, values.texts_of(texts)))
             for index in values.places(outside):
-                value, dataset = quoted(texts[index]), quoted(column.lookup.dataset)
+                value, dataset = quoted(str(texts[index])), quoted(column.lookup.dataset)
                 raise WorkflowError(f"{value} in column {quoted(column.name)} is not in the lookup {dataset}.")
         for row, text in zip(cells, texts, strict=True):
             wanted[row][column.id] = text

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from siftwell.catalog import database
 from siftwell.review import checking, memory, selecting, storage, tables
@@ -144,7 +144,8 @@ def counts_of(rows: Mapping[storage.Kind, int]) -> ReviewCounts:
 def batches(db: Connection, info: SetInfo) -> list[ReviewBatch]:
     table, column = storage.table_of(info), selecting.batch_column(info)
     name, kinds = storage.text_of(table, column), {status for status, _, _ in info.counts}
-    tests = {**{status: table.c.status == status for status in sorted(kinds)}, "deleted": table.c.deleted}
+    tests: dict[str, ColumnElement[bool]] = {status: table.c.status == status for status in sorted(kinds)}
+    tests["deleted"] = table.c.deleted
     counted = select(name, *(func.count().filter(test) for test in tests.values())).group_by(name)
     found = {text or "": dict(zip(tests, counts, strict=True)) for text, *counts in db.execute(counted)}
 

@@ -99,7 +99,7 @@ export function definitions(set: ReviewSet, hidden: string[]): ColDef<Row>[] {
     {
       colId: "id",
       headerName: "Row",
- lockPosition: true,
+      lockPosition: true,
       pinned: "left",
       width: 72,
       type: "rightAligned",

@@ -56,7 +56,7 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
         key="type"
         aria-label={`Type ${of}`}
         data={TYPES}
- miw={96}
+        miw={96}
         value={column.type}
         disabled={holdsRows && column.id > 0}
         title={holdsRows && column.id > 0 ? "A type can change only while the set is empty." : undefined}

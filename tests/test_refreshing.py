@@ -75,6 +75,15 @@ def test_a_table_is_refreshed_by_its_watermark(folder):
     assert not orders.refresh().outputs and orders.read()["id"].to_pylist() == [1, 2]
 
 
+def test_a_polled_source_leaves_a_file_that_may_still_grow(store, monkeypatch):
+    orders = Dataset("daily").create(auto_tag=False)
+    orders.set_source("lake", system="files", file="*.csv", refresh_seconds=5)
+    monkeypatch.setattr(_remote_files, "_SETTLING_SECONDS", 3600)
+    assert "may still be growing" in orders.refresh().notes[0].text and not orders.batches()
+    monkeypatch.setattr(_remote_files, "_SETTLING_SECONDS", 0)
+    assert orders.refresh().outputs[0].rows == 1
+
+
 def test_a_saved_system_is_never_joined_with_a_loads_own_settings(store):
     Path("local.csv").write_text("id\n5\n")
     store.put("local.csv", "id\n666\n")

@@ -109,7 +109,7 @@ def test_offsets_are_committed_with_the_batch(send, moment, committed):
     assert ids() == [1, 2]
 
 
-def test_a_source_with_a_pause_is_due_by_itself(send):
+def test_a_source_with_a_pause_is_due_by_itself(catalog, send):
     send('{"id": 1}')
     assert intake.due() == []
     Dataset("orders").set_source("stream", refresh_seconds=600)

@@ -60,6 +60,14 @@ def test_files_go_out_and_come_back_encrypted_too(store):
     assert store.get(odd) == b"" and len(store.names("new")) == 2
 
 
+@pytest.mark.parametrize("store", ["hdfs"], indirect=True)
+def test_either_engine_reads_and_writes_them(store, engine):
+    store.put("in.csv", "id\n2\n1\n")
+    steps = {"rows": {"type": "source", "system": "files", "file": "in.csv"}, "out": export("out.jsonl")}
+    siftwell.run(write_workflow(Path.cwd(), steps), engine=engine)
+    assert store.get("out.jsonl") == b'{"id":2}\n{"id":1}\n'
+
+
 def test_patterns_and_mistakes(store):
     for path, text in {"in/10.csv": "id\n10\n", "in/2.csv": "id\n2\n", "in/sub/3.csv": "other\n3\n"}.items():
         store.put(path, text)

@@ -20,6 +20,7 @@ ORIGIN = {"system": "files", "file": "in/*.csv"}
 @pytest.fixture
 def store(app, hdfs_server, folder, monkeypatch):  # noqa: F811
     monkeypatch.setattr(_remote_files, "_WATCH_SECONDS", 0)
+    monkeypatch.setattr(_remote_files, "_SETTLING_SECONDS", 0)
     monkeypatch.setattr(pool, "call_slow", lambda confinement, function: function())
     made = Store("hdfs", hdfs_server)
     made.put("in/a.csv", "id\n1\n")

@@ -48,6 +48,11 @@ class EntitySet:
         names = dict(zip((one.id for one in by_claim), _identifiers(one.name for one in by_claim), strict=True))
         return {names[column.id]: column for column in columns}
 
+    @property
+    def type_name(self) -> str:
+        """A type may not have a property of its own name, as the table `country` is likely to."""
+        return f"{self.name}_row"
+
     @cached_property
     def key(self) -> str:
         return unique_names([*self.properties, "row_key"])[-1]
@@ -71,7 +76,7 @@ def _identifiers(names: Iterable[str]) -> list[str]:
 def named(db: Connection, environment_id: int) -> list[EntitySet]:
     """All datasets, published or not, so that publishing one never renames another."""
     within = {space.id: space for space in spaces.every(db) if space.environment_id == environment_id}
-    sets, taken = [], {_CONTAINER}
+    sets, taken = [], set[str]()
     for dataset in sorted(store.every(db, list(within)), key=lambda dataset: dataset.id):
         space = within[dataset.space_id]
         own = dataset.name if space.name == spaces.DEFAULT else f"{space.name} {dataset.name}"
@@ -98,14 +103,14 @@ def metadata(sets: Sequence[EntitySet]) -> bytes:
     services = SubElement(root, "edmx:DataServices")
     schema = SubElement(services, "Schema", xmlns="http://docs.oasis-open.org/odata/ns/edm", Namespace=_NAMESPACE)
     for one in sets:
-        entity = SubElement(schema, "EntityType", Name=one.name)
+        entity = SubElement(schema, "EntityType", Name=one.type_name)
         SubElement(SubElement(entity, "Key"), "PropertyRef", Name=one.key)
         for name, column in one.properties.items():
             SubElement(entity, "Property", {"Name": name, **_TYPES.get(column.type.kind, {"Type": "Edm.String"})})
         SubElement(entity, "Property", Name=one.key, Type="Edm.Int64", Nullable="false")
     container = SubElement(schema, "EntityContainer", Name=_CONTAINER)
     for one in sets:
-        SubElement(container, "EntitySet", Name=one.name, EntityType=f"{_NAMESPACE}.{one.name}")
+        SubElement(container, "EntitySet", Name=one.name, EntityType=f"{_NAMESPACE}.{one.type_name}")
     functions = SubElement(SubElement(container, "Annotation", Term=f"{_CAPABILITIES}.FilterFunctions"), "Collection")
     for name in ("eq", "ne", "gt", "ge", "lt", "le", "in", "and", "or", "not", *FUNCTIONS):
         SubElement(functions, "String").text = name

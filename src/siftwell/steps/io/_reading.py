@@ -31,6 +31,7 @@ class Progress(NamedTuple):
 
     position: Mapping[str, Any]  # as the last load's reader left it; empty at first
     replacing: bool  # the batch will be the dataset's only one
+    polled: bool = False  # a server asks again soon
 
 
 class NothingNew(Exception):

@@ -6,7 +6,6 @@ import itertools
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 from siftwell.catalog.database import now
 from siftwell.connections.stores.base import FileStore, Item, Session, joined, relative
@@ -22,6 +21,7 @@ _MOST_LOOKED_AT = 1_000_000
 _DEEPEST = 30  # links can make a folder endless
 _LONGEST_NAME = 60  # characters, which stays within 255 bytes
 _FRESH_SECONDS, _WATCH_SECONDS = 300, 1.0
+_SETTLING_SECONDS = 30
 
 
 def store_named(context: Context, system: str) -> FileStore:
@@ -34,13 +34,7 @@ def fetch(context: Context, system: str, file: str, progress: Progress | None) -
     name = store.name_of(file)
     with store.connected() as session:
         found, several = _named(store, session, relative(file))
-        versions = {path: item.version for path, item in found.items()}
-        if progress:
-            taken: Mapping[str, Any] = progress.position.get("files", {})
-            new = {path: item for path, item in found.items() if taken.get(path) != item.version}
-            if (found and taken == versions) if progress.replacing else (not new and (found or progress.position)):
-                raise NothingNew
-            found = found if progress.replacing else new
+        found, versions = _news(store, found, progress) if progress else (found, {})
         if not found:
             raise DataError("No file matches this pattern.", data=Place(name))
         if len(found) > MAX_FILES:
@@ -52,6 +46,33 @@ def fetch(context: Context, system: str, file: str, progress: Progress | None) -
         if store.shows_unfinished_files and not context.checking:
             _require_finished(store, session, found, started)
     return Fetched(name, copies, several, {"files": versions} if progress else None)
+
+
+def _news(store: FileStore, found: dict[str, Item], progress: Progress) -> tuple[dict[str, Item], dict[str, str]]:
+    """The files to load, and the version of each that the source will then have taken."""
+    if not (found or progress.position or progress.polled):  # nothing has ever matched, which is an error
+        return {}, {}
+    taken: Mapping[str, str] = progress.position.get("files", {})
+    versions = {path: item.version for path, item in found.items()}
+    new = {path: item for path, item in found.items() if taken.get(path) != item.version}
+    # Who asks often is bound to meet an upload that has only paused.
+    waits = progress.polled and store.shows_unfinished_files
+    young = {path for path, item in new.items() if waits and _is_younger(item, _SETTLING_SECONDS)}
+    if young and (progress.replacing or young == new.keys()):
+        raise NothingNew(f"{quoted(min(young))} may still be growing. It waits until it is {_SETTLING_SECONDS} s old.")
+    if (found and taken == versions) if progress.replacing else not new:
+        raise NothingNew
+    if progress.replacing:
+        return found, versions
+    return (
+        {path: item for path, item in new.items() if path not in young},
+        {path: version for path, version in versions.items() if path not in young},
+    )
+
+
+def _is_younger(item: Item, seconds: float) -> bool:
+    """The two clocks may differ either way."""
+    return item.modified is not None and abs((now() - item.modified).total_seconds()) < seconds
 
 
 def _named(store: FileStore, session: Session, path: str) -> tuple[dict[str, Item], bool]:
@@ -101,7 +122,7 @@ class _Search:
 
 def _require_finished(store: FileStore, session: Session, found: Mapping[str, Item], started: float) -> None:
     """A recent file is watched for a moment, to see whether it still grows."""
-    if any(item.modified and abs((now() - item.modified).total_seconds()) < _FRESH_SECONDS for item in found.values()):
+    if any(_is_younger(item, _FRESH_SECONDS) for item in found.values()):
         time.sleep(max(0.0, started + _WATCH_SECONDS - time.monotonic()))
     for path, item in found.items():
         if (later := session.item(store.whole(path))) is None or later.version != item.version:

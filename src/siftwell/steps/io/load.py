@@ -66,11 +66,12 @@ class Load(Storing, Reading):
         with context.at("file"):
             hashing = context.knowledge.remember("hashing", lambda: Hashing.of(matching(path) if path else handed))
         start = target.source.position if target.source else {}
-        progress = Progress({} if self.again else start, target.details.single_batch)
+        polled = bool(target.source and target.source.refresh_seconds)
+        progress = Progress({} if self.again else start, target.details.single_batch, polled)
         try:
             opened = reading.reader(context, progress if _follows(reading, target) else None)
-        except NothingNew:
-            nothing = Note(context.step, NOTHING_NEW)
+        except NothingNew as reason:
+            nothing = Note(context.step, str(reason) or NOTHING_NEW)
             tell(context, lambda findings: findings.notes.append(nothing))
             return {"rejected": no_rows(context.knowledge, REJECTED)}
         held = partial(_held, target, context.knowledge.now)

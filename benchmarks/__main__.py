@@ -32,7 +32,8 @@ def main() -> int:
         if isinstance(job, Requests):
             missed += _report_latencies(job)
             continue
-        timings, figure = measure(job, args.runs)
+        with job.server():
+            timings, figure = measure(job, args.runs)
         ours, *peer = (f"{timing.seconds:.2f} | {timing.megabytes:.0f}" for timing in timings)
         against = f"{job.peer_name} | {peer[0]} | {figure:.2f} | {job.limit}" if peer else f"| | | | {job.limit} s"
         print(f"| {job.name} | {ours} | {against}{', missed' if figure > job.limit else ''} |", flush=True)

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -32,6 +33,7 @@ class Job:
     agree: Callable[[], None] = lambda: None
     prepare: Callable[[], object] = lambda: None  # once, to make the input
     reset: Callable[[], object] = lambda: None  # before every run
+    server: Callable[[], AbstractContextManager[object]] = nullcontext  # runs while the job is prepared and timed
 
 
 class Latency(NamedTuple):

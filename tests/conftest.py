@@ -1,12 +1,6 @@
 import itertools
-import os
-import shutil
-import signal
-import socket
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -34,37 +28,19 @@ def postgres():
     """Starts a real server, and gives a function that makes an empty database on it and returns its URL."""
     import psycopg
 
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    assert initdb, "PostgreSQL is not installed"
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as data, socket.socket() as probe:
-        if user:
-            shutil.chown(data, user)
-        quietly = {"user": user, "cwd": data, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subprocess.run([initdb, "-D", data, "-A", "trust", "-U", "siftwell", "-E", "UTF8", "-N"], check=True, **quietly)
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        options = ["-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
-        server = subprocess.Popen([Path(initdb).resolve().with_name("postgres"), "-D", data, *options], **quietly)
-        url, numbers = f"postgresql://siftwell:hunter2@127.0.0.1:{port}/", itertools.count()
+    from benchmarks.postgres import free_port, running
 
-        def new_database():
-            name, deadline = f"test{next(numbers)}", time.monotonic() + 60
-            while True:
-                try:
-                    with psycopg.connect(url + "postgres", autocommit=True) as connection:
-                        connection.execute(f"CREATE DATABASE {name}")
-                    return url + name
-                except psycopg.OperationalError:
-                    assert server.poll() is None and time.monotonic() < deadline, "PostgreSQL did not start"
-                    time.sleep(0.1)
+    port, numbers = free_port(), itertools.count()
+    url = f"postgresql://siftwell:hunter2@127.0.0.1:{port}/"
 
-        try:
-            yield new_database
-        finally:
-            server.send_signal(signal.SIGINT)
-            server.wait()
+    def new_database():
+        name = f"test{next(numbers)}"
+        with psycopg.connect(url + "postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return url + name
+
+    with running(port, "-F"):
+        yield new_database
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -11,7 +10,10 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from harness import run_steps, write_sources
+from harness import assert_says, run_steps, write_sources
+
+from benchmarks.postgres import free_port
+from siftwell import SiftwellError
 
 PASSWORD = "hunter2"
 
@@ -21,10 +23,15 @@ def only_on(*kinds):
     return pytest.mark.parametrize("database", [pytest.param(one, marks=marks[one]) for one in kinds], indirect=True)
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def refused(call, *parts):
+    with pytest.raises(SiftwellError) as raised:
+        call()
+    assert_says(str(raised.value), parts)
+    return raised.value
+
+
+def notes(result):
+    return " ".join(note.text for note in result.notes)
 
 
 def start_mariadb():

@@ -4,12 +4,10 @@ import datetime as dt
 import random
 from decimal import Decimal
 
-import pytest
-from databases import only_on
-from harness import assert_says, run_steps, write_sources, write_workflow
+from databases import notes, only_on, refused
+from harness import run_steps, write_sources, write_workflow
 
 import siftwell
-from siftwell import SiftwellError
 
 PEOPLE = (
     "CREATE TABLE people (id INTEGER PRIMARY KEY, name VARCHAR(5) NOT NULL, age INTEGER CHECK (age >= 0))",
@@ -21,17 +19,6 @@ EVERY_TYPE = {
     "mysql": "id bigint PRIMARY KEY, t text, n decimal(15,4), f double, b boolean, d date, s datetime(6), c time(6)",
     "sqlite": "id integer PRIMARY KEY, t text, n decimal(15,4), f real, b boolean, d date, s datetime, c time",
 }
-
-
-def refused(call, *parts):
-    with pytest.raises(SiftwellError) as raised:
-        call()
-    assert_says(str(raised.value), parts)
-    return raised.value
-
-
-def notes(result):
-    return " ".join(note.text for note in result.notes)
 
 
 def test_every_mode(database):

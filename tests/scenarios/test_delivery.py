@@ -224,7 +224,8 @@ def test_a_connection_that_is_lost_midway(database, monkeypatch):
 def test_a_statement_and_a_lock_have_time_limits(database, monkeypatch):
     database.run("CREATE TABLE t (id INTEGER PRIMARY KEY)", "INSERT INTO t VALUES (1)")
     monkeypatch.setenv("DB", f"{database.url}?query_timeout=1")
-    many = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT max(a.i + b.i + c.i + d.i) AS s"
+    many = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900)"
+    many += " SELECT max(a.i + b.i + c.i + d.i) AS s"
     refused(lambda: database.read(query=f"{many} FROM n a, n b, n c, n d"), "`query_timeout` sets the limit")
     monkeypatch.setenv("DB", f"{database.url}?timeout=2")
     with database.engine.begin() as other:
@@ -258,3 +259,16 @@ def test_a_table_as_a_dataset_s_source(database):
         siftwell.Dataset("d").refresh()
     assert [str(price) for price in siftwell.Dataset("d").read()["price"].to_pylist()] == ["1.50", "0.00"]
     assert len(siftwell.Dataset("d").batches()) == 2
+
+
+@only_on("sqlite")
+def test_what_a_dataset_s_source_keeps(database, monkeypatch, tmp_path_factory):
+    database.run("CREATE TABLE t (id INTEGER)", "INSERT INTO t VALUES (1)")
+    load = {"type": "load", "dataset": "d", "database": "sqlite:///data.db", "query": "SELECT * FROM t WHERE id > ${n}"}
+    flow = write_workflow(database.folder, {"it": load}, parameters={"n": 0})
+    refused(lambda: siftwell.run(flow), "cannot keep parameters")
+    siftwell.run(write_workflow(database.folder, {"it": load | {"query": "SELECT * FROM t", "watermark": "id"}}))
+    database.run("INSERT INTO t VALUES (2)")
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    siftwell.Dataset("d").refresh()
+    assert siftwell.Dataset("d").read()["id"].to_pylist() == [1, 2]

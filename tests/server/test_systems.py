@@ -1,5 +1,6 @@
 """External systems on the server: who may use one, and that nobody is shown its credentials."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -9,7 +10,6 @@ import pytest
 import siftwell
 from siftwell.access.refusals import Forbidden
 from siftwell.catalog import database
-from siftwell.workflow.document import Document
 
 READ = {"it": {"type": "source", "system": "crm", "table": "people"}}
 
@@ -44,7 +44,7 @@ def test_using_a_system_needs_its_grant(crm, designer, space, run_as, no_workers
     assert designer.post(f"{address}/test").status_code == designer.get(f"{address}/entries").status_code == 404
     with pytest.raises(Forbidden, match="'crm' is not granted to you"):
         run_as("designer", READ)
-    with pytest.raises(siftwell.WorkflowError, match="cannot come from a parameter|no external system"):
+    with pytest.raises(siftwell.WorkflowError, match=r"cannot come from a parameter|no external system"):
         run_as("designer", {"it": READ["it"] | {"system": "${name}"}}, parameters={"name": "crm"})
     crm.grant(users=["designer"])
     assert run_as("designer", READ) == {"name": ["Ann"]}
@@ -54,7 +54,7 @@ def test_using_a_system_needs_its_grant(crm, designer, space, run_as, no_workers
 
 def test_a_saved_step_works_for_others_while_its_author_holds_the_grant(crm, designer, space, run_as):
     def save(name, steps):
-        return designer.post(f"{space}/workflows", json={"name": name, "document": Document.of({"steps": steps}).text})
+        return designer.post(f"{space}/workflows", json={"name": name, "document": json.dumps({"steps": steps})})
 
     assert save("early", READ).status_code == 403
     crm.grant(users=["designer"])
@@ -70,7 +70,7 @@ def test_a_saved_step_works_for_others_while_its_author_holds_the_grant(crm, des
 
 def test_a_preview_tries_nothing_in_the_database(crm, administrator, space, no_workers, folder):
     export = {"type": "export", "input": "it", "system": "crm", "table": "people", "before": "DELETE FROM nowhere"}
-    document = Document.of({"steps": READ | {"to": export}}).text
+    document = json.dumps({"steps": READ | {"to": export}})
     page = administrator.post(f"{space}/previews", json={"document": document, "port": "to.rejected"}).json()
     assert page["problems"] == [] and [column["name"] for column in page["columns"]] == ["name", "reason"]
 

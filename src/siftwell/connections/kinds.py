@@ -15,6 +15,7 @@ KINDS = {
     "postgresql": "siftwell.connections.databases.postgresql:PostgreSQL",
     "mysql": "siftwell.connections.databases.mysql:MySQL",
     "sqlite": "siftwell.connections.databases.sqlite:SQLite",
+    "cassandra": "siftwell.connections.databases.cassandra:Cassandra",
     "database": "siftwell.connections.databases.other:OtherDatabase",
     "s3": "siftwell.connections.stores.s3:S3",
     "azure": "siftwell.connections.stores.azure:AzureBlob",

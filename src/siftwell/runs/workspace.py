@@ -186,7 +186,7 @@ class Workspace:
         for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
             # What this very workflow was cut short of publishing is no reason to refuse it again.
-            repeated = real in self.recovered.files and filecmp.cmp(staged, real, shallow=False)
+            repeated = real in self.recovered.files and real.exists() and filecmp.cmp(staged, real, shallow=False)
             check_target(target, overwrite=target in self._replaceable or repeated)
             marks.append((_identity(real), bytes(staged)))
         if len(marks) + len(changes) > 1 or self._databases:  # one rename needs no durable record

@@ -10,10 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from siftwell.connections.databases.model import MICROSECONDS, Bound, Column, Selection, Statement, Table, TableName
+from siftwell.connections.databases.model import (
+    MICROSECONDS,
+    Bound,
+    Column,
+    Selection,
+    Statement,
+    Table,
+    TableName,
+    as_bytes,
+)
 from siftwell.connections.databases.session import Change, Chunk, TableSystem
 from siftwell.connections.databases.sql_session import PLACE, STAGE, SqlSession, numbered
-from siftwell.errors import DataError, ExternalError, quoted
+from siftwell.errors import ExternalError
 from siftwell.sql import types
 from siftwell.sql.types import Type
 
@@ -178,7 +187,7 @@ class AlchemySession(SqlSession):
         for name, array in zip([*change.columns, PLACE], batch.columns, strict=False):
             values = array.to_pylist()
             if name != PLACE and change.table.columns[name].native == BINARY:
-                values = [_bytes(name, value) for value in values]
+                values = [None if value is None else as_bytes(value) for value in values]
             elif pyarrow.types.is_temporal(array.type) or pyarrow.types.is_decimal(array.type):
                 values = list(map(self.plain, values))
             columns.append(values)
@@ -207,11 +216,3 @@ class AlchemySession(SqlSession):
     def staging(self, change: Change) -> list[str]:
         """The statements that make an empty STAGE."""
         raise NotImplementedError
-
-
-def _bytes(name: str, text: str | None) -> bytes | None:
-    """Bytes are read as `\\x` and their hexadecimal digits. Other text is stored as UTF-8."""
-    try:
-        return None if text is None else bytes.fromhex(text[2:]) if text.startswith("\\x") else text.encode()
-    except ValueError:
-        raise DataError(f"{quoted(str(text))} for column {quoted(name)} is not hexadecimal after its \\x.") from None

@@ -174,10 +174,7 @@ class Transaction:
         for piece in _pieces(load, done, size) if size else [load.batches(done)]:
             absent = session.write(change, piece)
             if absent and not (load.skip_unmatched or (self._resumed and not ledger)):
-                problem = (
-                    f"The table {quoted(load.table)} has no row to {load.mode} with {load.key_at(done + absent[0])}."
-                )
-                raise DataError(problem, "Set `unmatched: skip`, or connect the export's `rejected` port.")
+                raise _unmatched(load, done + absent[0])
             rows_here = min(size or load.rows, load.rows - done)
             if ledger:
                 ledger.advance(done, rows_here)
@@ -189,8 +186,16 @@ class Transaction:
             _execute(session, statement, "after")
         if ledger:
             ledger.advance(done, 0, finished=True)
-        if unmatched:
+        if unmatched and load.skip_unmatched:
             notes.append(f"Skipped {counted(unmatched, 'row')} whose key is not in the table.")
+
+
+def _unmatched(load: Load, place: int) -> DataError:
+    table, key = f"The table {quoted(load.table)}", load.key_at(place)
+    if load.mode == "insert":
+        return DataError(f"{table} has a row with {key} already.", "To replace it, use the mode insert_or_update.")
+    remedy = "Set `unmatched: skip`" + (", or connect the export's `rejected` port." if load.transactional else ".")
+    return DataError(f"{table} has no row to {load.mode} with {key}.", remedy)
 
 
 def _pieces(load: Load, start: int, size: int) -> Iterator[list[pyarrow.RecordBatch]]:

@@ -49,6 +49,11 @@ def double_quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def as_bytes(text: str) -> bytes:
+    """Bytes are read as `\\x` and their hexadecimal digits. Any other text stands for its UTF-8."""
+    return bytes.fromhex(text[2:]) if re.fullmatch(r"\\x(?:[0-9a-fA-F]{2})*", text) else text.encode()
+
+
 @dataclass(frozen=True)
 class Column:
     """What a column holds without changing it."""

@@ -33,6 +33,10 @@ class TableSystem(System):
     def connect(self, *, writing: bool) -> Session:
         """Without `writing`, the database is told to refuse any change."""
 
+    def new_column(self, name: str, type: Type) -> Column | None:
+        """What a table that is made has for this type, if that does not hold every value of it."""
+        return None
+
     @property
     def account(self) -> str:
         """The exports of a run that use one account share a transaction."""
@@ -116,7 +120,10 @@ class Session(ABC):
 
     @abstractmethod
     def write(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> list[int]:
-        """The places, from 0, of the rows to update or delete whose key is not in the table."""
+        """The places, from 0, of the rows to update or delete whose key is not in the table.
+
+        A database that does not refuse to insert a key that it has gives the places of those rows.
+        """
 
     @abstractmethod
     def commit(self) -> None: ...

@@ -39,6 +39,9 @@ class SQLite(TableSystem):
     def address(self) -> str:
         return f"SQLite {os.path.realpath(self.file)}"
 
+    def new_column(self, name: str, type: Type) -> Column | None:
+        return Column(name, type, str(type), float_bits=64) if type.kind == "decimal" else None
+
     def connect(self, *, writing: bool) -> Session:
         if not os.path.isfile(self.file):
             raise self.failure("The file does not exist", retry=False, hint="For a new database, make an empty file.")

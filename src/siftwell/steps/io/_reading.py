@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from urllib.parse import quote
 
 from pydantic import Field
 
@@ -15,6 +18,7 @@ from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context, for_each, tell
 from siftwell.steps.findings import Note
+from siftwell.steps.io._database import statement
 from siftwell.steps.io._loading import Loading
 from siftwell.steps.io._parsing import Parsing
 from siftwell.steps.io._table_settings import FromTable
@@ -85,6 +89,16 @@ class Reading(FromTable, Parsing):
     @property
     def reads_table(self) -> bool:
         return bool(self.table or self.query or self.database)
+
+    def lasting(self, context: Context) -> Self:
+        """As a dataset's source can keep it, to read from wherever it is refreshed."""
+        if self.query and not all(isinstance(part, str) for part in statement(self.query).parts):
+            with context.at("query"):
+                raise WorkflowError("A dataset's source cannot keep parameters.", "Use `source` and `snapshot`.")
+        if isinstance(self.database, str) and (file := re.fullmatch("sqlite:///([^/?][^?]*)(.*)", self.database)):
+            folder = quote(os.path.abspath(context.path("")))
+            return self.model_copy(update={"database": f"sqlite:///{folder}/{file[1]}{file[2]}"})
+        return self
 
     def modelled(self, context: Context, rows: Relation) -> Relation:
         if not self.reads_table:

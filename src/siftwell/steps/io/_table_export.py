@@ -71,7 +71,9 @@ def export(context: Context, settings: ToTable, system: TableSystem, scope: Scop
 
     def convert(column: str) -> Value:
         given = scope.input.column(pairs[column])
-        value = scope.once(fitted(scope, given, table.columns[column]) if table else natural(scope, given))
+        value = given if table else natural(scope, given)
+        target = table.columns[column] if table else system.new_column(column, value.type)
+        value = scope.once(fitted(scope, value, target) if target else value)
         if column in keys:
             scope.fault(missing(given), "", lambda _: DataError(f"A row has no value in the key {quoted(column)}."))
         return value

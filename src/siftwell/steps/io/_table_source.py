@@ -62,6 +62,9 @@ def _origin(context: Context, settings: FromTable) -> TableName | Statement:
 def open_table(context: Context, settings: FromTable, system: TableSystem, position: Mapping[str, Any]) -> Reader:
     """All the rows are fetched now, in one statement, so that every step sees the same ones."""
     named, path = _origin(context, settings), context.tools.scratch_file()
+    if settings.watermark and not system.transactional:
+        with context.at("watermark"):
+            raise WorkflowError(f"{system.title} cannot sort a table, so it has no `watermark`.", "Use a `query`.")
     place = partial(context.at, "table" if settings.table else "query")
     with context.at("system" if settings.system else "database"), system.session() as session:
         with place():

@@ -59,6 +59,9 @@ class Load(Storing, Reading):
         return f"Load {self.origin() or 'what its source has'} into the dataset {self.dataset}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
+        return self.lasting(context)._load(context)
+
+    def _load(self, context: Context) -> Mapping[str, Relation]:
         target = self.target(context, self.source and names.valid("source", self.source))
         reading = self._with_saved(context, target)
         path = context.path(self.file) if self.file and not self.system and context.given_table is None else None

@@ -11,16 +11,21 @@ import { Problems } from "./Problems";
 import { RulesField } from "./Rules";
 import { SortField } from "./Sort";
 import { isCompound, type Shape } from "./shapes";
+import { TableField } from "./Table";
 
 /** Settings with a control of their own, by the class that has them. All others are drawn by their shape. */
 export function specialField(owner: string, setting: string): ComponentType<FieldProps> | undefined {
   const special: Record<string, ComponentType<FieldProps>> = {
     "Compare.keys": KeysField,
     "Definition.keys": KeysField,
+    "Export.table": TableField,
     "Group.aggregates": AggregatesField,
     "Join.how": VennField,
     "Join.keys": KeysField,
+    "Load.table": TableField,
+    "MapToTarget.table": TableField,
     "Sort.by": SortField,
+    "Source.table": TableField,
     "Validate.rules": RulesField,
   };
   return special[`${owner}.${setting}`];

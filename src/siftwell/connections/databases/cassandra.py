@@ -217,7 +217,7 @@ class _Session(Session):
         else:
             statement, places = origin, [selection.every.index(column) for column in columns]
         with self._translating():
-            rows = iter(self._run(statement))
+            rows = (row for row in self._run(statement))  # its own iterator starts the page anew at each `iter`
             while page := list(itertools.islice(rows, _PAGE_ROWS)):
                 yield [[_plain(row[n], one.declared) for n, one in zip(places, columns, strict=True)] for row in page]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -10,9 +11,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from siftwell.connections.databases.alchemy import AlchemySession
-from siftwell.connections.databases.model import Bound, Column, Statement, Table, TableName
+from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
-from siftwell.connections.databases.session import Change, Session
+from siftwell.connections.databases.session import Change, Chunk, Session
 from siftwell.connections.databases.sql_session import PLACE, STAGE
 from siftwell.connections.system import Port, installed
 from siftwell.errors import ExternalError
@@ -124,6 +125,16 @@ class _Session(AlchemySession):
         if column.type == types.FLOAT:
             return replace(column, float_bits=32 if isinstance(theirs, mysql.FLOAT) else 64, scale=theirs.scale)
         return column
+
+    def read(self, selection: Selection) -> Generator[Chunk]:
+        driver: Any = self.db.connection.driver_connection
+        try:
+            yield from super().read(selection)
+        except BaseException:
+            if driver._result:  # or the driver would read on to the end, even of a lost connection
+                driver._result.unbuffered_active = False
+            self.db.invalidate()
+            raise
 
     def cell(self, column: Column) -> str:
         return super().cell(column) + (" + 0" if column.native == "bit" else "")

@@ -59,6 +59,12 @@ def test_a_file_waits_while_its_writer_has_it_open(monkeypatch):
     assert dropzones.scan()[0].rows == 2
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_need_not_be_in_utf_8(zone):
+    (zone.path / os.fsdecode(b"M\xe4rz.csv")).write_text("id\n1\n")
+    assert [(one.file, one.rows) for one in dropzones.scan()] == [("M_rz.csv", 1)]
+
+
 def test_a_file_waits_until_it_has_been_quiet(zone, monkeypatch):
     monkeypatch.setenv("SIFTWELL_DROPZONE_SECONDS", "600")
     (zone.path / "copied.csv").write_text("id\n1\n")

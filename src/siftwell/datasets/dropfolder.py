@@ -6,6 +6,7 @@ import datetime as dt
 import itertools
 import math
 import os
+import re
 import shutil
 import signal
 import stat
@@ -114,7 +115,7 @@ class DropFolder:
             folder = self._loading / os.urandom(8).hex()
             folder.mkdir(parents=True)
             with suppress(FileNotFoundError):  # its sender took it back
-                return Claim(folder.name, file.rename(folder / file.name))
+                return Claim(folder.name, file.rename(_unused(folder, file.name)))
         return None
 
     def set_aside(self, claim: Claim, reason: str) -> None:
@@ -162,8 +163,8 @@ def _reason_of(file: Path) -> Path:
 
 
 def _unused(folder: Path, name: str) -> Path:
-    """The number goes first, since the endings say how a file is read."""
-    name = os.fsencode(name)[-_LONGEST_NAME:].decode(errors="ignore")
+    """A name in UTF-8 that is not hidden. A number goes first, since the endings say how a file is read."""
+    name = re.sub(r"^\.|\ufffd", "_", os.fsencode(name)[-_LONGEST_NAME:].decode(errors="replace"))
     names = itertools.chain([name], (f"{number}-{name}" for number in itertools.count(2)))
     return next(folder / one for one in names if not os.path.lexists(folder / one))
 

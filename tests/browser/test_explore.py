@@ -80,8 +80,9 @@ def test_keep_remove_sort_and_undo(page, space):
     expect_rows(page, 1)
     page.get_by_role("button", name="Undo: Keep rows where city").click()
     expect_rows(page, 200)
-    for first in ("3", "400"):
+    for direction, first in [("ascending", "3"), ("descending", "400")]:
         heading(page, "id").click()
+        expect(page.get_by_role("img", name=direction)).to_be_visible()
         expect(page.locator('[aria-busy="false"]')).to_be_visible()
         expect(cell(page, 0, "id")).to_have_text(first)
     expect(cell(page, 0, "country")).to_have_text("missing")

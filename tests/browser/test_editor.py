@@ -134,6 +134,13 @@ def test_a_form_has_the_settings_of_what_is_read(editor, page):
     assert steps_of(editor.saved())["customers"] == {"type": "source", "delimiter": ";"}
 
 
+def test_an_exports_problem_stays_once_the_rows_are_counted(editor, page):
+    editor.open(START + "  out: {type: export, input: customers, file: a.cvs}\n")
+    expect(page.locator(".react-flow__edge-text")).to_have_text("15")
+    expect(editor.settings.get_by_role("alert")).to_contain_text("cvs")
+    editor.shows("15 rows going in")
+
+
 def test_sums_need_no_formula(editor):
     editor.open(START + "  totals:\n    type: group\n    input: customers\n    by: name\n")
     editor.press("Add to Aggregates")

@@ -24,6 +24,7 @@ def test_from_the_first_start_to_an_excel_file(serve, new_page, tmp_path):
         page.get_by_label("Password again").fill("a long first password")
         editor.press("Create administrator")
 
+        page.get_by_role("link", name="Datasets", exact=True).first.click()
         page.get_by_label("Files to load").first.set_input_files(customers)
         editor.press("Load")
         expect(page.get_by_text("200 rows in 1 batch")).to_be_visible()

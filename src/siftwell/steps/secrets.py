@@ -117,7 +117,7 @@ class Secret(Settings):
 class StoredKey(Settings):
     """A key that is kept in the studio."""
 
-    stored: KeyName
+    stored: KeyName = Field(title="Stored key")
     """Its name."""
 
 

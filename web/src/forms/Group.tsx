@@ -48,8 +48,8 @@ export function GroupField({ main, hidden = [], chooser, unfolded, ...props }: P
   const Chevron = open ? IconChevronDown : IconChevronRight;
   return (
     <div className={classes.group}>
-      <Problems path={path} except={[...shape.settings.map(({ name }) => name), ...strays]} />
       {shown.flatMap((name) => settings.filter((setting) => setting.name === name)).flatMap(draw)}
+      <Problems path={path} except={[...shape.settings.map(({ name }) => name), ...strays]} />
       {strays.map((name) => (
         <div key={name}>
           <Group justify="space-between" wrap="nowrap" gap="xs">

@@ -111,6 +111,7 @@ export function TextControl(props: TextProps) {
   const form = useSurroundings();
   const headings = shape.kind === "column" ? (columns ?? form.columns) : [];
   const suggested = useSuggestions(shape);
+  const hint = shape.kind === "column" ? "Column" : suggested.length ? "Choose or type" : "";
   const change = (text: string) =>
     onChange(text === "" ? undefined : shape.kind === "scalar" ? retyped(value, text) : text);
   const pick = (reference: string) => change(shape.kind === "text" ? textOf(value) + reference : reference);
@@ -123,7 +124,7 @@ export function TextControl(props: TextProps) {
       filter={offered}
       renderOption={withTypes(headings)}
       comboboxProps={DROPDOWN}
-      placeholder={fallback == null || fallback === "" ? (shape.kind === "column" ? "Column" : "") : String(fallback)}
+      placeholder={fallback == null || fallback === "" ? hint : String(fallback)}
       error={useInvalid(path)}
       spellCheck={false}
       rightSection={

@@ -1,9 +1,11 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { api } from "@/api/client";
+import { api, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import type { StepProblem } from "@/forms/context";
+
+type Overview = Schemas["Overview"];
 
 export interface Asked {
   document: string;
@@ -37,6 +39,16 @@ function forStudio(problem: StepProblem): StepProblem {
   return isForTerminal ? { ...problem, hint: "Under Parameters, give it a default or a value for previews." } : problem;
 }
 
+/** Counting leaves out the actions, so their problems are known only to the quick survey. */
+function problemsIn(best: Overview | undefined, quick: Overview | undefined): StepProblem[] {
+  if (!best) return [];
+  const isLeftOut = (step: string | null) =>
+    step !== null &&
+    !Object.keys(best.steps[step]?.ports ?? {}).length &&
+    !best.problems.some((one) => one.step === step);
+  return [...best.problems, ...(quick?.problems ?? []).filter(({ step }) => isLeftOut(step))];
+}
+
 /** Captions, columns and problems follow each edit. Row counts take longer, so they wait for a pause. */
 export function useOverview(asked: Asked, hasSteps: boolean) {
   const quick = useSurvey(asked, false, 120, hasSteps);
@@ -45,11 +57,11 @@ export function useOverview(asked: Asked, hasSteps: boolean) {
   return useMemo(
     () => ({
       steps: new Map(Object.entries(best?.steps ?? {})),
-      problems: (best?.problems ?? []).map(forStudio),
+      problems: problemsIn(best, quick.current ? quick.data : undefined).map(forStudio),
       counted: new Map(Object.entries(full.data?.steps ?? {})),
       countsAreStale: !full.current,
       error: quick.error,
     }),
-    [best, full.data, full.current, quick.error],
+    [best, full.data, full.current, quick.data, quick.current, quick.error],
   );
 }

@@ -34,6 +34,7 @@ class Job:
     prepare: Callable[[], object] = lambda: None  # once, to make the input
     reset: Callable[[], object] = lambda: None  # before every run
     server: Callable[[], AbstractContextManager[object]] = nullcontext  # runs while the job is prepared and timed
+    times_itself: bool = False  # it has a server to start first, and prints its seconds and megabytes
 
 
 class Latency(NamedTuple):
@@ -115,6 +116,9 @@ def run(command: Command) -> Timing:
 def measure(job: Job, runs: int) -> tuple[list[Timing], float]:
     """The median timing of our side and of the peer's, and the figure to hold against the job's limit."""
     _apart(job.prepare, "The input could not be made.")
+    if job.times_itself:
+        timing = Timing(*map(float, subprocess.check_output(job.ours).split()))
+        return [timing], timing.seconds
     commands = [job.ours, *([job.peer()] if job.peer else [])]
 
     def in_turn() -> list[Timing]:

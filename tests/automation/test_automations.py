@@ -8,7 +8,7 @@ from unattended import publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
 from siftwell import Automations, Dataset, Runs, Scheduler, Server, Space, WorkflowError
-from siftwell.automation import housekeeping
+from siftwell.automation import housekeeping, orders
 from siftwell.cli import app
 from siftwell.home import home
 
@@ -80,13 +80,14 @@ def test_a_webhook_is_signed_keeps_its_id_and_follows_no_redirect(hook, clock):
         Automations().delete_webhook("hook")
 
 
-def test_an_event_starts_a_run_with_its_items_and_a_circle_ends():
+def test_an_event_starts_a_run_with_its_items_and_a_circle_ends(monkeypatch):
+    monkeypatch.setattr(orders, "LONGEST_CHAIN", 2)
     publish("flow", FIRING, why="a")
     Automations().create("again", "custom", run="flow", parameters={"why": "${why}+"})
     Runs().start("flow")
     work()
     assert history("parameters")[1:3] == [{"why": "a+"}, {"why": "a++"}]
-    assert outcomes() == [("delivered", 1)] * 10 + [("failed", 1)]
+    assert outcomes() == [("delivered", 1)] * 2 + [("failed", 1)]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
 from siftwell import Dataset, Runs, Scheduler, Space, WorkflowError
+from siftwell.automation import orders, overview
 from siftwell.automation.timing import Timing
 from siftwell.catalog import database, spaces, workflows
 
@@ -98,6 +99,7 @@ def test_a_schedule_runs_the_published_version_for_its_own_date(clock):
     assert list(map(str, column("days", "day"))) == ["2024-03-01", "2024-03-01", "2024-02-27", "2024-02-28"]
     assert history("version", "status") == [(1, "done")] * 4
     assert len(Scheduler().backfill(schedule.id, "2024-03-10", "2030-01-01")) == 1  # only what is past
+    assert (Scheduler().cancel_queued(schedule.id), tick()) == (1, [])
 
 
 @pytest.mark.parametrize(
@@ -137,6 +139,11 @@ def test_once(clock):
     assert (history("scheduled_for"), Scheduler().schedules()[0].next_runs) == (["03-02 14:00"], [])
 
 
+def needing_attention():
+    with database.reading() as db:
+        return [run.id for run in overview.of(db, 1).failed]
+
+
 def test_real_time_takes_each_batch_once_and_a_bad_one_holds_up_no_other():
     gate = {"check": {"type": "validate", "input": "new", "gate": True, "rules": [{"name": "r", "check": "n <> 2"}]}}
     publish("flow", copying("orders", "copy", **gate))
@@ -144,10 +151,20 @@ def test_real_time_takes_each_batch_once_and_a_bad_one_holds_up_no_other():
     load("orders", 2), load("orders", 3)
     work()
     assert (history("status"), column("copy")) == (["done", "stopped", "done"], [1, 3])
+    assert needing_attention() == [2]  # the next batch's success does not make it good
     publish("flow", copying("orders", "copy"))
     Runs().repeat(2, published=True)
     work()
     assert (len(history("id")), column("copy")) == (4, [1, 3, 2])
+    assert needing_attention() == []
+
+
+def test_a_workflow_that_feeds_itself_is_stopped(monkeypatch):
+    monkeypatch.setattr(orders, "LONGEST_CHAIN", 2)
+    publish("flow", copying("orders", "orders"))
+    Scheduler().schedule("flow", "real time")
+    work()
+    assert history("status") == ["done", "done", "done", "failed"]
 
 
 def test_a_repeat_reads_the_same_batches_or_says_that_they_are_gone():

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from siftwell.automation import channels, plans
 from siftwell.automation.channels import Address
 from siftwell.automation.tables import automations
-from siftwell.catalog import events, names, tables
+from siftwell.catalog import events, names
 from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Model, Parameters
 
@@ -27,6 +27,9 @@ EventKind = Literal[
     "dataset.schema_changed",
     "dataset.schema_change_waiting",
     "dataset.late",
+    "review.loaded",
+    "review.approved",
+    "review.committed",
     "schedule.missed",
     "schedule.skipped",
     "custom",
@@ -44,6 +47,9 @@ HEADLINES: dict[EventKind, str] = {
     "dataset.schema_changed": "The columns of ${subject} have changed",
     "dataset.schema_change_waiting": "A change to the columns of ${subject} waits for a decision",
     "dataset.late": "The file for ${subject} is late",
+    "review.loaded": "Rows await review in ${subject}",
+    "review.approved": "Rows of ${subject} were approved",
+    "review.committed": "Rows of ${subject} were committed",
     "schedule.missed": "The schedule of ${subject} has missed runs",
     "schedule.skipped": "A run of ${subject} was skipped, since another had not ended",
     "custom": "${subject}",
@@ -103,7 +109,7 @@ def save(db: Connection, space_id: int, name: str, settings: AutomationSettings,
     }
     if settings.enabled or new:  # one that has come to be wrong can still be turned off
         values["plan_id"] = _target(db, space_id, settings)
-    from_now = {"last_event": db.scalar(select(func.max(tables.events.c.id))) or 0}
+    from_now = {"last_event": events.last_id(db)}
     if new:
         name = names.unused(db, automations, "automation", name, automations.c.space_id == space_id)
         db.execute(insert(automations), {"space_id": space_id, "name": name, **values, **from_now})

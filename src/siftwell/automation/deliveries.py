@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.automation import channels, leases, orders, plans
-from siftwell.automation.automations import HEADLINES, AutomationSettings
+from siftwell.automation.automations import HEADLINES, AutomationSettings, EventKind
 from siftwell.automation.models import LogLine, Time
 from siftwell.automation.orders import Order
 from siftwell.automation.records import line
@@ -34,7 +34,6 @@ Status = Literal["waiting", "delivered", "failed"]
 
 _WAITS = (5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600)  # in seconds, before each retry
 _MOST_EVENTS = 200
-_LONGEST_CHAIN = 10
 
 
 class DeliveryInfo(Model):
@@ -42,7 +41,7 @@ class DeliveryInfo(Model):
     automation: str
     key: str
     """What the receiver sees as `webhook-id`, or in `Message-ID`."""
-    event: str
+    event: EventKind
     subject: str
     status: Status
     attempts: list[LogLine]
@@ -143,8 +142,8 @@ def _start_run(db: Connection, row: Row[Any]) -> int:
         raise WorkflowError("The workflow has been deleted.")
     plan = plans.get(db, row.plan_id)
     earlier = db.execute(select(runs).filter_by(id=row.event["data"].get("run", 0))).first()
-    if earlier and earlier.depth >= _LONGEST_CHAIN:
-        raise WorkflowError(f"Automations have started {_LONGEST_CHAIN} runs one from another. They may form a circle.")
+    if earlier and earlier.depth >= orders.LONGEST_CHAIN:
+        raise orders.endless()
     given = row.settings["parameters"].items()
     order = Order(
         "automation",

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import datetime as dt
+from collections.abc import Callable
 
 from sqlalchemy import delete
 
 from siftwell.api import uploads
+from siftwell.automation.running import finish_dead_runs
 from siftwell.automation.tables import deliveries
 from siftwell.catalog import database, spaces
 from siftwell.datasets import batches, storage, store
+from siftwell.review import lifecycle
 from siftwell.runs.preview import cache
-from siftwell.runs.workspace import Workspace
 
 KEPT_DELIVERY_DAYS = 30
 
@@ -28,9 +30,11 @@ def _old_deliveries() -> None:
         db.execute(delete(deliveries).where(old, deliveries.c.status != "waiting"))
 
 
-def finish_dead_runs() -> None:
-    """A new workspace publishes what they had begun to, and removes the rest."""
-    Workspace().close()
-
-
-CHORES = (_old_batches, _old_deliveries, finish_dead_runs, cache.tidy, uploads.forget_old)
+CHORES: tuple[Callable[[], object], ...] = (
+    _old_batches,
+    lifecycle.purge,
+    _old_deliveries,
+    finish_dead_runs,
+    cache.tidy,
+    uploads.forget_old,
+)

@@ -79,7 +79,7 @@ class Scheduler(_InSpace):
             return schedules.every(db, space.id)
 
     def schedule(self, workflow: str, when: str, **settings: Any) -> ScheduleInfo:
-        """The settings are `zone`, `parameters`, `missed`, `overlap` and `enabled`."""
+        """The settings are `zone`, `parameters`, `missed`, `overlap`, `refresh` and `enabled`."""
         given = checked_settings(schedules.ScheduleSettings, {"when": when, **settings})
         with self._writing() as (db, space):
             return schedules.create(db, plans.of(db, space, workflow), given)
@@ -98,6 +98,11 @@ class Scheduler(_InSpace):
         with self._writing() as (db, space):
             return schedules.backfill(db, space.id, id, time_in("UTC", first).date(), time_in("UTC", last).date())
 
+    def cancel_queued(self, id: int) -> int:
+        """Cancel the schedule's runs that have not started. Gives how many there were."""
+        with self._writing() as (db, space):
+            return schedules.cancel_queued(db, space.id, id, "the command line")
+
     def deadlines(self) -> list[deadlines.DeadlineInfo]:
         with self._reading() as (db, space):
             return deadlines.every(db, space.id)
@@ -112,11 +117,13 @@ class Scheduler(_InSpace):
 class Runs(_InSpace):
     """The queued runs of a space, and their history."""
 
-    def start(self, workflow: str, parameters: Parameters | None = None, *, version: int | None = None) -> int:
+    def start(
+        self, workflow: str, parameters: Parameters | None = None, *, version: int | None = None, refresh: bool = False
+    ) -> int:
         """The latest version, unless one is given. Gives the run's id."""
         given = checked_settings(_Given, {"parameters": parameters or {}})
         with self._writing() as (db, space):
-            return orders.start(db, space, None, workflow, version, given.parameters)
+            return orders.start(db, space, None, workflow, version, given.parameters, refresh=refresh)
 
     def repeat(self, id: int, *, published: bool = False) -> int:
         """With the same parameters, times and batches, and the same version unless `published`."""

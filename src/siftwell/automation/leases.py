@@ -40,12 +40,17 @@ def seconds() -> float:
     return int(given)
 
 
+def frozen_after() -> float:
+    """The seconds for which a worker may be silent inside a transaction."""
+    return max(seconds(), 10)
+
+
 @contextmanager
 def writing() -> Iterator[Connection]:
     """A transaction that PostgreSQL ends if its worker freezes, since all other writers wait for it."""
     with database.writing() as db:
         if db.dialect.name == "postgresql":
-            db.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{max(seconds(), 10)}s'")
+            db.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{frozen_after()}s'")
         yield db
 
 

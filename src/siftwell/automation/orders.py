@@ -18,8 +18,11 @@ from siftwell.catalog import events
 from siftwell.catalog.database import now
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import workflows
+from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Parameters
 from siftwell.steps.context import Intake
+
+LONGEST_CHAIN = 10
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,10 @@ def place(db: Connection, plan: Plan, order: Order, version_id: int | None = Non
     run_id: int = db.execute(insert(runs).returning(runs.c.id), values).scalar_one()
     events.record(db, plan.space_id, "run.queued", saved.name, run=run_id, version=saved.version)
     return run_id
+
+
+def endless() -> WorkflowError:
+    return WorkflowError(f"{LONGEST_CHAIN} runs have each led to the next. They may form a circle.")
 
 
 def usual_zone(db: Connection, plan: Plan) -> str:

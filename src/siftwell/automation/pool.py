@@ -52,9 +52,9 @@ class Lane:
         finally:
             self._turns.release()
 
-    def start(self) -> None:
+    def start(self, warm: int | None = None) -> None:
         with self._lock:
-            self._top_up()
+            self._top_up(warm or self._warm)
 
     def stop(self) -> None:
         with self._lock:
@@ -86,16 +86,23 @@ class Lane:
                 if worker.is_alive:
                     self._idle.append(worker)
                 else:
-                    self._top_up()
+                    self._top_up(self._warm)
 
-    def _top_up(self) -> None:
-        while len(self._idle) + len(self._busy) < self._warm:
+    def _top_up(self, warm: int) -> None:
+        while len(self._idle) + len(self._busy) < warm:
             self._idle.insert(0, Worker(self._niceness))
+
+
+def _most_runs() -> int:
+    given = os.environ.get("SIFTWELL_PARALLEL_RUNS") or str(max(_CORES // 4, 2))
+    if not (given.isdecimal() and int(given)):
+        raise SiftwellError("SIFTWELL_PARALLEL_RUNS must be a whole number, from 1.")
+    return int(given)
 
 
 QUICK = Lane(min(max(_CORES, 3), 8), warm=2, niceness=0, seconds=120)  # somebody is looking at a spinner
 SLOW = Lane(min(max(_CORES, 3), 8), warm=2, niceness=5, seconds=3600)  # loads, downloads and ad hoc SQL
-RUNS = Lane(max(_CORES // 4, 2), warm=1, niceness=15, seconds=24 * 3600)
+RUNS = Lane(_most_runs(), warm=1, niceness=15, seconds=24 * 3600)
 _LANES = (QUICK, SLOW, RUNS)
 
 

@@ -13,13 +13,13 @@ from typing import Any
 from dbos import DBOS, SetEnqueueOptions
 from sqlalchemy import Row
 
-from siftwell.automation import pool
+from siftwell.automation import leases, pool
 from siftwell.automation.leases import Attempt
 from siftwell.catalog import database
 from siftwell.home import home
 
 _PREFIX = "runs/"
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 2  # while nothing is known to wait
 _LOWEST_PRIORITY = 101  # DBOS takes the low number first, from 1
 _MOST_AT_ONCE = 50
 
@@ -35,6 +35,7 @@ class Queue:
                 self._issued.discard(f"{run_id}.{attempt}")
 
         self._issued: set[str] = set()
+        self._in_demand: set[str] = set()
         self._limits: dict[str, int | None] = {}
         # With one version, a new release takes over what the last one had queued.
         DBOS(
@@ -43,6 +44,7 @@ class Queue:
                 "application_version": "1",
                 "executor_id": worker,
                 "system_database_url": _url(),
+                "sys_db_idle_transaction_timeout_sec": leases.frozen_after(),
                 "log_level": "ERROR",
             }
         )
@@ -70,7 +72,12 @@ class Queue:
             priority = _LOWEST_PRIORITY - run.priority
             with SetEnqueueOptions(deduplication_id=ticket, duplication_policy="return-existing", priority=priority):
                 DBOS.enqueue_workflow(_PREFIX + run.queue, self._run, run.id, run.attempt)
+        self._in_demand = {run.queue for run in ready}
         return len(new) > _MOST_AT_ONCE
+
+    def hurry(self) -> None:
+        for name in self._in_demand:
+            DBOS.wake_queue(_PREFIX + name)
 
     def review(self, living: Callable[[], Collection[str]]) -> None:
         """Withdraws the tickets of dead workers, which count against their queue's limit."""

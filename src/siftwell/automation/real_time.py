@@ -5,11 +5,12 @@ A batch whose run fails stays unprocessed, and does not hold up those after it.
 
 from __future__ import annotations
 
+import datetime as dt
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select, update
 
-from siftwell.automation import dependencies, plans
+from siftwell.automation import dependencies, orders, plans, records
 from siftwell.automation.orders import Order
 from siftwell.automation.plans import Plan
 from siftwell.automation.tables import runs, schedules
@@ -72,14 +73,22 @@ def _watched_by(db: Connection, schedule_id: int, plan: Plan, parameters: Parame
 
 def fire(db: Connection, arrival: Arrival) -> None:
     schedule, plan, batch, folders = arrival
+    maker = select(runs.c.depth + 1).filter_by(key=batch.run).order_by(runs.c.id.desc()).limit(1)
+    depth = (batch.step and db.scalar(maker)) or 0  # only a snapshot has a step
+    time = batch.loaded_at
+    while db.scalar(select(runs.c.id).filter_by(plan_id=plan.id, scheduled_for=time).limit(1)):
+        time += dt.timedelta(microseconds=1)  # runs for the same time count as repeats of each other
     order = Order(
         "batch",
         f"batch {batch.number} of {batch.name}",
-        batch.loaded_at,
+        time,
         schedule.settings["zone"],
         schedule.settings["parameters"],
         Intake(only=dict.fromkeys(folders, 0) | {batch.folder: batch.number}),
+        depth=depth,
         schedule_id=schedule.id,
     )
-    dependencies.place(db, plan, order)
+    run_id = dependencies.place(db, plan, order)
+    if depth > orders.LONGEST_CHAIN:
+        records.fail(db, run_id, orders.endless())
     db.execute(update(schedules).where(schedules.c.id == schedule.id), {"last_batch": batch.id})

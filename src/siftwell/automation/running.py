@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from siftwell.automation import dependencies, housekeeping, leases, records, tables
+from siftwell.automation import dependencies, leases, records, tables
 from siftwell.automation.leases import Attempt
 from siftwell.automation.models import Outcome, Output
 from siftwell.automation.timing import local
@@ -26,7 +26,7 @@ from siftwell.runs import run as runs
 from siftwell.runs.preview.models import Draft, StepProblem
 from siftwell.runs.preview.session import confined, opened
 from siftwell.runs.result import GateClosed, Result
-from siftwell.runs.workspace import file_errors
+from siftwell.runs.workspace import Workspace, file_errors
 from siftwell.sql import defaults
 from siftwell.steps.context import Intake, Stored
 from siftwell.workflow import dates
@@ -39,7 +39,7 @@ def execute(attempt: Attempt) -> None:
     with database.reading() as db:
         run = _held(db, attempt)
     if attempt.number > 1:
-        housekeeping.finish_dead_runs()
+        finish_dead_runs()
     try:
         outcome = None
         while not outcome and not _is_published(run.key):
@@ -58,6 +58,11 @@ def execute(attempt: Attempt) -> None:
         if not outcome.problems:
             dependencies.after_success(db, run)
         records.remove_old_files(db, run.space_id, run.workflow)
+
+
+def finish_dead_runs() -> None:
+    """A new workspace publishes what they had begun to, and removes the rest."""
+    Workspace().close()
 
 
 def _held(db: Connection, attempt: Attempt) -> Row[Any]:

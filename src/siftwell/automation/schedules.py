@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice, takewhile
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,7 @@ from pydantic import Field
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from siftwell.access.refusals import Conflict, NotFound
-from siftwell.automation import dependencies, plans, real_time, tables
+from siftwell.automation import dependencies, plans, real_time, records, tables
 from siftwell.automation.models import Cause
 from siftwell.automation.orders import Order
 from siftwell.automation.plans import Plan
@@ -44,6 +45,8 @@ class ScheduleSettings(When):
     """Which to run of the times when no worker was on. `auto` is all if there are date parameters, else the latest."""
     overlap: Literal["wait", "skip", "allow"] = "wait"
     """What a run does if another run of the workflow has not ended."""
+    refresh: bool = False
+    """Let steps with `auto_refresh` refresh their datasets first."""
     enabled: bool = True
 
 
@@ -90,6 +93,8 @@ def get(db: Connection, space_id: int, schedule_id: int) -> ScheduleInfo:
 
 def check(db: Connection, plan: Plan, settings: ScheduleSettings) -> None:
     workflow = plans.understood(db, plan, settings.parameters)
+    if settings.timing.kind == "real time" and settings.refresh:
+        raise WorkflowError("A real-time run refreshes nothing.", "Give the dataset's source a refresh interval.")
     if settings.timing.kind == "real time" and not real_time.watched(workflow):
         raise WorkflowError("To run in real time, a workflow needs a source with `batches: unprocessed`.")
 
@@ -154,6 +159,15 @@ def backfill(db: Connection, space_id: int, schedule_id: int, first: dt.date, la
     return [_place(db, plan, row, "backfill", time) for time in times]
 
 
+def cancel_queued(db: Connection, space_id: int, schedule_id: int, by: str) -> int:
+    """Gives how many runs there were."""
+    _rows(db, space_id, schedule_id)
+    queued = db.scalars(select(runs.c.id).filter_by(schedule_id=schedule_id, status="queued", publishing=False)).all()
+    for run_id in queued:
+        records.cancel(db, space_id, run_id, by)
+    return len(queued)
+
+
 def due(db: Connection) -> Sequence[Row[Any]]:
     return db.execute(select(schedules).where(schedules.c.enabled, schedules.c.next_at <= now())).all()
 
@@ -184,6 +198,5 @@ def fire(db: Connection, row: Row[Any]) -> None:
 
 def _place(db: Connection, plan: Plan, row: Row[Any], cause: Cause, time: dt.datetime) -> int:
     settings = ScheduleSettings(**row.settings)
-    serial = settings.overlap != "allow"
-    order = Order(cause, f"a {cause}", time, settings.zone, settings.parameters, serial=serial, schedule_id=row.id)
-    return dependencies.place(db, plan, order)
+    order = Order(cause, f"a {cause}", time, settings.zone, settings.parameters, schedule_id=row.id)
+    return dependencies.place(db, plan, replace(order, serial=settings.overlap != "allow", refresh=settings.refresh))

@@ -18,15 +18,18 @@ from typing import Any
 from sqlalchemy import Connection
 
 from siftwell.api import intake
-from siftwell.automation import deadlines, deliveries, housekeeping, leases, plans, pool, queues, real_time, schedules
+from siftwell.automation import deadlines, deliveries, leases, plans, pool, queues, real_time, schedules
 from siftwell.automation.leases import Attempt
 from siftwell.automation.supervising import supervise
-from siftwell.catalog import database
+from siftwell.catalog import database, events
 from siftwell.errors import SiftwellError
 
 _TICK_SECONDS = 0.2
+_HURRY_SECONDS = 0.05
+_IDLE_SECONDS = 1  # between two looks at the clock, while no event is logged
 _REVIEW_SECONDS = 2
 _HOUSEKEEPING_SECONDS = 3600
+_SETTLING_SECONDS = 60  # before housekeeping, so that a worker first does what has waited for it
 _QUIET_SECONDS = 60  # between two complaints about the same thing
 _MOST_SENDING = 4
 _MOST_LOADING = 2
@@ -49,13 +52,14 @@ class Service:
         self._sending: set[Hashable] = set()
         self._loading: set[Hashable] = set()
         self._supervised: set[Attempt] = set()
-        self._was_well, self._reviewed = False, 0.0
+        self._was_well, self._reviewed, self._looked, self._last_event = False, 0.0, 0.0, 0
         with leases.writing() as db:
             leases.renew(db, self.name)
         self._queue = Queue(self.name, self._take_turn)
         self._threads = [
             self._repeat(self._keep_lease, leases.seconds() / 5, self._stopping),
             self._repeat(self._tick, _TICK_SECONDS, self._woken),
+            self._repeat(self._queue.hurry, _HURRY_SECONDS, self._stopping),
             self._repeat(self._take_in, _TICK_SECONDS, self._stopping),
             self._repeat(self._keep_house, _HOUSEKEEPING_SECONDS, self._stopping),
         ]
@@ -118,10 +122,14 @@ class Service:
             self._woken.set()
 
     def _tick(self) -> None:
-        if not self._stopping.is_set():
+        if (woken := self._woken.is_set()) and not self._stopping.is_set():
             self._woken.clear()
         called: list[Any] = []
         with database.reading() as db:
+            last_event = events.last_id(db)
+            if not woken and last_event == self._last_event and time.monotonic() - self._looked < _IDLE_SECONDS:
+                return
+            self._last_event, self._looked = last_event, time.monotonic()
             for due, act in _DUTIES:
                 with self._surviving():
                     called += [(due, act)] if due(db) else []
@@ -152,6 +160,10 @@ class Service:
                 self._in_background(self._loading, item, partial(pool.call_slow, confinement, intake.take, item))
 
     def _keep_house(self) -> None:
+        if self._stopping.wait(_SETTLING_SECONDS):
+            return
+        from siftwell.automation import housekeeping
+
         for chore in (*housekeeping.CHORES, self._queue.forget_used):
             with self._surviving():
                 chore()
@@ -165,7 +177,7 @@ def _living() -> Sequence[str]:
 @contextmanager
 def working() -> Iterator[Service]:
     pool.RUNS.start()
-    pool.SLOW.start()
+    pool.SLOW.start(warm=1)
     try:
         service = Service()
         try:

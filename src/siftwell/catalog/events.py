@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from siftwell.catalog import database
 from siftwell.catalog.database import now
@@ -69,6 +69,10 @@ def fire(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Itera
                 space = spaces.get(db, entry["space"])
                 record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"])
         yield [None] * len(entries)
+
+
+def last_id(db: Connection) -> int:
+    return db.scalar(select(func.max(events.c.id))) or 0
 
 
 def latest(db: Connection, space_id: int, limit: int, *, dataset: str | None = None) -> list[Event]:

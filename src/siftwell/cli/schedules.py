@@ -8,7 +8,7 @@ import siftwell
 from siftwell.cli import display, listing
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, InSpace, Zone
-from siftwell.cli.workflows import Assignments, parameters_of
+from siftwell.cli.workflows import Assignments, Refresh, parameters_of
 from siftwell.errors import counted
 
 if TYPE_CHECKING:
@@ -49,13 +49,14 @@ def add_schedule(
     overlap: Annotated[
         Literal["wait", "skip", "allow"], typer.Option(help="What to do if another run has not ended.")
     ] = "wait",
+    refresh: Refresh = False,
     space: InSpace = None,
     as_json: AsJson = False,
 ) -> None:
     """Schedule a workflow's published version. WHEN can also be one time, or 'real time'."""
     with display.reporting(as_json):
         settings = {"zone": zone, "parameters": parameters_of(assignments), "missed": missed, "overlap": overlap}
-        _show_schedule(siftwell.Scheduler(space).schedule(workflow, when, **settings), as_json)
+        _show_schedule(siftwell.Scheduler(space).schedule(workflow, when, refresh=refresh, **settings), as_json)
 
 
 def _show_schedule(schedule: "ScheduleInfo", as_json: bool) -> None:
@@ -107,6 +108,13 @@ def backfill(
         _warn_without_worker()
 
 
+@schedules.command("cancel")
+def cancel_queued(id: Id, space: InSpace = None) -> None:
+    """Cancel its runs that have not started, such as those of a backfill."""
+    with display.reporting(as_json=False):
+        display.say(f"Cancelled {counted(siftwell.Scheduler(space).cancel_queued(id), 'run')}.")
+
+
 @runs.command("list")
 def list_runs(
     workflow: Annotated[str | None, typer.Argument(metavar="[WORKFLOW]")] = None,
@@ -150,6 +158,7 @@ def start_run(
     workflow: Workflow,
     version: Annotated[int | None, typer.Option(metavar="N", help="If not the latest.")] = None,
     assignments: Assignments = None,
+    refresh: Refresh = False,
     wait: Wait = False,
     space: InSpace = None,
     as_json: AsJson = False,
@@ -157,7 +166,8 @@ def start_run(
     """Queue a run of a saved workflow."""
     with display.reporting(as_json):
         queued = siftwell.Runs(space)
-        status = _follow(queued, queued.start(workflow, {**parameters_of(assignments)}, version=version), wait, as_json)
+        id = queued.start(workflow, {**parameters_of(assignments)}, version=version, refresh=refresh)
+        status = _follow(queued, id, wait, as_json)
     raise typer.Exit(status)
 
 

@@ -1,10 +1,11 @@
 import { useEffect } from "react";
 import { Navigate, Outlet, useLocation, useParams } from "react-router";
-import { Loaded } from "@/ui";
+import { api } from "@/api/client";
+import { Loaded, Loading } from "@/ui";
 import classes from "./Frame.module.css";
 import { NoSpaces, NotFound } from "./failures";
 import { Navigation, useEntries } from "./Navigation";
-import { SpaceContext, useSession } from "./session";
+import { SpaceContext, useSession, useSpace } from "./session";
 
 export function Frame() {
   const session = useSession();
@@ -36,7 +37,12 @@ export function Frame() {
   );
 }
 
+/** The home page has nothing to tell until something has run. */
 export function SpaceStart() {
-  const [first] = useEntries();
+  const { path, may } = useSpace();
+  const params = { path, query: { limit: 1 } };
+  const runs = api.useQuery("get", "/api/spaces/{space_id}/runs", { params }, { enabled: may("designer"), gcTime: 0 });
+  const first = useEntries().find(({ to }) => to !== "home" || runs.data?.length);
+  if (runs.isLoading) return <Loading />;
   return first ? <Navigate to={first.to} replace /> : <NotFound />;
 }

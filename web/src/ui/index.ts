@@ -1,3 +1,4 @@
+export * from "./CopyField";
 export * from "./chips";
 export * from "./dialogs";
 export * from "./EmptyState";
@@ -8,3 +9,4 @@ export * from "./Loaded";
 export * from "./Page";
 export * from "./RelativeTime";
 export * from "./saveFile";
+export * from "./TabbedPage";

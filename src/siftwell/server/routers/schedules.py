@@ -4,8 +4,9 @@ import datetime as dt
 
 from fastapi import APIRouter
 
-from siftwell.automation import deadlines, plans, queues, releases, schedules
+from siftwell.automation import deadlines, overview, plans, queues, releases, schedules
 from siftwell.automation.deadlines import DeadlineInfo, DeadlineSettings
+from siftwell.automation.overview import Attention
 from siftwell.automation.queues import QueueInfo
 from siftwell.automation.releases import PlanChange, PlanInfo
 from siftwell.automation.schedules import Reading, ScheduleInfo, ScheduleSettings, When
@@ -32,6 +33,13 @@ class Backfill(Model):
 
     first: dt.date
     last: dt.date
+
+
+@router.get("/attention")
+def read_attention(member: AsDesigner) -> Attention:
+    """What has failed, what is red and what is late."""
+    with database.reading() as db:
+        return overview.of(db, member.space.id)
 
 
 @router.get("/plans")
@@ -97,6 +105,13 @@ def backfill(member: AsDesigner, schedule_id: Id, days: Backfill) -> list[int]:
     """Gives the ids of the runs."""
     with database.writing() as db:
         return schedules.backfill(db, member.space.id, schedule_id, days.first, days.last)
+
+
+@router.post("/schedules/{schedule_id}/cancel")
+def cancel_queued_runs(member: AsDesigner, schedule_id: Id) -> int:
+    """Those that have not started. Gives how many there were."""
+    with database.writing() as db:
+        return schedules.cancel_queued(db, member.space.id, schedule_id, member.user.name)
 
 
 @router.get("/deadlines")

@@ -1,9 +1,9 @@
-import { Button, Code, CopyButton, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
+import { Code, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { IconApi } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { client, refresh, type Schemas } from "@/api/client";
-import { confirm, DialogForm, EmptyState, List, Loaded, openDialog, RelativeTime, StatusBadge } from "@/ui";
+import { CopyField, confirm, DialogForm, EmptyState, List, Loaded, openDialog, RelativeTime, StatusBadge } from "@/ui";
 
 const refreshKeys = () => refresh("/api/api-keys");
 
@@ -87,12 +87,7 @@ function Issued({ secret }: { secret: string }) {
   return (
     <Stack gap="sm">
       <Text>Copy it now. The server keeps only its hash, and cannot show it again.</Text>
-      <Group gap="xs">
-        <TextInput aria-label="API key" readOnly value={secret} flex={1} onFocus={({ target }) => target.select()} />
-        <CopyButton value={secret}>
-          {({ copied, copy }) => <Button onClick={copy}>{copied ? "Copied" : "Copy"}</Button>}
-        </CopyButton>
-      </Group>
+      <CopyField label="API key" value={secret} />
       <Code block>{`curl -H "Authorization: Bearer $KEY" ${location.origin}/api/spaces`}</Code>
     </Stack>
   );

@@ -156,6 +156,18 @@ def test_rules_are_found_through_other_steps(folder):
     assert failed(INVOICES.edit(1, {"amount": 1}).rows[0]) == []
 
 
+def test_a_datasets_spellings_are_made_plain(folder):
+    (folder / "raw.csv").write_text("invoice;amount\nA;-1.234\nB;2,5\nC;open\nD;-7,25\n")
+    Dataset("raw").load("raw.csv")
+    source = {"in": {"file": None, "dataset": "raw", "locale": "de-DE"}}
+    intake(folder, "", more=source)
+    assert [row.cells["amount"] for row in INVOICES.rows()] == ["-1234", "open", "-7.25"]
+    INVOICES.edit(2, {"amount": "1.5"})
+    INVOICES.approve(2)
+    passing = intake(folder, "", more=source).tables["checked.passing"]
+    assert (passing["amount"].to_pylist(), INVOICES.count()) == (["2.5", "1.5"], 3)
+
+
 def test_lookups_and_wrong_types(folder):
     (folder / "codes.csv").write_text("code\nEUR\nUSD\n")
     Dataset("currencies").load("codes.csv")

@@ -1,5 +1,7 @@
 """An editor and an approver work through failing rows."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 from reviewing import deliver, intake
@@ -73,7 +75,8 @@ def test_an_editor_fixes_rows_and_an_approver_approves_them(page_of, space, monk
     # A fix is a click, the value and Enter. It is checked on the way.
     check = edna.get_by_role("status", name="Check")
     cell(edna, 0, "amount").click()
-    edna.keyboard.press("0")
+    edna.keyboard.type("-0.50")
+    expect(edna.get_by_role("textbox", name="amount")).to_have_value("-0.50")
     expect(edna.get_by_role("textbox", name="amount")).to_be_focused()
     expect(check).to_have_text("An amount is above zero.")
     edna.get_by_role("textbox", name="amount").fill("12x")
@@ -152,15 +155,24 @@ def test_an_editor_fixes_rows_and_an_approver_approves_them(page_of, space, monk
     assert (invoices.row(6).approver, invoices.row(6).reason) == ("abe", "A credit note.")
 
 
-def test_a_set_is_made_in_the_wizard_and_configured(page, space, monkeypatch, shot):
+def test_a_set_is_made_in_the_wizard_and_configured(page, api, space, monkeypatch, shot):
     space.load("currencies", "code\nEUR\nUSD\n")
     space.load("sample", INVOICES.partition("R-1002")[0])
+    steps = {
+        "in": {"type": "source", "dataset": "sample"},
+        "checked": {"type": "validate", "input": "in", "rules": RULES},
+    }
+    api.post(
+        f"{space.api}/workflows", json={"name": "intake", "document": json.dumps({"steps": steps})}
+    ).raise_for_status()
     page.goto(f"{space.url}/review")
     page.get_by_role("link", name="New review set").click()
     page.get_by_label("Name").fill("Invoices")
     button(page, "Next").click()
-    page.get_by_role("combobox", name="Add the columns of a dataset").click()
-    page.get_by_role("option", name="sample", exact=True).click()
+    page.get_by_role("combobox", name="Workflow").click()
+    page.get_by_role("option", name="intake").click()
+    page.get_by_role("combobox", name="Add the columns of a step").click()
+    page.get_by_role("option", name="checked.failing").click()
     page.get_by_role("combobox", name="Lookup of column 6").click()
     page.get_by_role("option", name="currencies/code").click()
     page.get_by_label("Visibility of column 2").select_option("hidden")

@@ -36,6 +36,8 @@ _MOST_EVIDENCE = 1000
 
 def cell_text(scope: Scope, value: Value) -> Value:
     """Plainly spelled where it converts, and otherwise as it was written."""
+    if value.origin and value.role is Role.COMPUTED:  # a dataset keeps a column with a stray word as it was written
+        value = replace(value, role=Role.LOADED)
     text = views.for_matching(scope, value) if value.type == TEXT else as_text(scope, value)
     return Value(scope.let(call("nullif", text, "")), TEXT, Role.DECLARED, label=value.label)
 
@@ -50,7 +52,7 @@ def conventions_of(value: Value) -> Conventions | None:
     if value.origin is None:
         return value.conventions
     reading = value.origin.likeliest
-    respelled = value.role in (Role.LOADED, Role.PLAIN) and reading.prevails and not reading.ambiguous
+    respelled = value.role is not Role.DECLARED and reading.prevails and not reading.ambiguous
     return None if respelled else value.origin.conventions
 
 
@@ -59,7 +61,8 @@ def likely_type(value: Value) -> ColumnType | None:
     if value.type != TEXT or value.role is Role.DECLARED:
         return _TYPES.get(value.type.kind, "string")
     if not (value.origin and value.origin.evidence.values):
-        return None
+        spelled_otherwise = value.conventions and (value.conventions.decimal_comma or value.conventions.doubt_points)
+        return "string" if spelled_otherwise else None
     reading = value.origin.likeliest
     return _TYPES.get(reading.type.kind, "string") if reading.prevails and not reading.ambiguous else "string"
 

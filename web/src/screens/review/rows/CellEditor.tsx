@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { IconAlertCircle, IconCircleCheck } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { type CustomCellEditorProps, useGridCellEditor } from "ag-grid-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { api } from "@/api/client";
 import { ApiError, problemsOf } from "@/api/errors";
 import { type Column, SET } from "../shared";
@@ -34,7 +34,7 @@ export function CellEditor({
   const column: Column = colDef.context;
   const [row] = useState(data);
   const [text, setText] = useState<string>(
-    eventKey?.length === 1 ? eventKey : eventKey === "Backspace" ? "" : (initialValue ?? ""),
+    desk.early.current || (eventKey === "Backspace" ? "" : (initialValue ?? "")),
   );
   const [typed] = useDebouncedValue(text, 150);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -45,7 +45,7 @@ export function CellEditor({
   useGridCellEditor({ isCancelAfterEnd: () => sent.current || !changed });
   // The grid hands this to `onCellEditRequest`.
   useEffect(() => onValueChange(edit(text)), [text]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     field.current?.focus();
     field.current?.setSelectionRange(changed ? text.length : 0, text.length);
   }, []);

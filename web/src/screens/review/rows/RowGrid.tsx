@@ -75,8 +75,19 @@ export function RowGrid({ hidden }: { hidden: string[] }) {
     if (text && onCell && hasRole(set, "editor")) paste(desk, pastedCells(text)).catch(desk.fail);
   });
 
+  function keepEarly({ key, ctrlKey, metaKey }: { key: string; ctrlKey: boolean; metaKey: boolean }) {
+    const before = grid.current?.getEditingCells().length ? desk.early.current : "";
+    const typed = key.length === 1 && !ctrlKey && !metaKey ? key : "";
+    desk.early.current = key === "Backspace" ? before.slice(0, -1) : before + typed;
+  }
+
   return (
-    <div className={classes.grid} ref={frame}>
+    <div
+      className={classes.grid}
+      ref={frame}
+      onKeyDownCapture={keepEarly}
+      onDoubleClickCapture={() => (desk.early.current = "")}
+    >
       <AgGridReact<Row>
         modules={MODULES}
         theme={theme}

@@ -18,6 +18,8 @@ export function useNewDesk(set: ReviewSet, filter: Filter) {
   const path = useSetPath(set.code);
   const params = useRef({ path }).current;
   const grid = useRef<GridApi<Row>>(null);
+  /** The keys that were typed on a cell before its editor could take them. */
+  const early = useRef("");
   const [ticked, setTicked] = useState<Row[] | "all">([]);
   const [focused, setFocused] = useState<Row>();
   const [listing, setListing] = useState<{ total?: number; asOf: number }>();
@@ -142,7 +144,7 @@ export function useNewDesk(set: ReviewSet, filter: Filter) {
   }
 
   return {
-    ...{ set, params, grid, source, filter, failure, listing, focused, followFocus, ticked, setTicked },
+    ...{ set, params, grid, early, source, filter, failure, listing, focused, followFocus, ticked, setTicked },
     ...{ reload, show, fail, inTurn, undoable },
     rowsFrom: async (offset: number, limit: number) => (await page(query(offset, limit))).rows,
     check: (edit: Edit) => own.saving.then(() => send([edit], true)),

@@ -5,6 +5,7 @@ import { useSpace } from "@/app/session";
 import { capitalised } from "@/ui";
 import { type Column, STATUSES } from "../shared";
 import { type DraftColumn, newColumn, type PartProps } from "./draft";
+import { type Headings, TakeColumns } from "./TakeColumns";
 
 const TYPES: Column["type"][] = ["string", "integer", "decimal", "date", "boolean"];
 const VISIBILITIES = ["visible", "hidden", "always_hidden"].map((value) => ({ value, label: capitalised(value) }));
@@ -23,8 +24,7 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
     ...columns.flatMap(({ lookup }) => named(lookup) ?? []),
   ]);
 
-  function takeFrom(dataset: string | null) {
-    const taken = datasets.find(({ name }) => name === dataset)?.columns ?? [];
+  function take(taken: Headings) {
     const added = taken.map(({ name, type }) =>
       newColumn({ name, heading: name, type: TYPES.find((one) => type.startsWith(one)) ?? "string" }),
     );
@@ -133,7 +133,7 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
         </Table.Thead>
         <Table.Tbody>{columns.map(row)}</Table.Tbody>
       </Table>
-      <Group gap="xs">
+      <Group gap="xs" align="start">
         <Button
           variant="default"
           leftSection={<IconPlus size={15} />}
@@ -141,17 +141,7 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
         >
           Add column
         </Button>
-        {!set && datasets.length > 0 && (
-          <Select
-            aria-label="Add the columns of a dataset"
-            placeholder="Add the columns of a dataset"
-            w={230}
-            searchable
-            data={datasets.map(({ name }) => name)}
-            value={null}
-            onChange={takeFrom}
-          />
-        )}
+        {!set && <TakeColumns onTake={take} />}
       </Group>
     </Stack>
   );

@@ -4,6 +4,7 @@ import {
   IconAlertCircle,
   IconArrowBackUp,
   IconArrowForwardUp,
+  IconCalendarTime,
   IconHistory,
   IconListCheck,
   IconPlayerPlay,
@@ -166,6 +167,14 @@ function Editor({ onReopen }: { onReopen: () => void }) {
             onClick={showParameters}
           >
             Parameters
+          </Button>
+          <Button
+            variant="default"
+            leftSection={<IconCalendarTime size={15} />}
+            disabled={typing || !steps.size}
+            onClick={() => navigate(link(`schedules?${own}`))}
+          >
+            Schedule
           </Button>
           <Button leftSection={<IconPlayerPlay size={15} />} disabled={typing || !steps.size} onClick={run}>
             Run

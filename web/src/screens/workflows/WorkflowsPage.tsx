@@ -42,6 +42,7 @@ function useActions() {
         const started = (id: number) => navigate(link(`runs/${id}`));
         askToRun({ path, name, flow: mappingOf(fromTree(tree)), version: async () => version, started });
       }, notifyError),
+    schedule: (workflow: string) => navigate(link(`schedules?${new URLSearchParams({ workflow })}`)),
     export: (names: string[]) =>
       client
         .POST("/api/spaces/{space_id}/workflow-exports", { params: { path }, body: { names }, parseAs: "blob" })
@@ -153,6 +154,7 @@ function Workflows({ workflows }: { workflows: Entry[] }) {
         ]}
         actions={({ name }) => [
           { label: "Run", onClick: () => actions.run(name) },
+          { label: "Schedule", onClick: () => actions.schedule(name) },
           { label: "Duplicate", onClick: () => actions.duplicate(name) },
           { label: "Move to a folder", onClick: () => actions.move([name]) },
           { label: "Export", onClick: () => actions.export([name]) },

@@ -118,7 +118,7 @@ def test_a_batch_with_other_columns_is_decided_on_the_spot(page, space, shot):
     page.get_by_role("textbox", name="Name").fill("stock")
     shot("dataset-settings")
     button(page, "Save").click()
-    expect(page.get_by_role("heading", name="stock")).to_be_visible()
+    expect(page.get_by_role("heading", name="stock", exact=True)).to_be_visible()
 
 
 def test_a_tag_is_trained_and_a_view_is_shared(page, space, api, shot):

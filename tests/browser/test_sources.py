@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 from stores import Store, hdfs_server  # noqa: F401
 
+import siftwell
 from browser.test_datasets import button
 from siftwell.api import dropzones
 
@@ -11,7 +12,8 @@ def test_a_dataset_is_loaded_from_a_system_and_refreshed(page, space, shot, hdfs
     page.goto(f"{space.url}/datasets")
     button(page, "Load from a system").click()
     page.get_by_label("Reads from").select_option("lake")
-    page.get_by_role("textbox", name="File").fill("in/orders.csv")
+    page.get_by_role("dialog").get_by_text("in", exact=True).click()
+    page.get_by_role("dialog").get_by_text("orders.csv").click()
     expect(page.get_by_label("Name of the dataset")).to_have_value("orders")
     shot("sources-new")
     button(page, "Load").click()
@@ -22,6 +24,7 @@ def test_a_dataset_is_loaded_from_a_system_and_refreshed(page, space, shot, hdfs
     button(page, "Refresh lake").click()
     expect(page.get_by_text("3 rows in 1 batch")).to_be_visible()
     shot("sources-external")
+    siftwell.System("lake").delete()  # the environment is that of all the tests
 
 
 def test_the_server_loads_a_dropped_file_and_shows_one_that_failed(page, space, shot):

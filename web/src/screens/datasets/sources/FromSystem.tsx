@@ -1,19 +1,20 @@
 import { Accordion, Button, Checkbox, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { client, type Schemas } from "@/api/client";
+import { api, client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
+import { SYSTEMS } from "@/screens/systems/shared";
 import { DialogForm, notify, openDialog } from "@/ui";
 import type { Parse } from "../ParseFields";
 import { datasetPage, refreshDatasets } from "../shared";
 import { FileFields } from "./FileFields";
-import { type Origin, OriginFields, useSystems } from "./OriginFields";
+import { type Origin, OriginFields } from "./OriginFields";
 import { told } from "./Reads";
 
 /** It shows only to those who are granted a system. */
 export function FromSystemButton() {
-  const systems = useSystems();
-  if (!systems.length) return null;
+  const systems = api.useQuery("get", SYSTEMS, { params: { path: useSpace().path } });
+  if (!systems.data?.length) return null;
   const open = () => openDialog("Load from an external system", <FromSystem />, "lg");
   return (
     <Button variant="default" onClick={open}>

@@ -1,15 +1,17 @@
-import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Textarea, TextInput } from "@mantine/core";
+import { Checkbox, NativeSelect, NumberInput, ScrollArea, SimpleGrid, Textarea, TextInput } from "@mantine/core";
 import { api, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
+import { Browser } from "@/screens/systems/Browser";
+import { SYSTEMS, useKinds } from "@/screens/systems/shared";
 
 export type Origin = Schemas["Origin"];
 
 /** The external systems that are granted to the user. */
-export function useSystems() {
+function useSystems() {
   const params = { path: useSpace().path };
-  const systems = api.useQuery("get", "/api/spaces/{space_id}/systems", { params }).data ?? [];
-  const kinds = api.useQuery("get", "/api/spaces/{space_id}/system-kinds", { params }, { enabled: systems.length > 0 });
-  return systems.map((system) => ({ ...system, holds: kinds.data?.find(({ name }) => name === system.kind)?.holds }));
+  const systems = api.useQuery("get", SYSTEMS, { params }).data ?? [];
+  const kinds = useKinds();
+  return systems.map((system) => ({ ...system, holds: kinds.find(({ name }) => name === system.kind)?.holds }));
 }
 
 interface Props {
@@ -50,6 +52,18 @@ export function OriginFields({ origin, onChange, seconds, onSeconds, none }: Pro
           />
         )}
       </SimpleGrid>
+      {system && (
+        <ScrollArea h={220} type="auto" offsetScrollbars="present">
+          {" "}
+          <Browser
+            key={system.id}
+            systemId={system.id}
+            onPick={({ kind, path }) =>
+              set(kind === "file" ? { file: path } : kind === "topic" ? { topic: path } : { table: path, query: null })
+            }
+          />
+        </ScrollArea>
+      )}
       {system?.holds === "files" && (
         <TextInput label="File" description="Or a pattern, such as orders/*.csv." required {...text("file")} />
       )}

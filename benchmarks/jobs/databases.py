@@ -14,7 +14,7 @@ from benchmarks.harness import HERE, Bench, Command, Job, script, siftwell
 _TABLE = """
     CREATE TABLE customers (
         customer_id integer PRIMARY KEY, first_name text, last_name text, email text, phone text, street text,
-        city text, postcode text, country varchar(2), birth_date date, signed_up_at timestamp,
+        city text, postcode text, country varchar(30), birth_date date, signed_up_at timestamp,
         balance numeric(12, 2), segment text
     )
 """

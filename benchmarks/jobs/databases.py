@@ -3,7 +3,6 @@
 The upsert finds half of its rows in the table. It is held against psql's plain copy of all of them.
 """
 
-import filecmp
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -60,7 +59,8 @@ def _job(bench: Bench, port: int, kind: str, peer: str) -> Job:
         if kind != "read":
             assert ask("ours", _DIGEST) == ask("peer", _DIGEST)
         elif peer == "psql":
-            assert filecmp.cmp(files["ours"], files["peer"], shallow=False)
+            ours, theirs = (sorted(file.read_bytes().splitlines()) for file in files.values())
+            assert ours == theirs  # psql's are in the order in which they are stored, ours in that of the key
         else:  # which writes 1.50 as 1.5
             assert len({file.read_bytes().count(b"\n") for file in files.values()}) == 1
 

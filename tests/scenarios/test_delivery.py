@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -17,6 +18,7 @@ from harness import write_sources, write_workflow
 import siftwell
 from benchmarks.postgres import free_port
 from siftwell.connections.databases.delivery import Transaction
+from siftwell.home import home
 from siftwell.runs import run as runs
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
@@ -272,3 +274,21 @@ def test_what_a_dataset_s_source_keeps(database, monkeypatch, tmp_path_factory):
     monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
     siftwell.Dataset("d").refresh()
     assert siftwell.Dataset("d").read()["id"].to_pylist() == [1, 2]
+
+
+@only_on("sqlite")
+def test_the_catalog_is_free_during_a_delivery_that_is_not_atomic(database, monkeypatch):
+    commit = Transaction.commit
+
+    def beside_another_writer(self):
+        with closing(sqlite3.connect(home() / "catalog.sqlite", timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+        commit(self)
+
+    monkeypatch.setattr(Transaction, "commit", beside_another_writer)
+    siftwell.Space("any").create()
+    steps = write_sources(database.folder, {"in": "id\n1\n2\n3\n"})
+    steps["to"] = database.target("t", create=True, commit_every=2)
+    steps["keep"] = {"type": "snapshot", "input": "in", "dataset": "d"}
+    siftwell.run(write_workflow(database.folder, steps))
+    assert database.rows("t") == ROWS and siftwell.Dataset("d").read()["id"].to_pylist() == [1, 2, 3]

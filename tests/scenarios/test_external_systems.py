@@ -1,4 +1,7 @@
-"""Tables in and out of real databases: every mode, exact values, and failures that change nothing."""
+"""Tables in and out of real databases: every mode, exact values, and failures that change nothing.
+
+Runs that are killed, and connections that are lost, are in test_delivery.py.
+"""
 
 import datetime as dt
 import random

@@ -50,6 +50,10 @@ class Databases:
     def __bool__(self) -> bool:
         return bool(self._sent)
 
+    @property
+    def are_atomic(self) -> bool:
+        return all(transaction.atomic for transaction in self._open.values())
+
     def send(self, database: Database, entry: Mapping[str, Any], noted: Callable[[Sequence[str]], None]) -> None:
         sent = self._sent.setdefault(database.account, _Sent(database))
         sent.entries.append(entry)

@@ -55,6 +55,10 @@ class Finished(NamedTuple):
     same_rows: bool  # as this run has for them
 
 
+class _RolledBack(Exception):
+    pass
+
+
 class Workspace:
     def __init__(self, key: str | None = None) -> None:
         runs = home() / "runs"
@@ -170,7 +174,13 @@ class Workspace:
             # A transaction by itself needs no record: cut short, it leaves things as they were.
             alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values()
             self._mark([] if alone and not self._databases else changes, workflow)
+            if not self._databases.are_atomic:  # they may take hours, for which the catalog cannot stay locked
+                with suppress(_RolledBack), catalog.pop_all():
+                    raise _RolledBack
             self._databases.commit(partial(_unmark, self._journal))
+            for index, change in enumerate(() if self._databases.are_atomic else changes):
+                if self._stages[change[1]] == "catalog":
+                    outcomes[index] = catalog.enter_context(_transaction(*change, False))
             published = _complete(self._journal)
         self._journal.executescript("BEGIN; DELETE FROM changes; DELETE FROM databases; COMMIT")
         for publisher, results in zip(order, outcomes, strict=True):

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 _BATCH_BYTES = 8 << 20
+_JOIN_MEMORY = "128MB"  # with the usual 4MB, a large upsert takes a third longer
 # By the start of the SQLSTATE: https://www.postgresql.org/docs/current/errcodes-appendix.html
 _REFUSING = ("22", "23", "27", "44", "P0001")
 _PASSING = ("08", "40", "53", "55P03", "57P", "58")
@@ -242,6 +243,13 @@ class _Session(SqlSession):
             self.stage(change, batches)
             self.run(f"{self.inserting(change)} FROM {STAGE} s")
 
+    def upsert(self, change: Change, inserting: str) -> None:
+        """Between two statements, someone could insert a key, whose row would then be passed over by both."""
+        if change.others and change.table.plain:
+            self.run(f"WITH siftwell_updated AS ({self.updating(change)}) {inserting}")
+        else:
+            super().upsert(change, inserting)
+
     def stage(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
         place = Column(PLACE, None, native=types.BIGINT)
         given = [change.table.columns[name] for name in change.columns]
@@ -250,7 +258,7 @@ class _Session(SqlSession):
         self.run(f"DROP TABLE IF EXISTS pg_temp.{STAGE}; CREATE TEMP TABLE {STAGE} ({parts}) ON COMMIT DROP")
         self._copy(TableName("pg_temp", STAGE), columns, numbered(batches))
         if change.keys:
-            self.run(f"ANALYZE {STAGE} ({self.listed(change.keys)})")
+            self.run(f"ANALYZE {STAGE} ({self.listed(change.keys)}); SET LOCAL work_mem = '{_JOIN_MEMORY}'")
 
     def _copy(self, table: TableName, columns: list[Column], batches: Iterable[pyarrow.RecordBatch]) -> None:
         import pyarrow

@@ -107,11 +107,16 @@ class SqlSession(Session):
             unmatched = [place for (place,) in self.rows(Statement.of(f"SELECT {PLACE} {absent} ORDER BY 1"))]
         if change.mode == "delete":
             self.run(self.deleting(change))
-        elif change.others:
+        elif change.mode == "update":
             self.run(self.updating(change))
-        if change.mode not in ("update", "delete"):
-            self.run(f"{self.inserting(change)} {absent} ORDER BY {PLACE}")
+        else:
+            self.upsert(change, f"{self.inserting(change)} {absent} ORDER BY {PLACE}")
         return unmatched
+
+    def upsert(self, change: Change, inserting: str) -> None:
+        if change.others:
+            self.run(self.updating(change))
+        self.run(inserting)
 
     def matching(self, change: Change) -> str:
         return " AND ".join(f"t.{self.quote(key)} = {self.staged(change.table.columns[key])}" for key in change.keys)

@@ -4,6 +4,7 @@ import datetime as dt
 import random
 import shlex
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from harness import NOW, write_sources, write_workflow
@@ -361,6 +362,15 @@ def test_a_layout_changes_all_at_once(folder, catalog):
             ReviewSet(name).create({"a": "string"})
 
 
+def test_a_deleted_column_leaves_no_value_behind(folder):
+    intake(folder, "invoice,amount,note\nA,-1,confidential\n")
+    INVOICES.act("delete", 1)
+    INVOICES.approve(1)
+    INVOICES.configure(columns=INVOICES.definition().columns[:2])
+    assert b"confidential" not in Path(database.address()).read_bytes()
+    assert "deleted in review: 1 row" in notes(intake(folder, "invoice,amount\nA,-1\n"))
+
+
 def test_hidden_and_fixed_columns_are_enforced(folder):
     intake(folder, "invoice,amount,salary\nA,-1,7001\n", [{"name": "fair", "check": "salary < amount"}])
     INVOICES.edit(1, {"salary": 7002})
@@ -440,7 +450,7 @@ def test_a_person_is_erased_from_everything(folder, catalog, tmp_path):
     assert erase(True) == erase(False) == [("invoices", 1, 1, 1, 1, 2, 1)]
     assert (erase(True), INVOICES.count(), [one.key for one in INVOICES.issues()]) == ([], 0, [["K73"]])
     if catalog == "sqlite":
-        stored = open(database.address(), "rb").read()  # noqa: SIM115
+        stored = Path(database.address()).read_bytes()
         assert b"K73" in stored and not any(text in stored for text in (b"ann@", b"K71", b"K72"))
 
 

@@ -77,9 +77,9 @@ def act(
         elif action == "unapprove":
             memory.withdraw(db, info, db.scalars(select(rows.id).where(moved)))
         repeats = action in ("delete", "restore") and _has_unique_rules(db, info)
-        toggled = storage.fetch(db, info, moved) if repeats else []
-    if toggled:
-        _recheck_repeats(actor, info, toggled, judge)
+        toggled = db.scalars(select(rows.id).where(moved)).all() if repeats else []
+    for some in storage.chunks(toggled):
+        _recheck_repeats(actor, info, some, judge)
     return count
 
 
@@ -136,8 +136,10 @@ def _has_unique_rules(db: Connection, info: SetInfo) -> bool:
     return any(check.unique for book in books.values() for check in book.checks)
 
 
-def _recheck_repeats(actor: Actor, info: SetInfo, rows: Sequence[storage.Row], judge: Judge) -> None:
+def _recheck_repeats(actor: Actor, info: SetInfo, ids: Sequence[int], judge: Judge) -> None:
     """A row is no longer a repeat once its twin is deleted, and is one again when that is restored."""
+    with database.reading() as db:
+        rows = storage.fetch_among(db, info, "id", ids)
     verdicts = checking.recheck(info, [Touched(row, row.cells) for row in rows], judge, only_unique=True)
     with database.writing() as db:
         checking.apply_to_others(db, sets.opened(db, actor, info.code, "editor"), verdicts, ())

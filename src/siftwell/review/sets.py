@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import getpass
+import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -176,13 +177,24 @@ def configure(db: Connection, info: SetInfo, wanted: ReviewDefinition) -> SetInf
     else:
         storage.drop(db, info)
         storage.create(db, changed)
-    gone = before.by_id.keys() - now.keys()
-    for table in (tables.history, tables.corrections):
-        db.execute(delete(table).where(table.c.set_id == info.id, table.c.column.in_(gone)))
+    if gone := before.by_id.keys() - now.keys():
+        _forget_columns(db, info, gone)
     stored = {"name": after.name, "definition": after.model_dump(), "columns_made": changed.columns_made}
     db.execute(update(tables.sets).where(tables.sets.c.id == info.id), {**stored, "revision": changed.revision})
     changed.log(db, "configured", removed=[before.by_id[id].code for id in sorted(gone)])
     return changed
+
+
+def _forget_columns(db: Connection, info: SetInfo, gone: set[int]) -> None:
+    for table in (tables.history, tables.corrections):
+        db.execute(delete(table).where(table.c.set_id == info.id, table.c.column.in_(gone)))
+    known = tables.corrections
+    twins = select(known.c.id, known.c.twin).where(known.c.set_id == info.id, known.c.twin.is_not(None))
+    for id, twin in db.execute(twins).all():
+        columns, cells, copy = json.loads(twin)
+        kept = {column: text for column, text in zip(columns, cells, strict=True) if column not in gone}
+        stored = json.dumps([[*kept], [*kept.values()], copy], ensure_ascii=False)
+        db.execute(update(known).where(known.c.id == id), {"twin": stored})
 
 
 def _has_keys(db: Connection, info: SetInfo) -> bool:

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from siftwell.api.tags import Tags
     from siftwell.api.workflows import check, run
     from siftwell.automation.interface import Automations, Runs, Scheduler, Server
+    from siftwell.backups.making import backup
+    from siftwell.backups.restoring import restore
     from siftwell.datasets.changes import SchemaChanged
+    from siftwell.erasure.interface import Erasures
     from siftwell.errors import DataError, ExternalError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
 
@@ -27,6 +30,7 @@ __all__ = [
     "Dataset",
     "DuplicateStore",
     "Environment",
+    "Erasures",
     "ExternalError",
     "GateClosed",
     "Result",
@@ -41,11 +45,13 @@ __all__ = [
     "Tags",
     "View",
     "WorkflowError",
+    "backup",
     "check",
     "convert",
     "dedupe",
     "profile",
     "query",
+    "restore",
     "run",
     "save_choices",
 ]
@@ -62,7 +68,10 @@ _MODULES = {
     "api.tags": ["Tags"],
     "api.workflows": ["check", "run"],
     "automation.interface": ["Automations", "Runs", "Scheduler", "Server"],
+    "backups.making": ["backup"],
+    "backups.restoring": ["restore"],
     "datasets.changes": ["SchemaChanged"],
+    "erasure.interface": ["Erasures"],
     "errors": ["DataError", "ExternalError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],
 }

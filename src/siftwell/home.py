@@ -17,3 +17,9 @@ def space_folder(space_id: int) -> Path:
     spaces = Path(os.path.realpath(home()), "spaces")
     spaces.mkdir(mode=0o700, parents=True, exist_ok=True)
     return spaces / str(space_id)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Without following a link, which could lead anywhere."""
+    found = [Path(root, name) for root, _, names in os.walk(folder) for name in names]
+    return [] if folder.is_symlink() else sorted(file for file in found if file.is_file() and not file.is_symlink())

@@ -34,6 +34,7 @@ FOR_CONSUMERS = [
 NOT_FOR_DESIGNERS = [
     "(POST|DELETE) SPACE/webhooks.*",
     "PUT SPACE/odata",
+    ".* SPACE/erasures.*",
     ".* SPACE",
     ".* SPACE/(roles|holders|audit).*",
     "(?!GET SPACE/keys$).* SPACE/keys.*",

@@ -1,4 +1,4 @@
-"""Scripts, stored keys and external systems in a workflow's steps.
+"""Scripts, erasures, stored keys and external systems in a workflow's steps.
 
 Only a user with the right, or the grant, can put one there. Once they have saved it, it works for whoever runs it.
 Steps are judged as they are written, before any parameter is put in.
@@ -14,7 +14,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select
 
-from siftwell.access import confinement, keys, systems, users
+from siftwell.access import confinement, keys, roles, systems, users
 from siftwell.access.keys import Key
 from siftwell.access.refusals import Forbidden
 from siftwell.access.systems import SystemInfo
@@ -37,12 +37,14 @@ def admit(step: Written, space_path: str, user: User | None) -> None:
     is_script = step.get("type") == "script"
     if is_script and step.get("file") is not None:
         confinement.refuse("run a script from a file", "Put its text in `code`.")
-    if not (is_script or stored_keys(step) or _system_of(step)):
+    if not (is_script or step.get("type") == "erase" or stored_keys(step) or _system_of(step)):
         return
     with database.reading() as db:
         space = spaces.get(db, space_path)
         if is_script:
             _require_script(db, space, step, user)
+        if step.get("type") == "erase":
+            _require_erasing(db, space, step, user)
         for name in stored_keys(step):
             _require_key(db, space, keys.named(db, space, name), _digest(step, _PINNED_TO), user)
         if name := _system_of(step):
@@ -57,6 +59,11 @@ def approve_step(db: Connection, space: SpaceInfo, name: str, step: Written) -> 
             _require_script(db, space, step, confined.user)
         if _add(db, approved_scripts, space_id=space.id, digest=_digest(step, _SCRIPT)):
             events.record(db, space.id, "script.approved", name)
+    if step.get("type") == "erase":
+        if confined:
+            _require_erasing(db, space, step, confined.user)
+        if _add(db, approved_scripts, space_id=space.id, digest=_whole(step)):
+            events.record(db, space.id, "erasure.approved", name)
     for key_name in stored_keys(step):
         label = " ".join(str(step[part]) for part in _PINNED_TO if step.get(part))
         _pin(db, space, key_name, _digest(step, _PINNED_TO), names.storable(label))
@@ -113,6 +120,13 @@ def _whole(step: Written) -> str:
     """With a system, any setting can change what is read or written."""
     given = sorted((str(name), value) for name, value in step.items() if value is not None and name != "input")
     return hashlib.sha256(json.dumps(given, default=str).encode()).hexdigest()
+
+
+def _require_erasing(db: Connection, space: SpaceInfo, step: Written, user: User | None) -> None:
+    if db.scalar(select(approved_scripts.c.id).filter_by(space_id=space.id, digest=_whole(step))):
+        return
+    if not (user and roles.member(db, user, space.id, "consumer").is_at_least("administrator")):
+        raise Forbidden("Only an administrator of the space can add or change an `erase` step.")
 
 
 def _require_system(db: Connection, space: SpaceInfo, system: SystemInfo, use: str, user: User | None) -> None:

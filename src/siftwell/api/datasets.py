@@ -97,7 +97,15 @@ class Dataset:
 
     def write(self, file: File, *, overwrite: bool = False, watch: Watch | None = None, **settings: Any) -> Result:
         """Write the rows to a file, in the format of its ending. The settings are as for `read`."""
-        return write_source({"dataset": self.name, **settings}, self.space, file, overwrite=overwrite, watch=watch)
+        result = write_source({"dataset": self.name, **settings}, self.space, file, overwrite=overwrite, watch=watch)
+        self._note_export(file)
+        return result
+
+    def _note_export(self, file: File) -> None:
+        """For the receipt of a later erasure."""
+        with database.writing() as db:
+            dataset = store.get(db, spaces.get(db, self.space), self.name)
+            dataset.log(db, "exported", file=names.storable(os.path.abspath(file)))
 
     def exists(self) -> bool:
         with database.reading() as db:
@@ -257,6 +265,7 @@ class Dataset:
             transfer.write(staged, manifest, files)
             workspace.send_file(Path(file))
             workspace.publish()
+        self._note_export(file)
 
     @classmethod
     def imported(cls, file: File, *, name: str | None = None, space: str | None = None) -> Self:

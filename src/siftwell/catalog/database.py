@@ -86,6 +86,32 @@ def writing() -> Iterator[Connection]:
             callback()
 
 
+@contextmanager
+def maintaining() -> Iterator[Connection]:
+    """For statements that cannot be part of a transaction."""
+    url = _url()
+    with _errors(), _engine(url).connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+        db.exec_driver_sql("PRAGMA secure_delete = ON" if _is_sqlite(url) else f"SET lock_timeout = '{_WAIT_SECONDS}s'")
+        yield db
+
+
+@contextmanager
+def snapshot() -> Iterator[Connection]:
+    """As `reading`, but apart from any open `writing`, which it can outlast."""
+    with _transaction(_url(), writes=False) as db:
+        _revision(db)  # it is the first read that fixes the moment
+        yield db
+
+
+@contextmanager
+def in_file(file: Path) -> Iterator[Connection]:
+    """Writing to another catalog, on SQLite. It is created, or brought up to date."""
+    url = URL.create("sqlite", database=str(file))
+    _up_to_date.discard(url)
+    with _locked(url) as db:
+        yield db
+
+
 def afterwards(callback: Callable[[], None]) -> None:
     """Call this once the open `writing` is over, whether it was committed or not."""
     outer = _open.get()
@@ -148,11 +174,16 @@ def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
         start = [f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"]
     else:
         start = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"]
+    with _errors(), _engine(url).begin() as db:
+        for statement in start:
+            db.exec_driver_sql(statement)
+        yield db
+
+
+@contextmanager
+def _errors() -> Iterator[None]:
     try:
-        with _engine(url).begin() as db:
-            for statement in start:
-                db.exec_driver_sql(statement)
-            yield db
+        yield
     except DBAPIError as error:
         reason = str(error.orig).strip().partition("\n")[0].rstrip(".")
         raise SiftwellError(f"The catalog {address()} cannot be used: {reason}.") from None

@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import siftwell
-from siftwell.cli import dedupe, files, profiles, serve, workflows
+from siftwell.cli import backups, dedupe, files, profiles, serve, workflows
 from siftwell.cli.groups import add_group
 from siftwell.startup import hide_pandas
 
@@ -25,6 +25,7 @@ app.add_typer(files.commands)
 app.add_typer(profiles.commands)
 app.add_typer(dedupe.commands)
 app.add_typer(serve.commands)
+app.add_typer(backups.commands)
 add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")
 add_group(app, "dropzone", "dropzones:commands", "Load the files that are put in a source's folder.")
 add_group(app, "duplicates", "duplicates:commands", "Search duplicate stores, and decide who is who.")
@@ -39,6 +40,7 @@ add_group(app, "deadline", "automations:deadlines", "Say by when a dataset expec
 add_group(app, "automation", "automations:automations", "Answer events with an e-mail, a webhook or a run.")
 add_group(app, "webhook", "automations:webhooks", "Set the addresses that automations may call.")
 add_group(app, "mail", "automations:mail", "Set the server through which automations send e-mail.")
+add_group(app, "erase", "erasure:commands", "Remove people, or a dataset's data, from all that a space keeps.")
 add_group(app, "tag", "tags:commands", "Say what kind of data columns hold.")
 add_group(app, "space", "spaces:spaces", "Spaces hold datasets, views and workflows.")
 add_group(app, "environment", "spaces:environments", "Environments hold spaces and tags.")

@@ -110,3 +110,24 @@ trainings = table(
     required("enabled", Boolean),
     UniqueConstraint("environment_id", "name"),
 )
+
+# `digest` is a keyed hash of an erased person's key, and `signature` tells which key made it.
+blocked_keys = table(
+    "blocked_keys",
+    owner("space_id", "spaces"),
+    required("receipt", Integer),
+    required("column", Text),
+    required("digest", Text),
+    required("signature", Text),
+)
+
+label_sets = table(
+    "label_sets",
+    owner("space_id", "spaces"),
+    required("name", Text),
+    required("version", Integer),
+    required("rules", JSON),
+    required("changed_at", DateTime),
+    required("changed_by", Text),
+    UniqueConstraint("space_id", "name"),
+)

@@ -33,6 +33,7 @@ SYNONYMS = {
     "compare": "diff, difference, reconcile, changes, delta",
     "convert": "cast, change type, parse date, data type",
     "distinct": "unique, remove duplicates, dedupe, drop duplicates",
+    "erase": "forget, gdpr, delete people, data logout, right to erasure",
     "export": "write, save, download, output, file, csv, excel, xlsx, json, parquet, database, table, insert, upsert",
     "filter": "where, keep rows, remove rows, exclude, select rows",
     "find_duplicates": "dedupe, deduplicate, fuzzy match, cluster, entity resolution, link",

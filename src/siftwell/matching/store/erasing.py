@@ -15,7 +15,7 @@ from siftwell.matching.store.loading import rows_with
 from siftwell.sql.relation import loosely
 
 
-def _cells(contents: Contents, column: str) -> list[Text]:
+def cells_of(contents: Contents, column: str) -> list[Text]:
     names = [name for name in contents.columns if loosely(name) == loosely(column)]
     return [as_text(cells) for cells in contents.cells(np.arange(len(contents.clusters)), names).values()]
 
@@ -27,7 +27,7 @@ def _among(cells: Text, keys: Sequence[str]) -> Array:
 def rows_holding(contents: Contents, column: str, keys: Sequence[str]) -> Array:
     """Also the rows that an update has replaced, since the files still have them."""
     found = np.zeros(len(contents.clusters), bool)
-    for cells in _cells(contents, column):
+    for cells in cells_of(contents, column):
         found |= _among(cells, keys)
     return np.flatnonzero(found)
 
@@ -36,6 +36,6 @@ def aliases(contents: Contents, rows: Array, column: str, keys: Sequence[str]) -
     """A random id for each of these people whom a decision names, so that it still binds the other records."""
     named = list({end for decision in contents.decisions for end in decision[:2]})
     erased = np.isin(rows_with(contents, keys_of(named)), rows)
-    if any(cells.equals(as_text(contents.table["id"])) for cells in _cells(contents, column)):
+    if any(cells.equals(as_text(contents.table["id"])) for cells in cells_of(contents, column)):
         erased |= _among(as_text([one.id for one in named]), keys)  # their records may have been deleted before
     return {named[at]: named[at]._replace(id=f"erased-{os.urandom(6).hex()}") for at in np.flatnonzero(erased)}

@@ -122,6 +122,10 @@ class FindDuplicates(Step):
     def build(self, context: Context) -> Mapping[str, Relation]:
         relation = context.input(self.input)
         self._require_columns(context, relation)
+        if self.store is not None:
+            from siftwell.steps.blocked import without_blocked
+
+            relation = without_blocked(context, relation)
         rows = staged(context, relation)
         if self.store is None:
             found = context.knowledge.remember("matched", lambda: self._match(context, rows))

@@ -28,6 +28,7 @@ from siftwell.sql.expr import sql
 from siftwell.sql.knowledge import Check, Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
+from siftwell.steps.blocked import without_blocked
 from siftwell.steps.context import Context, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.io._arrival import arrival
@@ -90,11 +91,13 @@ class Load(Storing, Reading):
         reading.model_copy(update={"types": types}).declare(context, loading)
         lineage = loading.lineage(lines=self.line_numbers)
         rows, rejected = loading.finish()
-        rows = reading.modelled(context, rows)
+        read = reading.modelled(context, rows)
+        rows = without_blocked(context, read)
         lines = context.knowledge.remember("lines", _Lines)
         if self.line_numbers and "line" not in lineage:
             counting = Query(rows.totals(rows=sql("count(*)")))
-            context.knowledge.checks[context.step, "lines"] = Check(counting, partial(lines.are_consecutive, reader))
+            consecutive = partial(lines.are_consecutive, reader, may_have_gaps=rows is not read)
+            context.knowledge.checks[context.step, "lines"] = Check(counting, consecutive)
 
         def facts() -> dict[str, Any]:
             file = os.path.abspath(path) if path else reader.file if arrived.contents else None
@@ -201,9 +204,9 @@ class _Tracing(Loading):
 class _Lines:
     first: int | None = None
 
-    def are_consecutive(self, reader: Reader, count: Rows) -> bool:
+    def are_consecutive(self, reader: Reader, count: Rows, *, may_have_gaps: bool) -> bool:
         """If not, the rows have to be read again and numbered."""
-        self.first = reader.first_line(count[0][0])
+        self.first = None if may_have_gaps else reader.first_line(count[0][0])
         if self.first is None:
             reader.keep_lines()
         return self.first is not None

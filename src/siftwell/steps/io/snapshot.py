@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from siftwell.sql.relation import Relation
+from siftwell.steps.blocked import without_blocked
 from siftwell.steps.context import Context
 from siftwell.steps.io._storing import Storing
 from siftwell.steps.settings import Input
@@ -22,5 +23,5 @@ class Snapshot(Storing):
         return f"Add a batch to the dataset {self.dataset}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        self.store(context, context.input(self.input), self.target(context))
+        self.store(context, without_blocked(context, context.input(self.input)), self.target(context))
         return {}

@@ -21,7 +21,8 @@ from siftwell.sql.relation import Relation, Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
 from siftwell.sql.types import TEXT
-from siftwell.steps.context import Context, Outbox, for_each, scope_of
+from siftwell.steps.blocked import without_blocked
+from siftwell.steps.context import Context, Outbox, for_each
 from siftwell.steps.findings import Findings, Note, Written
 from siftwell.steps.review import _sets
 from siftwell.steps.review._cells import cell_text, conventions_of, key_of, likely_type, with_key_among
@@ -82,7 +83,8 @@ class Sending:
 
     @classmethod
     def of(cls, context: Context, input: str, name: str, key: Sequence[str]) -> Sending:
-        scope, info = scope_of(context, input), _sets.look_at(context, name, "admin")
+        scope = Scope(without_blocked(context, context.input(input)), context.knowledge)
+        info = _sets.look_at(context, name, "admin")
         found = judged(context, scope.input.node)
         columns = found.data_columns(scope.input)
         given = for_each(context, "key", enumerate(key), lambda _, one: scope.input.name_of(one))

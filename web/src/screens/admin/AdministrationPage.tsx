@@ -4,6 +4,7 @@ import { NotFound } from "@/app/failures";
 import { useSession, useSpace } from "@/app/session";
 import { Page } from "@/ui";
 import { Audit } from "./Audit";
+import { Erasure } from "./Erasure";
 import { Groups } from "./Groups";
 import { Members } from "./Members";
 import { OData } from "./OData";
@@ -18,6 +19,7 @@ const TABS = [
   { value: "groups", title: "Groups", Panel: Groups },
   { value: "spaces", title: "Spaces", Panel: Spaces },
   { value: "settings", title: "Settings", Panel: Settings },
+  { value: "erasure", title: "Erasure", Panel: Erasure, ofSpace: true },
   { value: "audit", title: "Audit log", Panel: Audit, ofSpace: true },
 ];
 

@@ -1,0 +1,1 @@
+"""Removes people, or a dataset's data, from everything that Siftwell keeps."""

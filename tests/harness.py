@@ -78,6 +78,8 @@ def check_step_case(kind, case, folder, engine):
         for text in [batches] if isinstance(batches, str) else batches:
             (folder / "batch.csv").write_bytes(text.encode())
             siftwell.Dataset(name).load("batch.csv", now=NOW)
+    for name, rules in case.get("labels", {}).items():
+        siftwell.LabelRules(name).set(Document(rules, Path(name)).data)
     if "reviewed" in case:
         review_rows(folder, case["reviewed"])
     steps = ({} if kind == "source" else steps) | {"it": step_settings(kind, case)} | case.get("more", {})

@@ -10,7 +10,7 @@ from reviewing import intake
 from unattended import copying, publish, until
 
 import siftwell
-from siftwell import Dataset, DataError, WorkflowError
+from siftwell import DataError, Dataset, WorkflowError
 from siftwell.access import sealing
 from siftwell.automation.service import Service
 from siftwell.backups import copying as catalogs
@@ -45,7 +45,11 @@ def load(*numbers):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("sqlite", "sqlite"), pytest.param("sqlite", "postgres", marks=service), pytest.param("postgres", "sqlite", marks=service)],
+    [
+        ("sqlite", "sqlite"),
+        pytest.param("sqlite", "postgres", marks=service),
+        pytest.param("postgres", "sqlite", marks=service),
+    ],
 )
 def test_a_restored_backup_runs(move, folder, first, second):
     move(first)
@@ -141,7 +145,12 @@ def test_a_damaged_backup_restores_nothing(move, folder):
         for name in packed.namelist():
             astray.writestr(name.replace("datasets/", "datasets/../"), packed.read(name))
     move()
-    for content in (whole[:-50], whole.replace(b"PAR1", b"PAR2"), json.dumps({}).encode(), (folder / "astray.zip").read_bytes()):
+    for content in (
+        whole[:-50],
+        whole.replace(b"PAR1", b"PAR2"),
+        json.dumps({}).encode(),
+        (folder / "astray.zip").read_bytes(),
+    ):
         (folder / "bad.zip").write_bytes(content)
         with pytest.raises(DataError, match="damaged"):
             siftwell.restore("bad.zip")
@@ -152,10 +161,10 @@ def test_the_commands_and_a_paused_copy(move, cli):
     assert "nothing to back up" in cli("backup", "b.zip").stderr
     load(1)
     publish("copy", copying("orders", "copies"))
-    siftwell.Scheduler().add("copy", cron="0 6 * * *")
+    siftwell.Scheduler().schedule("copy", "0 6 * * *")
     siftwell.Runs().start("copy")
     assert "1 file" in cli("backup", "b.zip").stdout
     move()
     assert cli("restore", "b.zip", "--paused").returncode == 0
-    assert [one.enabled for one in siftwell.Scheduler().all()] == [False]
+    assert [one.enabled for one in siftwell.Scheduler().schedules()] == [False]
     assert [run.status for run in siftwell.Runs().latest()] == ["cancelled"]

@@ -191,7 +191,10 @@ def test_text_loses_the_people_and_nothing_else():
     assert clues.without("Read 42 rows, with '42' and c-100234 but not C-1002345.") == (
         "Read 42 rows, with [erased] and [erased] but not C-1002345."
     )
-    assert clues.without(f"\"O'Hara\" and '{('a very long remark ' * 6)[:80]}…' fail") == "\"[erased]\" and '[erased]' fail"
+    assert (
+        clues.without(f"\"O'Hara\" and '{('a very long remark ' * 6)[:80]}…' fail")
+        == "\"[erased]\" and '[erased]' fail"
+    )
 
 
 def test_files_can_be_kept_and_links_are_not_followed(folder):

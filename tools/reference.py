@@ -123,6 +123,8 @@ def _example(name: str, kind: type[Step], case: dict[str, Any]) -> Iterator[str]
     for dataset, batches in case.get("datasets", {}).items():
         yield f"With the dataset `{dataset}`:"
         yield from map(_code, [batches] if isinstance(batches, str) else batches)
+    for rules, text in case.get("labels", {}).items():
+        yield from (f"With the label rules `{rules}`:", _code(text))
     if reviewed := case.get("reviewed"):
         yield from ("These rows were sent to the review set `invoices`:", _code(reviewed["sent"]))
         said = [

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from siftwell.api.datasets import Dataset
     from siftwell.api.duplicates import dedupe, save_choices
     from siftwell.api.files import convert
+    from siftwell.api.labels import LabelRules
     from siftwell.api.profiles import profile
     from siftwell.api.queries import query
     from siftwell.api.review import ReviewSet
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from siftwell.erasure.interface import Erasures
     from siftwell.errors import DataError, ExternalError, SiftwellError, WorkflowError
     from siftwell.runs.result import GateClosed, Result
+    from siftwell.workflow.templates import from_template, templates
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,6 +35,7 @@ __all__ = [
     "Erasures",
     "ExternalError",
     "GateClosed",
+    "LabelRules",
     "Result",
     "ReviewSet",
     "Runs",
@@ -49,16 +52,19 @@ __all__ = [
     "check",
     "convert",
     "dedupe",
+    "from_template",
     "profile",
     "query",
     "restore",
     "run",
     "save_choices",
+    "templates",
 ]
 _MODULES = {
     "api.datasets": ["Dataset"],
     "api.duplicates": ["dedupe", "save_choices"],
     "api.files": ["convert"],
+    "api.labels": ["LabelRules"],
     "api.profiles": ["profile"],
     "api.review": ["ReviewSet"],
     "api.queries": ["query"],
@@ -74,6 +80,7 @@ _MODULES = {
     "erasure.interface": ["Erasures"],
     "errors": ["DataError", "ExternalError", "SiftwellError", "WorkflowError"],
     "runs.result": ["GateClosed", "Result"],
+    "workflow.templates": ["from_template", "templates"],
 }
 
 

@@ -67,9 +67,7 @@ def places():
         if db.dialect.name == "postgresql":
             schemas.append("dbos")
             db.exec_driver_sql("CHECKPOINT")
-            own = (
-                "SELECT current_setting('data_directory'), oid FROM pg_database WHERE datname = current_database()"
-            )
+            own = "SELECT current_setting('data_directory'), oid FROM pg_database WHERE datname = current_database()"
             data, oid = db.exec_driver_sql(own).one()
             folders |= {"heap/": Path(data, "base", str(oid)), "wal/": Path(data, "pg_wal")}
         for schema in schemas:
@@ -130,7 +128,7 @@ def spread(client, folder):
     query = post(client, "queries", json={"query": f"select * from customers where email = '{KEY}'"})
     assert ended(client, f"queries/{query['id']}")["rows"] == 1
     table = {"document": json.dumps({"steps": {"in": CHECKED["in"]}}), "port": "in"}
-    post(client, "previews", json={**table, "sort": [{"column": "id"}]})
+    post(client, "previews", json={**table, "offset": 5000, "pace": "background"})
     post(client, "uploads", params={"name": "more.csv"}, content=f"{HEADER}\n{PERSON}\n".encode())
     [zone] = dropzones.every(dataset="customers")
     (zone.folder.path / "theirs.csv.gz").write_bytes(gzip.compress(f"mail,name\n{KEY.upper()},Vantongeren\n".encode()))
@@ -145,7 +143,15 @@ def spread(client, folder):
 def test_a_person_is_found_everywhere_and_then_nowhere(client, catalog, folder):
     spread(client, folder)
     before = where(*THEIRS)
-    expected = ["datasets/", "duplicates/", "dropzones/", "previews/", "uploads/", "spaces/1/queries/", "spaces/1/runs/"]
+    expected = [
+        "datasets/",
+        "duplicates/",
+        "dropzones/",
+        "previews/",
+        "uploads/",
+        "spaces/1/queries/",
+        "spaces/1/runs/",
+    ]
     expected += ["spaces/1/export/", "runs", "queries", "duplicate_decisions", "review_rows_1", "review_history"]
     expected += ["review_corrections", "review_issues", *(["heap/", "wal/"] if catalog == "postgres" else ["catalog."])]
     assert [place for place in expected if not any(found.startswith(place) for found in before)] == []
@@ -175,7 +181,9 @@ def test_a_person_is_found_everywhere_and_then_nowhere(client, catalog, folder):
 
     steps = {name: CHECKED[name] for name in ("checked", "send", "issues", "twins", "copy")}
     steps["in"] = {"type": "source", "file": "again.csv"}
-    (folder / "again.csv").write_text("\n".join([HEADER, *OTHERS, PERSON]).replace(",health", ",x").replace(KEY, KEY.title()))
+    (folder / "again.csv").write_text(
+        "\n".join([HEADER, *OTHERS, PERSON]).replace(",health", ",x").replace(KEY, KEY.title())
+    )
     steps |= {"file": steps["in"], "in": {"type": "transform", "input": "file", "drop": "x"}}
     (folder / "again.yaml").write_text(json.dumps({"steps": steps}))
     notes = siftwell.run("again.yaml").notes

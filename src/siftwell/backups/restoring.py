@@ -76,7 +76,9 @@ def _require_unused(db: Connection) -> None:
 def _missing_keys(manifest: Backup, passphrase: str | None) -> dict[str, str]:
     here = archive.key_hashes(archive.keys_here())
     if other := [name for name, hash in manifest.key_hashes.items() if here.get(name, hash) != hash]:
-        raise WorkflowError(f"The {other[0]} here is not the one of the backup.", "Move it away, or unset its variable.")
+        raise WorkflowError(
+            f"The {other[0]} here is not the one of the backup.", "Move it away, or unset its variable."
+        )
     if not (missing := sorted(manifest.key_hashes.keys() - here.keys())):
         return {}
     if manifest.locked_keys is None:
@@ -119,8 +121,10 @@ def _move_paths(db: Connection, old_home: str) -> None:
 
 
 def _pause(db: Connection) -> None:
-    db.execute(update(schedules), {"enabled": False})
-    db.execute(update(automations), {"enabled": False})
+    for table in (schedules, automations):
+        for row in db.execute(select(table)).all():
+            off = {"enabled": False}
+            db.execute(update(table).filter_by(id=row.id), {**off, "settings": row.settings | off})
     db.execute(update(sources), {"refresh_seconds": None})
     db.execute(update(deliveries).filter_by(status="waiting"), {"status": "failed", "due_at": None})
     for id in db.scalars(select(runs.c.id).where(runs.c.status.in_(["queued", "running"]))).all():

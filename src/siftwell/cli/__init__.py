@@ -41,6 +41,7 @@ add_group(app, "automation", "automations:automations", "Answer events with an e
 add_group(app, "webhook", "automations:webhooks", "Set the addresses that automations may call.")
 add_group(app, "mail", "automations:mail", "Set the server through which automations send e-mail.")
 add_group(app, "erase", "erasure:commands", "Remove people, or a dataset's data, from all that a space keeps.")
+add_group(app, "labels", "labels:commands", "Keep the rules by which `label` steps label people.")
 add_group(app, "tag", "tags:commands", "Say what kind of data columns hold.")
 add_group(app, "space", "spaces:spaces", "Spaces hold datasets, views and workflows.")
 add_group(app, "environment", "spaces:environments", "Environments hold spaces and tags.")

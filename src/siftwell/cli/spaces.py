@@ -11,8 +11,8 @@ from siftwell.cli import display, listing
 from siftwell.cli.datasets import Out, Overwrite, Rows
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, At, Engine, InSpace, MemoryLimit, Zone
-from siftwell.cli.workflows import Assignments, Flow, Report, run_and_show
-from siftwell.errors import quoted
+from siftwell.cli.workflows import Assignments, Flow, Report, parameters_of, run_and_show
+from siftwell.errors import Place, WorkflowError, quoted
 
 environments, spaces, views, workflows = group(), group(), group(), group()
 
@@ -153,6 +153,36 @@ def list_workflows(space: InSpace = None, as_json: AsJson = False) -> None:
     """List the workflows of a space."""
     with display.reporting(as_json):
         listing.show(list(map(asdict, siftwell.Space(space).workflows())), as_json, leave_out=["document"])
+
+
+@workflows.command("templates")
+def list_templates(as_json: AsJson = False) -> None:
+    """List the templates for `new`, and what each asks. A star marks what it needs."""
+    if as_json:
+        listing.print_json(list(map(asdict, siftwell.templates())))
+        return
+    for template in siftwell.templates():
+        display.say(f"{template.name}: {template.summary}")
+        for one in template.questions:
+            choices = f" One of {', '.join(one.choices)}." if one.choices else ""
+            display.say(f"  {one.name + '*' * one.required:<17}{one.title}. {one.help}{choices}".replace(".  ", ". "))
+
+
+@workflows.command("new")
+def new_workflow(
+    flow: Flow,
+    template: Annotated[str, typer.Option(metavar="NAME", help="integrate, clean, extract or output.")],
+    answers: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Answer one of its questions.")
+    ] = None,
+) -> None:
+    """Write a new workflow file from a template."""
+    with display.reporting(as_json=False):
+        text = siftwell.from_template(template, **parameters_of(answers))
+        if flow.exists():
+            raise WorkflowError("The file exists.", "Name a new one.", place=Place(str(flow)))
+        flow.write_text(text, encoding="utf-8")
+        display.say(f"Wrote {flow}.")
 
 
 @workflows.command("save")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, or_, select
 
-from siftwell.automation.tables import runs, schedules
 from siftwell.automation.tables import plans as workflow_plans
+from siftwell.automation.tables import runs, schedules
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import events, workflows
 from siftwell.connections.tables import watermarks
@@ -42,7 +42,9 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
     twins = select(tables.batches.c.id).where(tables.batches.c.dataset_id.in_(others))
     hashes = {one.batch.content_hash for one in affected}
     if any(db.scalar(twins.where(tables.batches.c.content_hash.in_(some))) for some in chunks(hashes)):
-        plan.leave("other space", ["Copies of these batches"], "An administrator of the server can erase in every space.")
+        plan.leave(
+            "other space", ["Copies of these batches"], "An administrator of the server can erase in every space."
+        )
     shared = select(tables.views.c.name).filter_by(space_id=space.id).join(tables.shared_views)
     plan.leave("other space", (f"view {name}" for name in db.scalars(shared)), "Other spaces may have kept its rows.")
 
@@ -62,7 +64,9 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
             plan.leave("backup", [f"{event.subject} ({when})"], "Delete it, or erase again after restoring it.")
         else:
             by = f" by {event.details['by']}" if "by" in event.details else ""
-            plan.leave("export", [f"{event.details.get('file', event.subject)} ({when}{by})"], "Have this copy deleted.")
+            plan.leave(
+                "export", [f"{event.details.get('file', event.subject)} ({when}{by})"], "Have this copy deleted."
+            )
 
 
 def _is_own(file: str) -> bool:
@@ -84,6 +88,9 @@ def list_definitions(db: Connection, space: SpaceInfo, plan: ErasurePlan, clues:
         ),
     }
     for kind, query in places.items():
-        texts = [(name, one if isinstance(one, str) else json.dumps(one, ensure_ascii=False)) for name, one in db.execute(query)]
+        texts = [
+            (name, one if isinstance(one, str) else json.dumps(one, ensure_ascii=False))
+            for name, one in db.execute(query)
+        ]
         naming = [f"{kind} {name}" for name, text in texts if clues.long_keys.occur_in(text)]
         plan.leave("definition", naming, "It, or an earlier version of it, names a key. Change or delete it.")

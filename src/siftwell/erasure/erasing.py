@@ -6,11 +6,11 @@ A run that began before it may still publish the people, so the erasure waits fo
 
 from __future__ import annotations
 
-from time import monotonic, sleep
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic, sleep
 
 import pyarrow as pa
 from sqlalchemy import Connection, insert, select, update
@@ -164,7 +164,9 @@ class Erasure:
             plan.remove("dataset", one.dataset.name, rows=rows, batches=int(bool(rows)))
             plan.remove("dataset", one.dataset.name, batches_with_excluded_columns=cleared)
             places = [f"{one.dataset.name}: {name}" for name in +one.elsewhere]
-            plan.leave("other column", places, "It holds one of the keys. If that means the person, name the column too.")
+            plan.leave(
+                "other column", places, "It holds one of the keys. If that means the person, name the column too."
+            )
         return doomed
 
     def _sweep(self) -> None:

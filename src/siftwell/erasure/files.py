@@ -132,7 +132,13 @@ class Sweep:
             self._list(files_in(exports.resolve()), "The export folder leads outside Siftwell's home. Delete it there.")
 
     def _verdict(self, file: Path, is_known: bool) -> Verdict:
-        return "theirs" if is_known else "others" if file.is_symlink() or not file.is_file() else verdict(file, self._clues)
+        return (
+            "theirs"
+            if is_known
+            else "others"
+            if file.is_symlink() or not file.is_file()
+            else verdict(file, self._clues)
+        )
 
     def _remove(self, kind: RemovedKind, name: str, found: Verdict) -> bool:
         """Whether to delete it now."""

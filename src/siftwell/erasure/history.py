@@ -85,7 +85,9 @@ class Scrubbing:
         """A chart or a report that shows them goes as a whole, since its other cells are theirs too."""
         own = runs.c["id", "document", "batches", "log", "outcome", "parameters"]
         count = 0
-        for run in filter(chosen, self._db.execute(select(*own).filter_by(space_id=self._space.id).where(_ENDED)).all()):
+        for run in filter(
+            chosen, self._db.execute(select(*own).filter_by(space_id=self._space.id).where(_ENDED)).all()
+        ):
             before = {"log": run.log, "outcome": run.outcome, "parameters": run.parameters}
             shown = {
                 kind: [one for one in run.outcome[kind] if not shows_them(one)]
@@ -107,7 +109,9 @@ class Scrubbing:
 
     def _texts(self, table: Table, where: ColumnElement[bool], scrub: Scrub, *names: str) -> int:
         count = 0
-        for row in self._db.execute(select(table.c.id, *table.c[names]).where(where, table.c[names[0]].is_not(None))).all():
+        for row in self._db.execute(
+            select(table.c.id, *table.c[names]).where(where, table.c[names[0]].is_not(None))
+        ).all():
             before = {name: getattr(row, name) for name in names}
             after = {name: _scrubbed(old, scrub, free=isinstance(old, str)) for name, old in before.items()}
             count += self._change(table, row.id, before, after)

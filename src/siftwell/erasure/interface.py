@@ -96,7 +96,12 @@ class Erasures:
             rows = db.execute(select(erasures).filter_by(space_id=space).order_by(erasures.c.id.desc())).all()
         return [
             Receipt(
-                id=row.id, time=row.time, by=row.by, reference=row.reference, blocked=blocked.get(row.id, 0), **row.report
+                id=row.id,
+                time=row.time,
+                by=row.by,
+                reference=row.reference,
+                blocked=blocked.get(row.id, 0),
+                **row.report,
             )
             for row in rows
         ]

@@ -5,7 +5,7 @@ import { PickedList, TextControl } from "./inputs";
 import { Problems } from "./Problems";
 import { listOf, type Maybe, mappingOf, textOf, withEntry } from "./values";
 
-const OPERATORS: Record<string, string> = {
+export const OPERATORS: Record<string, string> = {
   "=": "is",
   "<>": "is not",
   in: "is one of",
@@ -21,8 +21,8 @@ const OPERATORS: Record<string, string> = {
   is_null: "is missing",
   not_null: "is not missing",
 };
-const SPELLINGS: Record<string, string> = { "==": "=", "!=": "<>" };
-const ORDERING = ["<", "<=", ">", ">=", "in_range"];
+export const SPELLINGS: Record<string, string> = { "==": "=", "!=": "<>" };
+export const ORDERING = ["<", "<=", ">", ">=", "in_range"];
 
 export function isNumeric(columns: Heading[], name: string): boolean {
   return /^(integer|decimal|float)/.test(columns.find((column) => column.name === name)?.type ?? "");

@@ -21,7 +21,7 @@ from sqlalchemy import func, select
 from siftwell.catalog import database, spaces
 from siftwell.catalog.tables import workflows
 from siftwell.datasets import batches, store
-from siftwell.datasets.tables import shared_views, views
+from siftwell.datasets.tables import label_sets, shared_views, views
 from siftwell.errors import SiftwellError
 from siftwell.formats.patterns import matching
 from siftwell.home import home
@@ -61,7 +61,7 @@ class Sources(BaseModel):
             ids = [spaces.get(db, path).id for path in set(self.spaces)]
             found: list[object] = [
                 db.execute(select(table).where(table.c.space_id.in_(ids)).order_by(*table.primary_key)).all()
-                for table in (views, shared_views, stores, review_sets)
+                for table in (views, shared_views, stores, label_sets, review_sets)
             ]
             if self.saved_workflows:
                 versions = select(func.count(), func.max(workflows.c.id)).where(workflows.c.space_id.in_(ids))

@@ -22,9 +22,9 @@ Keys = Annotated[list[Line], Field(max_length=MOST_KEYS)]
 class NewErasure(Model):
     """Either `keys` or a `dataset`."""
 
-    columns: Annotated[list[Line], Field(max_length=100)] = []
+    columns: Annotated[list[Line], Field(max_length=100)] = Field(default_factory=list)
     """The columns with the keys. With a dataset, those by which review sets and stores hold its people."""
-    keys: Keys = []
+    keys: Keys = Field(default_factory=list)
     dataset: Line | None = None
     only_excluded: bool = False
     """Of the dataset, only what old batches hold of excluded columns."""

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
@@ -16,8 +17,6 @@ from siftwell.steps.base import Action
 from siftwell.steps.context import Context, Outbox, scope_of
 from siftwell.steps.findings import Findings, Note
 from siftwell.steps.settings import Column, Input, Name, one_or_more
-
-from typing import Annotated
 
 
 class Erase(Action):

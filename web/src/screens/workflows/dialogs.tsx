@@ -2,6 +2,7 @@ import { Autocomplete, Checkbox, FileInput, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { api, client, queryClient, type Schemas } from "@/api/client";
 import { counted, DialogForm, notify, openDialog } from "@/ui";
+import { type Choice, fill, TemplateFields } from "./templates";
 
 export interface SpacePath {
   space_id: number;
@@ -43,9 +44,11 @@ interface NameProps {
 
 function NameDialog({ path, first, created }: NameProps) {
   const [body, setBody] = useState(first);
+  const [choice, setChoice] = useState<Choice | null>(null);
 
   async function create() {
-    const { data } = await client.POST(LIST, { params: { path }, body });
+    const filled = choice && (await fill(path, choice));
+    const { data } = await client.POST(LIST, { params: { path }, body: { ...body, ...filled } });
     await refreshList();
     await created(data?.name ?? body.name);
   }
@@ -60,12 +63,13 @@ function NameDialog({ path, first, created }: NameProps) {
         onChange={({ target }) => setBody({ ...body, name: target.value })}
       />
       <FolderInput path={path} value={body.folder ?? ""} onChange={(folder) => setBody({ ...body, folder })} />
+      {!first.document && !first.content && <TemplateFields path={path} choice={choice} onChange={setChoice} />}
     </DialogForm>
   );
 }
 
 export function askForName(title: string, path: SpacePath, first: NameProps["first"], created: NameProps["created"]) {
-  openDialog(title, <NameDialog {...{ path, first, created }} />);
+  openDialog(title, <NameDialog {...{ path, first, created }} />, first.document || first.content ? "md" : "lg");
 }
 
 export function MoveDialog({ path, names }: { path: SpacePath; names: string[] }) {

@@ -202,11 +202,14 @@ def test_files_can_be_kept_and_links_are_not_followed(folder):
     (exports := space_folder(1) / "export").mkdir(parents=True)
     (exports / "sent.csv").write_text("ann@example.org")
     (exports / "link").symlink_to(folder)
+    (staged := exports / ".siftwell-1-0.tmp").write_text("ann@example.org")
     (dropzones.every()[0].folder.path / "waiting.csv").write_text("mail\nann@example.org\n")
-    assert len(left(Erasures().people("mail", ["ann@example.org"], keep_files=True), "file")) == 2
+    (dropzones.every()[0].folder.path.parent / "gone").mkdir()
+    (home() / "dropzones" / "gone" / "old.csv").write_text("ann@example.org")
+    assert len(left(Erasures().people("mail", ["ann@example.org"], keep_files=True), "file")) == 3
     assert (exports / "sent.csv").exists()
     Erasures().people("mail", ["ann@example.org"])
-    assert not (exports / "sent.csv").exists() and (folder / "people.csv").exists()
+    assert not (exports / "sent.csv").exists() and (folder / "people.csv").exists() and staged.exists()
 
 
 def test_the_command_shows_first_and_erases_when_told(folder, cli):

@@ -21,6 +21,7 @@ _AT_ONCE = 32
 _SAVE_EVERY = 500
 _GIVE_UP_AFTER = 200  # failures in a row: the server is down, and each further try would wait in vain
 _DAY = 86_400
+_CACHE = "email-domains.sqlite"
 _TABLE = """
     CREATE TABLE IF NOT EXISTS domains (
         server TEXT, domain TEXT, takes_mail INTEGER, checked_at REAL, PRIMARY KEY (server, domain)
@@ -54,9 +55,17 @@ def is_disposable(domain: str) -> bool:
     return any(".".join(labels[start:]) in blocklist for start in range(len(labels) - 1))
 
 
+def forget(domains: Collection[str]) -> None:
+    if domains and (path := home() / _CACHE).exists():
+        with closing(sqlite3.connect(path, timeout=30)) as cache, cache:
+            cache.execute("PRAGMA secure_delete = ON")
+            cache.execute(_TABLE)
+            cache.executemany("DELETE FROM domains WHERE domain = ?", [(domain,) for domain in domains])
+
+
 def take_mail(domains: Collection[str], server: Server | None, timeout: float, cache_days: float) -> dict[str, bool]:
     """The answer for each domain whose look-up did not fail. Without a server, the system's is asked."""
-    path = home() / "email-domains.sqlite"
+    path = home() / _CACHE
     asked = f"{server.address}:{server.port}" if server else ""  # two servers may know different domains
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -24,7 +24,7 @@ from siftwell.erasure import batches, beyond, files, stores
 from siftwell.erasure.batches import Held
 from siftwell.erasure.clues import Clues
 from siftwell.erasure.history import Scrubbing
-from siftwell.erasure.models import ErasurePlan
+from siftwell.erasure.models import ErasurePlan, Left, Removed
 from siftwell.erasure.tables import erasures
 from siftwell.errors import SiftwellError, unknown
 from siftwell.home import home
@@ -175,6 +175,7 @@ class Erasure:
             sweep.dropzones(self._space)
         if not self._plan.dataset:
             sweep.folders(self._space)
+            sweep.domains([*self._keys.to_pylist(), *self._values])
         if self.dry_run:
             files.clear_temporary(self._space, self._plan, dry_run=True)
 
@@ -206,7 +207,8 @@ class Erasure:
     def _anonymous(self) -> ErasurePlan:
         """The name of a file may be that of a person."""
         plan = self._plan.model_copy(deep=True)
-        for one in (*plan.removed, *plan.left):
+        entries: list[Removed | Left] = [*plan.removed, *plan.left]
+        for one in entries:
             if not self.dry_run and one.kind in ("dropzone", "export", "file", "source"):
                 one.name = names.storable(self._clues.without(one.name))
         return plan

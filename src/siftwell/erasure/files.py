@@ -16,6 +16,7 @@ from pyarrow import parquet
 
 from siftwell.api import dropzones
 from siftwell.catalog.spaces import SpaceInfo
+from siftwell.contacts import domains
 from siftwell.datasets import dropfolder
 from siftwell.erasure.clues import Clues, leaves
 from siftwell.erasure.models import ErasurePlan, RemovedKind
@@ -85,6 +86,11 @@ def verdict(path: Path, clues: Clues) -> Verdict:
     return "perhaps" if has_key or has_value else "others"
 
 
+def _published(files: Iterable[Path]) -> list[Path]:
+    """A run that is under way must keep what it has staged. The erasure comes back for that."""
+    return [file for file in files if not file.match(".siftwell-*.tmp")]
+
+
 def clear_temporary(space: SpaceInfo, plan: ErasurePlan, *, dry_run: bool) -> None:
     """All of them, since they are copies, and any of them could hold the people under any heading."""
     own = space_folder(space.id)
@@ -92,8 +98,7 @@ def clear_temporary(space: SpaceInfo, plan: ErasurePlan, *, dry_run: bool) -> No
         "previews": [path for path in (home() / "previews").glob("*") if path.suffix != ".lock"],
         "uploads": list((home() / "uploads").glob(f"{space.id}-*")),
         "query results": list((own / "queries").glob("*")),
-        "kept files and reports of runs": list((own / "runs").glob("*/*")),
-        "looked-up e-mail domains": list(home().glob("email-domains.sqlite")),
+        "kept files and reports of runs": _published((own / "runs").glob("*/*")),
     }
     for name, paths in groups.items():
         plan.remove("temporary", name, files=len(paths))
@@ -117,14 +122,21 @@ class Sweep:
                 if self._remove("dropzone", f"{zone.dataset}: {failure.file}", self._verdict(file, bool(told))):
                     folder.discard(failure.file)
             loading = [claim.file] if (claim := folder.claimed()) else []
-            former = [file for old in dropfolder.root().glob(f"{folder.path.name}.former-*") for file in files_in(old)]
             advice = "It waits to be loaded. Take it away, or erase again once it is loaded."
             self._list([*folder.arrivals(), *loading], advice)
-            self._list(former, "An earlier source left it there. Delete it.")
+        if not self._plan.dataset:
+            owned = {zone.folder.path for zone in dropzones.every()}
+            former = [file for old in set(dropfolder.root().glob("[!.]*")) - owned for file in files_in(old)]
+            self._list(sorted(former), "A source that is gone left it there, perhaps one of another space. Delete it.")
+
+    def domains(self, values: Iterable[str]) -> None:
+        """The domain of an address may be a person's name."""
+        if not self._dry_run:
+            domains.forget({value.rpartition("@")[2].lower() for value in values if "@" in value})
 
     def folders(self, space: SpaceInfo) -> None:
         exports, imports = (space_folder(space.id) / name for name in ("export", "import"))
-        for file in files_in(exports):
+        for file in _published(files_in(exports)):
             if self._remove("export", str(file.relative_to(exports)), verdict(file, self._clues)):
                 file.unlink(missing_ok=True)
         self._list(files_in(imports.resolve()), "Workflows read it, so it is left. Take the people out of it.")

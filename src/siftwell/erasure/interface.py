@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any
 
 from pyarrow import parquet
 from sqlalchemy import select
@@ -30,17 +30,14 @@ def _listed(columns: Names) -> list[str]:
 
 @dataclass(frozen=True)
 class Erasures:
-    """The erasures of a space: `SPACE` or `ENVIRONMENT/SPACE`. With `dry_run`, each only says what would go."""
+    """The erasures of a space: `SPACE` or `ENVIRONMENT/SPACE`.
+
+    Each gives a `Receipt`. With `dry_run`, it gives only the plan of what would go.
+    """
 
     space: str | None = None
 
-    @overload
-    def people(self, columns: Names, keys: Iterable[object], *, dry_run: Literal[True], **_: Any) -> ErasurePlan: ...
-
-    @overload
-    def people(self, columns: Names, keys: Iterable[object], **_: Any) -> Receipt: ...
-
-    def people(  # type: ignore[misc]
+    def people(
         self,
         columns: Names,
         keys: Iterable[object],

@@ -114,7 +114,14 @@ function RequestForm({ ofDataset }: { ofDataset: boolean }) {
           {...form.getInputProps("dataset")}
         />
       ) : (
-        <Textarea label="Keys" description="One on each line." required rows={4} data-autofocus {...form.getInputProps("keys")} />
+        <Textarea
+          label="Keys"
+          description="One on each line."
+          required
+          rows={4}
+          data-autofocus
+          {...form.getInputProps("keys")}
+        />
       )}
       <TagsInput
         label="Key columns"
@@ -149,7 +156,12 @@ function Decision({ plan, body }: { plan: Plan; body: Request }) {
     return data;
   }
   return (
-    <DialogForm action="Erase for good" danger onSubmit={erase} afterwards={(receipt) => receipt && showReceipt(receipt)}>
+    <DialogForm
+      action="Erase for good"
+      danger
+      onSubmit={erase}
+      afterwards={(receipt) => receipt && showReceipt(receipt)}
+    >
       <Report plan={plan} done={false} />
     </DialogForm>
   );

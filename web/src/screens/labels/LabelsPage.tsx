@@ -18,7 +18,9 @@ export function LabelsPage() {
       message: "The steps that use them will label nobody.",
       action: "Delete rules",
       onConfirm: () =>
-        client.DELETE(`${LABEL_RULES}/{name}`, { params: { path: { ...path, name } } }).then(() => refresh(LABEL_RULES)),
+        client
+          .DELETE(`${LABEL_RULES}/{name}`, { params: { path: { ...path, name } } })
+          .then(() => refresh(LABEL_RULES)),
     });
   const create = () => openDialog("New label rules", <NameForm open={(name) => navigate(address(name))} />);
   return (
@@ -51,7 +53,9 @@ export function LabelsPage() {
               { title: "Used by", cell: ({ used_by }) => used_by.join(", ") },
               { title: "Changed", cell: ({ changed_at }) => changed_at && <RelativeTime time={changed_at} /> },
             ]}
-            actions={({ name, version }) => [version > 0 && { label: "Delete", danger: true, onClick: () => remove(name) }]}
+            actions={({ name, version }) => [
+              version > 0 && { label: "Delete", danger: true, onClick: () => remove(name) },
+            ]}
           />
         )}
       </Loaded>

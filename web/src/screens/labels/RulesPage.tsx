@@ -1,4 +1,15 @@
-import { Autocomplete, Button, CloseButton, Group, Paper, Select, Stack, TagsInput, Text, TextInput } from "@mantine/core";
+import {
+  Autocomplete,
+  Button,
+  CloseButton,
+  Group,
+  Paper,
+  Select,
+  Stack,
+  TagsInput,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
 import { useParams } from "react-router";
@@ -18,14 +29,16 @@ const COMBINING = [
   { value: "or", label: "any of these holds" },
 ];
 
-const replaced = <Item,>(items: Item[], at: number, item: Item) => items.map((old, index) => (index === at ? item : old));
+const replaced = <Item,>(items: Item[], at: number, item: Item) =>
+  items.map((old, index) => (index === at ? item : old));
 const valuesOf = ({ value = [] }: Condition) => (Array.isArray(value) ? value : [value]);
 
 /** Only an order needs numbers. A code such as 12345 stays text, and so does a number that JSON would change. */
 function asSent(condition: Condition): Condition {
   const { operator } = condition;
   const count = operator.endsWith("null") ? 0 : operator === "in" ? undefined : operator === "in_range" ? 2 : 1;
-  const isNumber = (value: unknown) => ORDERING.includes(operator) && /^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$/.test(`${value}`);
+  const isNumber = (value: unknown) =>
+    ORDERING.includes(operator) && /^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$/.test(`${value}`);
   const values = valuesOf(condition).slice(0, count);
   return { ...condition, value: values.map((value) => (isNumber(value) ? Number(value) : value)) };
 }
@@ -124,7 +137,10 @@ function RuleCard({ rule, number, indicators, blank, onChange }: CardProps) {
         </Group>
         {conditions.map((condition, at) => (
           <Group key={at} gap="xs" wrap="nowrap">
-            <ConditionFields {...{ condition, indicators }} onChange={(next) => setConditions(replaced(conditions, at, next))} />
+            <ConditionFields
+              {...{ condition, indicators }}
+              onChange={(next) => setConditions(replaced(conditions, at, next))}
+            />
             <CloseButton
               ml="auto"
               aria-label="Remove the condition"
@@ -133,7 +149,12 @@ function RuleCard({ rule, number, indicators, blank, onChange }: CardProps) {
             />
           </Group>
         ))}
-        <Button variant="subtle" size="compact-sm" w="fit-content" onClick={() => setConditions([...conditions, blank])}>
+        <Button
+          variant="subtle"
+          size="compact-sm"
+          w="fit-content"
+          onClick={() => setConditions([...conditions, blank])}
+        >
           Add a condition
         </Button>
       </Stack>
@@ -152,13 +173,26 @@ function ConditionFields({ condition, indicators, onChange }: ConditionProps) {
   const texts = valuesOf(condition).map(String);
   const set = (value: string[]) => onChange({ ...condition, value });
   const setColumn = (column: string | null) => onChange({ ...condition, column: column ?? "" });
-  const ends = operator === "in_range" ? ["From", "To"] : operator === "in" || operator.endsWith("null") ? [] : ["Value"];
+  const ends =
+    operator === "in_range" ? ["From", "To"] : operator === "in" || operator.endsWith("null") ? [] : ["Value"];
   return (
     <>
       {indicators.includes(condition.column) ? (
-        <Select aria-label="Indicator" data={indicators} allowDeselect={false} value={condition.column} onChange={setColumn} />
+        <Select
+          aria-label="Indicator"
+          data={indicators}
+          allowDeselect={false}
+          value={condition.column}
+          onChange={setColumn}
+        />
       ) : (
-        <Autocomplete aria-label="Indicator" placeholder="Indicator" data={indicators} value={condition.column} onChange={setColumn} />
+        <Autocomplete
+          aria-label="Indicator"
+          placeholder="Indicator"
+          data={indicators}
+          value={condition.column}
+          onChange={setColumn}
+        />
       )}
       <Select
         aria-label="Test"

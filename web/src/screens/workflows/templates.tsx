@@ -88,7 +88,13 @@ function Questions({ path, questions, answers, onChange }: QuestionsProps) {
           }
           default:
             return (
-              <TextInput key={name} {...common} required={required} value={text} onChange={({ target }) => set(target.value)} />
+              <TextInput
+                key={name}
+                {...common}
+                required={required}
+                value={text}
+                onChange={({ target }) => set(target.value)}
+              />
             );
         }
       })}

@@ -10,6 +10,7 @@ from siftwell.workflow import palette
 TEXT = "# Why\nsteps:\n  a:\n    type: source  # how\n    file: a.csv\n"
 SCRIPT = "steps:\n  a: {type: script, code: return 1}\n"
 PASSWORD = "steps:\n  a: {type: source, file: a.zip, password: hunter2}\n"
+URL = "steps:\n  a: {type: source, table: t, database: 'postgresql://bob:%s@db.invalid/x'}\n"
 
 
 def create(client, space, name="Flow", document=TEXT, **more):
@@ -76,6 +77,10 @@ def test_folders(designer, space):
         ("a: \0", "UTF-8"),
         (PASSWORD, "holds a password"),
         (PASSWORD.replace("password: hunter2", "key: {text: hunter2}"), "holds a password"),
+        (URL % "hunter2", "holds a password"),
+        (URL % "${pw}" + "parameters: {pw: hunter2}", "holds a password"),
+        ("steps: {a: {type: export, database: 'mysql://db.invalid/x?password=hunter2'}}", "holds a password"),
+        ("steps: {a: {type: source, file: 'sftp://bob:hunter2@files.invalid/a.csv'}}", "holds a password"),
     ],
 )
 def test_what_cannot_be_kept(designer, space, document, message):
@@ -84,6 +89,10 @@ def test_what_cannot_be_kept(designer, space, document, message):
     assert message in refused.text
     assert "hunter2" not in refused.text
     assert listed(designer, space) == []
+
+
+def test_a_password_can_be_left_to_the_run(designer, space):
+    assert create(designer, space, document=URL % "${pw}" + "parameters: {pw: null}").status_code == 201
 
 
 def test_export_and_import(designer, outsider, space, other_space):

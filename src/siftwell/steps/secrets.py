@@ -30,6 +30,12 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 16 << 20
 _HOW = "Write `{env: NAME}` for an environment variable, `{file: PATH}` for a file, or `{stored: NAME}` for a key."
+_IN_URL = r"://[^:/@]*:(?P<first>.+)@|(?:password|pwd)(?:=|%3D)(?P<second>[^&;]+)"
+
+
+def password_in(url: str) -> str:
+    found = re.search(_IN_URL, url, re.IGNORECASE | re.DOTALL)
+    return found["first"] or found["second"] if found else ""
 
 
 def _unfilled(name: Any) -> Any:

@@ -11,20 +11,13 @@ from siftwell.access import confinement
 from siftwell.errors import WorkflowError
 from siftwell.steps.base import Settings
 from siftwell.steps.context import Context
-from siftwell.steps.secrets import Secret
+from siftwell.steps.secrets import Secret, password_in
 from siftwell.steps.settings import Filled, Name, checked
 from siftwell.steps.systems import SystemName, named_system
 
 if TYPE_CHECKING:
     from siftwell.connections.databases.model import Statement
     from siftwell.connections.databases.session import TableSystem
-
-_PASSWORD = r"://[^:/@]*:(?P<first>.+)@|(?:password|pwd)(?:=|%3D)(?P<second>[^&;]+)"
-
-
-def _password_in(url: str) -> str:
-    found = re.search(_PASSWORD, url, re.IGNORECASE | re.DOTALL)
-    return found["first"] or found["second"] if found else ""
 
 
 class InVariable(Settings):
@@ -39,14 +32,14 @@ def _url(value: Any) -> str | InVariable:
         return InVariable.model_validate(value)
     if not isinstance(value, str):
         raise WorkflowError("A URL is needed here, or `{env: NAME}`.")
-    if re.sub(r"\$\{[^{}]*\}", "", _password_in(value.template if isinstance(value, Filled) else value)):
+    if re.sub(r"\$\{[^{}]*\}", "", password_in(value.template if isinstance(value, Filled) else value)):
         hint = "Write `database: {env: NAME}`, or leave it out of the URL and add `password: {env: NAME}`."
         raise WorkflowError("A workflow cannot hold a password, only say where it is.", hint)
     return value
 
 
 def _shown(value: str | InVariable) -> Any:
-    return value.model_dump() if isinstance(value, InVariable) else None if _password_in(value) else value
+    return value.model_dump() if isinstance(value, InVariable) else None if password_in(value) else value
 
 
 def _as_written(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:

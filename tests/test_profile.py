@@ -118,6 +118,19 @@ def test_each_part_has_the_figures_of_its_own_rows(folder, engine):
         )
 
 
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        [4_000_000_000_000_001 + 7 * index for index in range(40)],
+        [10**11 * index - less for index in range(1, 16) for less in (0, 1)],
+        [10**8 * index - Decimal(less) for index in range(1, 16) for less in ("0.00", "0.01")],
+        [5_000_000 + Decimal(index) / 100 for index in range(19)],
+    ],
+)
+def test_long_numbers_at_an_edge_are_in_the_bin_that_says_so(folder, numbers):
+    check_bins(siftwell.profile(write(folder / "in.csv", {"n": numbers})).profile["n"], numbers, Decimal)
+
+
 def test_the_deviation_of_long_numbers_that_lie_close_together(folder):
     numbers = [4_000_000_000_000_001 + index * index % 97 for index in range(3000)]
     found = siftwell.profile(write(folder / "in.csv", {"n": numbers})).profile["n"]

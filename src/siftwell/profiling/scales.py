@@ -39,12 +39,19 @@ class Scale(NamedTuple):
     edges: list[float]
     grid: float
 
+    @property
+    def noise(self) -> float:
+        """By how much of a cell a value on an edge may seem to lie below it: as floats, 0.3 / 0.1 is less than 3."""
+        reach = max(abs(self.edges[0]), abs(self.edges[-1]))
+        return 0.0 if self.grid >= 1 and reach < 2**53 else min(reach / self.grid * 1e-15, 1e-6)
+
 
 def scale(low: float, high: float, kind: str, bins: int = 20) -> Scale:
     """Up to about so many bins, which cover both ends."""
     rough = high / bins - low / bins
     if kind not in ("date", "datetime", "time"):
-        finest = 1 if kind == "integer" else abs(high) * 1e-9 if rough else abs(high) / 10 or 1
+        whole = max(1, abs(high) * 1e-14)  # an edge is written with 15 digits
+        finest = whole if kind == "integer" else abs(high) * 1e-9 if rough else abs(high) / 10 or 1
         return _even(low, high, _round_up(max(rough, finest, 1e-300)))
     if rough <= _CLOCK_STEPS[-1]:
         return _even(low, high, next(step for step in _CLOCK_STEPS if step >= max(rough, DAY * (kind == "date"))))

@@ -18,8 +18,8 @@ from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.types import FLOAT, INTEGER
 
 _REACH = 1.5  # Tukey's: an outlier lies more than so many interquartile ranges outside the quartiles
-_EDGE_NOISE = 1e-9  # as floats, 0.3 / 0.1 is less than 3
-_SETTINGS = ("mean", "unit", "low_fence", "high_fence", "start", "end", "grid")
+_FENCE_NOISE = 1e-9  # so that rounding puts no value on a fence outside it
+_SETTINGS = ("mean", "unit", "low_fence", "high_fence", "start", "end", "grid", "noise")
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Spread:
     def fences(self) -> tuple[float, float]:
         """If half the values are the same, there is no telling what is far from them."""
         lower, _, upper = self.quartiles
-        reach = _REACH * (upper - lower) * (1 + _EDGE_NOISE)
+        reach = _REACH * (upper - lower) * (1 + _FENCE_NOISE)
         return (max(lower - reach, self.low), min(upper + reach, self.high)) if reach else (self.low, self.high)
 
     @property
@@ -78,14 +78,14 @@ def measure(means: Means, name: str, sizes: Relation, spreads: Mapping[Slot, Spr
         spreads[slot].quartiles = found
     scales = {slot: spread.scale for slot, spread in spreads.items()}
     settings = (
-        (*slot, one.family.value, one.mean, one.unit, *one.fences, edges[0], edges[-1], grid)
-        for (slot, one), (edges, grid) in zip(spreads.items(), scales.values(), strict=True)
+        (*slot, one.family.value, one.mean, one.unit, *one.fences, on.edges[0], on.edges[-1], on.grid, on.noise)
+        for (slot, one), on in zip(spreads.items(), scales.values(), strict=True)
     )
     scope = with_settings(means, sizes, _SETTINGS, settings)
     size, rows = sizes.columns["size"], sizes.columns["rows"]
-    mean, unit, low_fence, high_fence, start, end, grid = (scope.input.columns[key] for key in _SETTINGS)
+    mean, unit, low_fence, high_fence, start, end, grid, noise = (scope.input.columns[key] for key in _SETTINGS)
     side = scope.let(case([(sql("({0} < {1})", size, low_fence), -1), (sql("({0} > {1})", size, high_fence), 1)], 0))
-    offset = sql("floor(({0} / 2 - {1} / 2) / {2} * 2 + {3})", call("least", size, end), start, grid, _EDGE_NOISE)
+    offset = sql("floor(({0} / 2 - {1} / 2) / {2} * 2 + {3})", call("least", size, end), start, grid, noise)
     cell = Value(when(sql("({0} < {1})", size, start), -1, cast(offset, INTEGER)), INTEGER)
     distance = scope.let(sql("(({0} / 2 - {1} / 2) / {2} * 2)", size, mean, unit))
     placed = scope.relation({**sizes.columns, "cell": cell, "side": Value(side, INTEGER)}, ())

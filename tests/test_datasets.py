@@ -410,7 +410,7 @@ def test_a_shared_view_shows_its_rows_and_nothing_else(catalog, folder, engine):
         view.read()
     with pytest.raises(DataError) as raised:
         theirs.read()
-    assert str(raised.value) == "The view cannot be computed. To see why, read it in the space that shares it."
+    assert str(raised.value) == "The view cannot be computed. A designer of its own space can see why."
     view.unshare("guests")
     assert Space("guests").views() == []
 

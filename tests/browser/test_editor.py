@@ -141,6 +141,19 @@ def test_an_exports_problem_stays_once_the_rows_are_counted(editor, page):
     editor.shows("15 rows going in")
 
 
+def test_a_group_opens_its_rows_through_later_steps(editor, page, shot):
+    later = "  counts: {type: group, input: customers, by: [postcode], aggregates: {n: sum(customer_id)}}\n"
+    later += "  keyless: {type: transform, input: counts, drop: [postcode]}\n"
+    editor.open(START + later)
+    editor.step("keyless").click()
+    editor.shows("3 rows")
+    editor.rows.get_by_role("gridcell", name="45", exact=True).dblclick()
+    group = page.get_by_role("dialog", name="Rows of the group where postcode is missing")
+    expect(group.get_by_role("status").first).to_have_text("5 rows")
+    expect(group.get_by_role("gridcell", name="cy", exact=True)).to_have_count(5)
+    shot("editor-group")
+
+
 def test_sums_need_no_formula(editor):
     editor.open(START + "  totals:\n    type: group\n    input: customers\n    by: name\n")
     editor.press("Add to Aggregates")
@@ -243,6 +256,8 @@ def test_yaml_versions_and_restore(editor, page, refusals, shot):
     added += "    columns: {2024: 1.10, 2023: 04101, big: 1234567890123456789}\n"
     editor.open(START + added)
     expect(editor.rows.get_by_role("gridcell", name="1234567890123456789").first).to_be_visible()
+    long_number = editor.rows.get_by_role("gridcell", name="1234567890123456789").first
+    assert long_number.evaluate("cell => cell.scrollWidth <= cell.clientWidth"), "its last digits are cut off"
     editor.field("Value 1 of Columns").fill("2.20")
     assert editor.saved() == START + added.replace("1.10", "2.20")
     page.get_by_text("YAML", exact=True).click()
@@ -252,6 +267,7 @@ def test_yaml_versions_and_restore(editor, page, refusals, shot):
     page.keyboard.insert_text("name: a: b")
     expect(page.get_by_text("not valid YAML")).to_be_visible()
     shot("editor-yaml")
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))"), "a reload would lose it"
     for _ in ": b":
         page.keyboard.press("Backspace")
     assert editor.saved().endswith("name: a")

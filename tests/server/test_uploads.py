@@ -47,6 +47,11 @@ def locked(folder, password):
     return (folder / "locked.csv.zip").read_bytes()
 
 
+def test_small_decimals_are_previewed_as_written(designer, send):
+    upload = send("rates.csv", "id,rate\n1,0.00000001\n2,0.00000000\n")
+    assert ok(designer.post(f"{upload}/preview", json={}))["first_rows"] == [["1", "0.00000001"], ["2", "0.00000000"]]
+
+
 def test_the_preview_shows_what_the_load_stores(designer, space, send):
     upload = send("orders.csv", ORDERS)
     found = ok(designer.post(f"{upload}/preview", json={}))

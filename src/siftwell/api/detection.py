@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -154,4 +155,6 @@ def _two_readings(values: Sequence[str], conventions: Conventions) -> str | None
 def _text(value: object) -> str | None:
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, Decimal):  # str() gives a small one an exponent
+        return format(value, "f")
     return None if value is None else str(value)

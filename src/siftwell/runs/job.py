@@ -183,7 +183,7 @@ class Job:
             inner = (problem.place and problem.place.step) or ""
             if outer := min((step for step in self.sealed if inner.startswith(f"{step}/")), default=None):
                 problem.message = "The view cannot be computed."
-                problem.hint = "To see why, read it in the space that shares it."
+                problem.hint = "A designer of its own space can see why."
                 problem.place, problem.data = self.workflow.document.place(("steps", outer.partition("/")[0])), None
                 problem.args = (problem.message,)
 

@@ -6,8 +6,9 @@ import { Grid, type GridProps } from "./Grid";
 import type { Previewed } from "./usePreview";
 
 /** A step's problem as `Errors` takes it. */
-export function placed({ message, hint, step, data }: Schemas["StepProblem"]): Problem {
-  return { message, hint, workflow: { file: "", step }, data: data ? { file: data } : null };
+export function placed({ message, hint, step, setting, data }: Schemas["StepProblem"]): Problem {
+  const within = step || !setting.length ? "" : `${setting.join(" › ")}: `;
+  return { message: within + message, hint, workflow: { file: "", step }, data: data ? { file: data } : null };
 }
 
 /** A preview's rows, or why there are none. */

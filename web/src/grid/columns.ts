@@ -8,9 +8,18 @@ import { isPlain, Value } from "./Value";
 const LETTER = 7.4; // about the width of one
 const MARGINS = 26;
 
+/** In letters. Digits and capitals are wider than most. */
+function room(text: string): number {
+  return text.length + 0.2 * text.replace(/[^0-9A-Z]/g, "").length;
+}
+
 function width(column: Column, values: (string | null | undefined)[]): number {
   const chips = [kindOf(column), ...(column.tags ?? []).map((tag) => `__${tag}`)].join("__").length * 0.8 + 2;
-  const longest = Math.max(column.name.length + 2, chips, ...values.map((value) => (value ?? "missing").length));
+  const longest = Math.max(
+    column.name.length + 2,
+    chips,
+    ...values.map((value) => room(value?.slice(0, 50) ?? "missing")),
+  );
   return Math.round(Math.min(340, Math.max(84, longest * LETTER + MARGINS)));
 }
 

@@ -2,6 +2,7 @@ import { Alert, type AlertProps, Stack, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { IconAlertCircle } from "@tabler/icons-react";
 import { type Problem, problemsOf } from "@/api/errors";
+import { Prose } from "./Prose";
 
 function place({ workflow, data }: Problem): string {
   const parts = [workflow?.step && `Step ${workflow.step}`, data?.file, data?.line && `line ${data.line}`];
@@ -19,7 +20,11 @@ function Problems({ error }: { error: unknown }) {
             </Text>
           )}
           <Text fw={500}>{problem.message}</Text>
-          {problem.hint && <Text>{problem.hint}</Text>}
+          {problem.hint && (
+            <Text>
+              <Prose>{problem.hint}</Prose>
+            </Text>
+          )}
         </div>
       ))}
     </Stack>

@@ -4,6 +4,24 @@ import { LayoutField } from "./LayoutField";
 
 export type Parse = Schemas["ParseSettings"];
 
+export const LABELS = {
+  format: "Format",
+  encoding: "Character set",
+  delimiter: "Delimiter",
+  quote: "Quote",
+  skip_rows: "Lines above",
+  footer_rows: "Lines below",
+  locale: "Locale",
+  decimal_mark: "Decimal mark",
+  date_format: "Date format",
+  watershed: "Watershed year",
+  escape: "Escape",
+  null_markers: "Missing values",
+  header: "The first row names the columns",
+  line_breaks: "A quoted cell can span lines",
+  as_text: "Keep all columns as text",
+};
+
 const FORMATS = ["csv", "xlsx", "xls", "json", "jsonl", "parquet", "sas7bdat", "metro2"];
 export const DATE_FORMATS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"];
 const USUAL = {
@@ -25,38 +43,38 @@ interface Props {
 /** How a file is read. What is left empty is detected. */
 export function ParseFields({ settings, detected = {}, onChange }: Props) {
   const set = (changed: Parse) => onChange({ ...settings, ...changed });
-  const field = (name: keyof Parse, label: string, otherwise: string) => ({
-    label,
+  const field = (name: keyof typeof LABELS, otherwise: string) => ({
+    label: LABELS[name],
     placeholder: String(detected[name] ?? otherwise).replace("\t", "tab"),
   });
-  const text = (name: keyof typeof USUAL, label: string, otherwise = "Detect") => (
+  const text = (name: keyof typeof USUAL, otherwise = "Detect") => (
     <Autocomplete
-      {...field(name, label, otherwise)}
+      {...field(name, otherwise)}
       data={USUAL[name]}
       value={settings[name] ?? ""}
       onChange={(value) => set({ [name]: value || null })}
     />
   );
-  const count = (name: "skip_rows" | "footer_rows" | "watershed", label: string, otherwise: string) => (
+  const count = (name: "skip_rows" | "footer_rows" | "watershed", otherwise: string) => (
     <NumberInput
-      {...field(name, label, otherwise)}
+      {...field(name, otherwise)}
       min={0}
       allowDecimal={false}
       value={settings[name] ?? ""}
       onChange={(value) => set({ [name]: value === "" ? null : Number(value) })}
     />
   );
-  const choice = (name: "format" | "decimal_mark", label: string, data: string[]) => (
+  const choice = (name: "format" | "decimal_mark", data: string[]) => (
     <NativeSelect
-      label={label}
+      label={LABELS[name]}
       data={[{ value: "", label: "Detect" }, ...data]}
       value={settings[name] ?? ""}
       onChange={(event) => set({ [name]: event.target.value || null })}
     />
   );
-  const tick = (name: "header" | "as_text" | "line_breaks", label: string, otherwise: boolean) => (
+  const tick = (name: "header" | "as_text" | "line_breaks", otherwise: boolean) => (
     <Checkbox
-      label={label}
+      label={LABELS[name]}
       checked={settings[name] ?? otherwise}
       onChange={(event) => set({ [name]: event.target.checked })}
     />
@@ -64,28 +82,28 @@ export function ParseFields({ settings, detected = {}, onChange }: Props) {
   return (
     <Stack gap="xs">
       <SimpleGrid cols={2} spacing="xs" verticalSpacing="xs">
-        {choice("format", "Format", FORMATS)}
-        {text("encoding", "Character set")}
-        {text("delimiter", "Delimiter")}
-        {text("quote", "Quote")}
-        {count("skip_rows", "Lines above", "Detect")}
-        {count("footer_rows", "Lines below", "0")}
-        {text("locale", "Locale")}
-        {choice("decimal_mark", "Decimal mark", [".", ","])}
-        {text("date_format", "Date format")}
-        {count("watershed", "Watershed year", "Default")}
-        {text("escape", "Escape")}
+        {choice("format", FORMATS)}
+        {text("encoding")}
+        {text("delimiter")}
+        {text("quote")}
+        {count("skip_rows", "Detect")}
+        {count("footer_rows", "0")}
+        {text("locale")}
+        {choice("decimal_mark", [".", ","])}
+        {text("date_format")}
+        {count("watershed", "Default")}
+        {text("escape")}
         <TagsInput
-          label="Missing values"
+          label={LABELS.null_markers}
           placeholder={settings.null_markers?.length ? "" : "Such as NA"}
           value={settings.null_markers ?? []}
           onChange={(null_markers) => set({ null_markers })}
         />
       </SimpleGrid>
       <LayoutField layout={settings.layout} onChange={(layout) => set({ layout })} />
-      {tick("header", "The first row names the columns", true)}
-      {tick("line_breaks", "A quoted cell can span lines", true)}
-      {tick("as_text", "Keep all columns as text", false)}
+      {tick("header", true)}
+      {tick("line_breaks", true)}
+      {tick("as_text", false)}
     </Stack>
   );
 }

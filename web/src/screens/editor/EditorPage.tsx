@@ -151,7 +151,7 @@ function Editor({ onReopen }: { onReopen: () => void }) {
           <Tool label="Undo" icon={IconArrowBackUp} onClick={onCanvas && draft.undo} />
           <Tool label="Redo" icon={IconArrowForwardUp} onClick={onCanvas && draft.redo} />
           <Tool label="Arrange the steps" icon={IconSitemap} onClick={onCanvas && steps.size > 0 && arrange} />
-          <Tool label="Versions" icon={IconHistory} onClick={() => setVersions(true)} />
+          <Tool label="Versions" icon={IconHistory} onClick={!typing && (() => setVersions(true))} />
           <Tool label="Its runs" icon={IconListCheck} onClick={() => navigate(link(`runs?${own}`))} />
           <SegmentedControl
             aria-label="View"

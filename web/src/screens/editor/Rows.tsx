@@ -1,9 +1,10 @@
-import { Box, Loader, Tabs, Text } from "@mantine/core";
-import { useRef } from "react";
-import { Prose } from "@/forms/Problems";
-import { Grid, PreviewGrid, type Table, usePreview } from "@/grid";
-import { counted, number } from "@/ui";
+import { Box, Loader, Menu, Tabs, Text } from "@mantine/core";
+import { IconZoomIn } from "@tabler/icons-react";
+import { useRef, useState } from "react";
+import { type Cell, Grid, PreviewGrid, type Table, usePreview } from "@/grid";
+import { counted, number, Prose } from "@/ui";
 import classes from "./Editor.module.css";
+import { type Group, GroupRows } from "./GroupRows";
 import { kindOf, referenceTo } from "./graph";
 import { useEditor } from "./useEditor";
 
@@ -36,6 +37,14 @@ function PortRows({ step, reference, note }: { step: string; reference: string |
   if (preview.table && !stale) last.current = { step, table: preview.table };
   const kept = !preview.table && reference && last.current?.step === step ? last.current.table : undefined;
   const table = preview.table ?? kept;
+  const [group, setGroup] = useState<Group>();
+  const open = ({ row }: Cell) => setGroup(row.group);
+  const cellMenu = (cell: Cell) =>
+    cell.row.group && (
+      <Menu.Item leftSection={<IconZoomIn size={15} />} onClick={() => open(cell)}>
+        Show the rows of this group
+      </Menu.Item>
+    );
   const about = (name: string) => kindOf(flow, kinds, step)?.ports.find((one) => one.name === name)?.description;
   return (
     <section className={classes.rows} aria-label="Rows">
@@ -79,7 +88,7 @@ function PortRows({ step, reference, note }: { step: string; reference: string |
         </Box>
       )}
       {table ? (
-        <Grid table={table} stale={stale || Boolean(kept)} />
+        <Grid table={table} stale={stale || Boolean(kept)} onOpen={open} cellMenu={cellMenu} />
       ) : reference ? (
         <PreviewGrid preview={preview} />
       ) : (
@@ -87,6 +96,7 @@ function PortRows({ step, reference, note }: { step: string; reference: string |
           Connect a step to this one to see the rows that it gets.
         </Text>
       )}
+      {group && <GroupRows group={group} onClose={() => setGroup(undefined)} />}
     </section>
   );
 }

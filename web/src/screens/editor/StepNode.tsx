@@ -3,7 +3,7 @@ import { useCallbackRef } from "@mantine/hooks";
 import { IconAlertCircleFilled } from "@tabler/icons-react";
 import { Handle, type NodeProps, Position, useUpdateNodeInternals } from "@xyflow/react";
 import { memo, useEffect, useRef } from "react";
-import { Prose } from "@/forms/Problems";
+import { Prose } from "@/ui";
 import classes from "./Canvas.module.css";
 import { kindOf, MAIN_PORT } from "./graph";
 import type { Kind } from "./kinds";

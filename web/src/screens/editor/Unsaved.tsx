@@ -1,11 +1,11 @@
 import { Alert, Button, Group, Modal, Text } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { IconAlertCircle } from "@tabler/icons-react";
 import { useEffect, useRef, useState } from "react";
 import { useBlocker, useNavigate } from "react-router";
 import { problemsOf } from "@/api/errors";
 import { useSpace } from "@/app/session";
-import { Prose } from "@/forms/Problems";
-import { Errors } from "@/ui";
+import { Errors, Prose } from "@/ui";
 import { addressOf, askForName } from "../workflows/dialogs";
 import { editOf } from "./useDraft";
 import { useEditor } from "./useEditor";
@@ -19,6 +19,7 @@ export function Unsaved({ typing, onReopen }: { typing: boolean; onReopen: () =>
   const [asking, setAsking] = useState(false);
   const blocker = useBlocker(() => (draft.unsaved || typing) && !copied.current);
   const { save } = draft;
+  useWindowEvent("beforeunload", (event) => (draft.unsaved || typing) && event.preventDefault());
 
   useEffect(() => {
     if (blocker.state !== "blocked" || asking) return;

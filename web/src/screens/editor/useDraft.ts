@@ -1,4 +1,4 @@
-import { useCallbackRef, useWindowEvent } from "@mantine/hooks";
+import { useCallbackRef } from "@mantine/hooks";
 import { useEffect, useRef, useState } from "react";
 import { client, refresh, type Schemas } from "@/api/client";
 import { ApiError } from "@/api/errors";
@@ -97,8 +97,6 @@ export function useDraft(opened: Schemas["OpenWorkflow"]) {
     const timer = setTimeout(() => save().catch(() => {}), PAUSE_BEFORE_SAVING); // `error` shows why
     return () => clearTimeout(timer);
   }, [now.flow, unsaved, stale, save]);
-
-  useWindowEvent("beforeunload", (event) => unsaved && event.preventDefault());
 
   return {
     ...now,

@@ -123,6 +123,7 @@ export function RunPage() {
       <Loaded query={query}>
         {(run) => (
           <>
+            <Errors error={query.error} />
             <Facts run={run} />
             {isLive(run) && <RunProgress run={run} />}
             {run.status === "stopped" ? (

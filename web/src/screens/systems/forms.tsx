@@ -16,8 +16,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { client } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { Prose } from "@/forms/Problems";
-import { DialogForm, Errors } from "@/ui";
+import { DialogForm, Errors, Prose } from "@/ui";
 import { HoldersField, holderOf, holderValue } from "../admin/shared";
 import {
   type Details,

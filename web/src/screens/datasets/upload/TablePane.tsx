@@ -2,9 +2,10 @@ import { Alert, Autocomplete, Button, Checkbox, Divider, Stack, Text } from "@ma
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api } from "@/api/client";
+import { problemsOf } from "@/api/errors";
 import { useSpace } from "@/app/session";
 import { counted, Errors, Loading } from "@/ui";
-import { ParseFields } from "../ParseFields";
+import { LABELS, ParseFields } from "../ParseFields";
 import { SchemaChange } from "../SchemaChange";
 import { sameName, useDatasets } from "../shared";
 import classes from "./Load.module.css";
@@ -23,7 +24,17 @@ const DELIMITERS: Record<string, string> = { ",": "commas", ";": "semicolons", "
 /** A delimiter is easily overlooked in its field. */
 function readAs({ encoding, delimiter }: Record<string, string | number>): string {
   if (!encoding || String(delimiter).length !== 1) return "";
-  return `Read as ${encoding}, with ${DELIMITERS[String(delimiter)] ?? delimiter} between the cells.`;
+  return `Cells are separated by ${DELIMITERS[String(delimiter)] ?? delimiter}.`;
+}
+
+const SET_ASIDE = "Set aside lines that do not fit";
+
+/** The server's advice names a workflow's settings. Here they are fields with labels. */
+function inLabels(advice: string): string {
+  const labels = new Map(Object.entries(LABELS));
+  return advice
+    .replace("connect the source's `rejected` port", `tick “${SET_ASIDE}”`)
+    .replace(/`(\w+)`/g, (written, name) => (labels.has(name) ? `“${labels.get(name)}”` : written));
 }
 
 export function TablePane({ table, onChange, onLoad }: Props) {
@@ -48,13 +59,14 @@ export function TablePane({ table, onChange, onLoad }: Props) {
   const loaded = isLoaded(table);
   const fate = existing?.details.single_batch ? "Its rows will be replaced." : "A batch will be added to it.";
   const doubtful = data?.columns.find((column) => column.two_readings);
+  const problems = problemsOf(table.error ?? preview.error);
   const overridden = Object.keys(settings.types ?? {}).length > 0;
 
   return (
     <>
       <div className={classes.preview}>
         <Stack gap="xs" p="sm" flex="none" mah="70%" style={{ overflowY: "auto" }}>
-          <Errors error={table.error ?? preview.error} />
+          <Errors error={problems.map((one) => ({ ...one, hint: one.hint && inLabels(one.hint) }))} />
           {Boolean(preview.error) && overridden && (
             <Button
               variant="default"
@@ -92,7 +104,7 @@ export function TablePane({ table, onChange, onLoad }: Props) {
               </b>{" "}
               {data.rejected > 0 && `${counted(data.rejected, "line")} will be set aside. `}
               <Text span c="dimmed">
-                {[readAs(data.detected), ...data.notes].join(" ")}
+                {[readAs(data.detected), ...data.notes.map(inLabels)].join(" ")}
               </Text>
             </Text>
           )}
@@ -123,7 +135,7 @@ export function TablePane({ table, onChange, onLoad }: Props) {
         <Divider label="How it is read" labelPosition="left" />
         <ParseFields settings={settings} detected={data?.detected} onChange={(settings) => onChange({ settings })} />
         <Checkbox
-          label="Set aside lines that do not fit"
+          label={SET_ASIDE}
           description={table.keepRejected && `They go to the dataset “${rejectedDataset(table)}”.`}
           checked={table.keepRejected}
           onChange={({ target }) => onChange({ keepRejected: target.checked })}

@@ -46,6 +46,16 @@ def save(page, kind, name):
     page.keyboard.press("Enter")
 
 
+def test_a_profile_follows_new_batches(page, space):
+    explore(page, space, "id,name\n1,\n2,b\n")
+    tab(page, "Profile")
+    page.get_by_role("button", name="1 missing").click()
+    expect_rows(page, 1)
+    space.load("customers", "id,name\n3,\n4,d\n")
+    page.go_back()
+    expect(page.get_by_role("button", name="2 missing")).to_be_visible()
+
+
 def test_suggested_rules_become_a_workflow(page, space, api, shot):
     explore(page, space, customers())
     expect(cell(page, 0, "postcode")).to_have_text("08749")

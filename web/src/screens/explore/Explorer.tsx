@@ -1,7 +1,7 @@
 import { Box, Button, SegmentedControl, Switch } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { IconStack2 } from "@tabler/icons-react";
-import { api, client, type Schemas } from "@/api/client";
+import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { type Cell, DownloadMenu, type Format, PreviewGrid, usePreview } from "@/grid";
 import { Errors, Loading, openDialog, Page } from "@/ui";
@@ -15,6 +15,7 @@ import { SaveMenu } from "./SaveMenu";
 import { Size } from "./Size";
 import { Trail } from "./Trail";
 import { type Tab, usePlace } from "./usePlace";
+import { useProfile } from "./useProfile";
 import { type Origin, workflowOf } from "./workflow";
 
 const TABS: { value: Tab; label: string }[] = [
@@ -29,18 +30,11 @@ export function Explorer({ origin }: { origin: Origin }) {
   const body = workflowOf(origin, actions);
   const preview = usePreview(body);
   const columns = preview.table?.columns ?? [];
-  const profile = api.useQuery(
-    "post",
-    "/api/spaces/{space_id}/previews/profile",
-    {
-      params: { path },
-      body: workflowOf(
-        origin,
-        actions.filter(({ kind }) => kind !== "sort"),
-      ),
-    },
-    { enabled: tab !== "rows", refetchOnWindowFocus: false, staleTime: 60_000, gcTime: 60_000 },
+  const unsorted = workflowOf(
+    origin,
+    actions.filter(({ kind }) => kind !== "sort"),
   );
+  const profile = useProfile(unsorted, tab !== "rows", preview);
   useHotkeys([["mod+Z", () => go({ actions: actions.slice(0, -1) })]]);
 
   const checked = changesOf(actions).findLast((change) => change.kind === "validate");

@@ -82,6 +82,13 @@ def test_a_plan_changes_nothing_and_names_the_other_columns_with_the_key(folder)
     assert column("orders", "buyer") == ["C-2"]
 
 
+def test_other_columns_of_review_sets_and_stores_are_named(folder):
+    intake(folder, "invoice,amount,payer\nA1,-1,A1\nB2,-2,C3\n")
+    siftwell.DuplicateStore("people").load(pyarrow.table({"id": ["A1", "X"], "name": ["Ann Lee", "Bob Roy"]}), id="id")
+    assert left(Erasures().people("invoice", ["A1"], dry_run=True), "other column") == ["duplicate store 'people': id"]
+    assert left(Erasures().people("id", ["C3"], dry_run=True), "other column") == ["review set 'invoices': payer"]
+
+
 @pytest.mark.parametrize(
     ("columns", "keys", "message"),
     [("idd", [1], "Did you mean 'id'"), ("id", ["", " ", None], "from 1 to"), ([], [1], "Name the column")],

@@ -92,6 +92,7 @@ def test_no_setting_reaches_a_file_outside(run_as, private, kind, path):
 def test_every_setting_that_sounds_like_a_place_is_accounted_for():
     assert len(FILES) > 10
     found = {(kind, path) for kind, path, _ in SETTINGS if re.search(SOUNDS_LIKE_A_PLACE, path[-1])}
+    found.remove(("erase", ("keep_files",)))  # a switch
     assert {(kind, path) for kind, path in found - set(FILES) if path[-1] not in REFUSED} == set()
 
 

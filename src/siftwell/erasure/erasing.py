@@ -34,6 +34,7 @@ from siftwell.review.storage import table_of
 from siftwell.runs.workspace import Workspace, file_errors
 from siftwell.sql.relation import loosely
 
+_ELSEWHERE = "It holds one of the keys. If that means the person, name the column too."
 _WITH_VALUES = (
     "batches", "deliveries", "duplicate_decisions", "duplicate_stores", "events", "queries", "review_comments",
     "review_corrections", "review_exceptions", "review_history", "review_issues", "review_purged", "runs", "sources",
@@ -158,15 +159,15 @@ class Erasure:
         else:
             self._values |= batches.find(held, plan.columns, self._keys)
             self._clues = Clues(self._keys.to_pylist(), self._values)
+            with database.reading() as db:
+                plan.leave("other column", stores.other_columns(db, self._space, plan, self._keys), _ELSEWHERE)
         for one in held:
             rows = one.batch.rows if doomed else one.count
             cleared = int(one.changes and bool(one.excluded))
             plan.remove("dataset", one.dataset.name, rows=rows, batches=int(bool(rows)))
             plan.remove("dataset", one.dataset.name, batches_with_excluded_columns=cleared)
             places = [f"{one.dataset.name}: {name}" for name in +one.elsewhere]
-            plan.leave(
-                "other column", places, "It holds one of the keys. If that means the person, name the column too."
-            )
+            plan.leave("other column", places, _ELSEWHERE)
         return doomed
 
     def _sweep(self) -> None:

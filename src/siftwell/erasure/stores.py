@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
 from sqlalchemy import Connection, select
 
@@ -11,10 +12,13 @@ from siftwell.api.stores import DuplicateStore
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.erasure.clues import holding
 from siftwell.erasure.models import ErasurePlan
+from siftwell.errors import quoted
+from siftwell.matching.arrays import as_text
 from siftwell.matching.store import erasing as store_erasing
 from siftwell.matching.store import keeping
 from siftwell.review import erasing, sets, storage, tables
 from siftwell.review.layout import KEY_JOINT
+from siftwell.sql.relation import loosely
 
 
 def _spellings(texts: Iterable[str | None] | pa.Array, keys: pa.Array) -> set[str]:
@@ -51,6 +55,24 @@ def in_duplicates(space: SpaceInfo, plan: ErasurePlan, keys: pa.Array, *, dry_ru
             spelled = set(keys.to_pylist()).union(*(_spellings(texts, keys) for texts in [*cells, named]))
             count = len(store.holding(column, spelled)) if dry_run else store.erase(column, spelled)
             plan.remove("duplicate store", store.name, records=count)
+
+
+def other_columns(db: Connection, space: SpaceInfo, plan: ErasurePlan, keys: pa.Array) -> Iterator[str]:
+    """Where a record that stays has one of the keys."""
+    held: dict[str, dict[str, pa.Array]] = {}
+    for info in sets.every(db, space):
+        table, columns = storage.table_of(info), info.definition.columns
+        texts = (db.scalars(select(storage.text_of(table, one)).order_by(table.c.id)).all() for one in columns)
+        held[info.title] = {one.name: pa.array(own, pa.string()) for one, own in zip(columns, texts, strict=True)}
+    for store in DuplicateStore.every(space.path):
+        if contents := keeping.look_at(db, space.path, store.name).contents:
+            cells = contents.cells(np.flatnonzero(contents.alive), contents.columns)
+            held[f"{keeping.KIND} {quoted(store.name)}"] = {name: as_text(own) for name, own in cells.items()}
+    for title, cells in held.items():
+        found = {name: holding(own, keys) for name, own in cells.items()}
+        named = [rows for name, rows in found.items() if loosely(name) in map(loosely, plan.columns)]
+        stays = ~np.logical_or.reduce(named) if named else True
+        yield from (f"{title}: {name}" for name, rows in found.items() if (rows & stays).any())
 
 
 def column_names(db: Connection, space: SpaceInfo) -> Collection[str]:

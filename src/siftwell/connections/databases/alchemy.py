@@ -151,6 +151,17 @@ class AlchemySession(SqlSession):
             key = inspector.get_pk_constraint(name.name, name.schema)["constrained_columns"]
         return Table(name, {column.name: column for column in columns}, key)
 
+    def followers(self, table: Table) -> list[tuple[Any, ...]]:
+        with self.translating():
+            found = sa.inspect(self.db).get_multi_foreign_keys(table.name.schema)
+        return [
+            (*other, key["constrained_columns"][0])
+            for other, keys in found.items()
+            for key in keys
+            if key["referred_table"] == table.name.name
+            and key.get("options", {}).get("ondelete", "").upper().startswith(("CASCADE", "SET"))
+        ]
+
     def column(self, found: Any) -> Column:
         theirs = found["type"]
         ours = next((type for kind, type in _OURS if isinstance(theirs, kind)), types.TEXT)

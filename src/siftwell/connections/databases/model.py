@@ -16,6 +16,7 @@ from siftwell.sql.types import Type
 
 Mode = Literal["insert", "update", "delete", "insert_or_update", "update_or_insert"]
 MICROSECONDS = 6
+NUMERAL = r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*"
 
 _PART = r'"(?:[^"]|"")+"|[^."]+'
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
@@ -67,6 +68,9 @@ class Column:
     scale: int | None = None  # the places that a decimal keeps, if its type is beyond ours
     second_digits: int = MICROSECONDS
     float_bits: int | None = None  # if its numbers are stored as binary floats
+    lacks: str = ""  # a pattern of the floats that it cannot hold, such as nan
+    alters: str = ""  # a pattern of the texts that it would turn into something else
+    keeps: str = ""  # a pattern of the exceptions to that
     generated: bool = False  # the database fills it, and takes no value
     has_default: bool = False
     native: str = ""  # what the session needs to know of its type
@@ -157,6 +161,7 @@ class Selection:
     columns: Sequence[Column]
     order: Sequence[Column] = ()
     since: Bound | None = None  # rows from this value of its column on, and those that have none
+    ranked: bool = False  # a last column numbers the values of the first in `order`, as the database tells them apart
 
 
 class Refused(ExternalError):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import re
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
@@ -11,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from siftwell.connections.databases.alchemy import AlchemySession
-from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
+from siftwell.connections.databases.model import NUMERAL, Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
 from siftwell.connections.databases.session import Change, Chunk, Session
 from siftwell.connections.databases.sql_session import PLACE, STAGE
@@ -27,6 +29,7 @@ _REFUSING = {1265, 1292, 1364, 1366, 1367, 1369, 1644, 3140, 3819, 4025}  # beyo
 _WITHIN_TRANSACTION = {"insert", "update", "delete", "replace", "select", "with", "do", "set"}
 _SYSTEM_SCHEMAS = {"information_schema", "mysql", "performance_schema", "sys"}
 _BITS = {mysql.TINYINT: 8, mysql.SMALLINT: 16, mysql.MEDIUMINT: 24, mysql.INTEGER: 32, mysql.BIGINT: 64}
+_NOT_FINITE = "-?(nan|inf)"
 _NAMES = {"text": "LONGTEXT", "datetime": "DATETIME(6)", "time": "TIME(6)"}
 
 
@@ -41,6 +44,9 @@ class MySQL(Server):
     @property
     def address(self) -> str:
         return f"MySQL {self.host}:{self.port}/{self.database}"
+
+    def new_column(self, name: str, type: Type) -> Column | None:
+        return Column(name, type, "DOUBLE", lacks=_NOT_FINITE) if type == types.FLOAT else None
 
     def connect(self, *, writing: bool) -> Session:
         options = dict(parse_qsl(self.options)) | {"charset": "utf8mb4"}
@@ -106,6 +112,16 @@ class _Session(AlchemySession):
         )
         return replace(table, transactional=("NO",) not in found)
 
+    def followers(self, table: Table) -> list[tuple[Any, ...]]:
+        schema = Bound(table.name.schema) if table.name.schema else "database()"
+        keys = Statement.of(
+            f"SELECT {'k.table_schema' if table.name.schema else 'nullif(k.table_schema, database())'}, ",
+            """k.table_name, column_name FROM information_schema.referential_constraints r
+                JOIN information_schema.key_column_usage k USING (constraint_schema, constraint_name, table_name)
+            WHERE delete_rule IN ('CASCADE', 'SET NULL') AND ordinal_position = 1 AND referenced_table_schema = """,
+        )
+        return self.rows(Statement.of(keys, schema, " AND k.referenced_table_name = ", Bound(table.name.name)))
+
     def column(self, found: Any) -> Column:
         column, theirs = super().column(found), found["type"]
         if bits := _BITS.get(type(theirs)):
@@ -118,18 +134,24 @@ class _Session(AlchemySession):
             return replace(column, type=types.INTEGER, bounds=(1901, 2155))
         if isinstance(theirs, mysql.BIT):
             return replace(column, type=types.INTEGER, native="bit")
-        if isinstance(theirs, mysql.SET):
-            return replace(column, length=None)
+        if isinstance(theirs, mysql.SET | mysql.ENUM):  # it would take 2 for its second member
+            members = theirs.values if isinstance(theirs, mysql.SET) else theirs.enums
+            return replace(column, length=None, alters=NUMERAL, keeps="|".join(map(re.escape, members)))
         if column.type in (types.DATETIME, types.TIME):
             return replace(column, second_digits=theirs.fsp or 0)
         if column.type == types.FLOAT:
-            return replace(column, float_bits=32 if isinstance(theirs, mysql.FLOAT) else 64, scale=theirs.scale)
+            bits = 32 if isinstance(theirs, mysql.FLOAT) else 64
+            return replace(column, float_bits=bits, scale=theirs.scale, lacks=_NOT_FINITE)
         return column
 
     def read(self, selection: Selection) -> Generator[Chunk]:
         driver: Any = self.db.connection.driver_connection
+        if (since := selection.since) and since.like and since.like.float_bits == 32:
+            selection = replace(selection, since=since._replace(value=ctypes.c_float(float(str(since.value))).value))
+        narrow = [place for place, column in enumerate(selection.columns) if column.float_bits == 32]
         try:
-            yield from super().read(selection)
+            for chunk in super().read(selection):
+                yield _shortest(chunk, narrow) if narrow else chunk
         except BaseException:
             if driver._result:  # or the driver would read on to the end, even of a lost connection
                 driver._result.unbuffered_active = False
@@ -137,7 +159,8 @@ class _Session(AlchemySession):
             raise
 
     def cell(self, column: Column) -> str:
-        return super().cell(column) + (" + 0" if column.native == "bit" else "")
+        """The server would send only six digits of a FLOAT."""
+        return super().cell(column) + (" + 0" if column.native == "bit" else " + 0e0" * (column.float_bits == 32))
 
     def type_name(self, type: Type, *, key: bool) -> str:
         usual = super().type_name(type, key=key)
@@ -157,3 +180,13 @@ class _Session(AlchemySession):
 
     def deleting(self, change: Change) -> str:
         return f"DELETE t FROM {self._joined(change)}"
+
+
+def _shortest(rows: Chunk, places: list[int]) -> Chunk:
+    """A FLOAT that came as 0.10000000149 is 0.1."""
+    import pyarrow
+
+    columns: list[Any] = list(zip(*rows, strict=True))
+    for place in places:
+        columns[place] = pyarrow.array(columns[place], "float32").cast("string").cast("float64").to_pylist()
+    return list(zip(*columns, strict=True))

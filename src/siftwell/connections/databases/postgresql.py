@@ -225,6 +225,15 @@ class _Session(SqlSession):
     def type_name(self, type: Type, *, key: bool) -> str:
         return types.NAMES[type.kind]
 
+    def followers(self, table: Table) -> list[tuple[Any, ...]]:
+        keys = """
+            SELECT nspname::text, relname::text, attname::text
+            FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
+                JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+            WHERE confdeltype IN ('c', 'n', 'd') AND conparentid = 0 AND confrelid =
+        """
+        return self.rows(Statement.of(keys, Bound(self.named(table.name)), "::regclass"))
+
     def empty(self, table: Table) -> None:
         """TRUNCATE is part of the transaction. It needs a right of its own, and no foreign key to the table."""
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from siftwell.connections.databases.model import Bound, Column
+from siftwell.connections.databases.model import MICROSECONDS, Bound, Column
 from siftwell.sql import types
 from siftwell.sql.coerce import constant
 
@@ -35,6 +35,8 @@ _OURS = {
     "time": types.TIME,
 }
 _NARROW = {"int2": "int16", "int4": "int32", "float4": "float32"}
+_SHORT = {"name": 63, "char": 1}
+_WITH_SECONDS = ("timestamp", "timestamptz", "time", "timetz", "interval")
 EXACT_KEYS = {_BUILT_IN + name for name in _OURS if name not in ("bpchar", "numeric")}
 _HEADER = 4  # which a modifier adds to a length or a precision
 
@@ -87,8 +89,12 @@ def column(
         limits["float_bits"] = 8 * int(base[-1])
     elif modifier >= 0 and base in ("varchar", "bpchar"):
         limits["length"] = modifier - _HEADER
-    elif modifier >= 0 and type in (types.DATETIME, types.TIME):
-        limits["second_digits"] = modifier
+    elif base in _SHORT:
+        limits["length"] = _SHORT[base]
+    elif modifier >= 0 and base.lstrip("_") in _WITH_SECONDS:  # an array's name starts with _
+        limits["second_digits"] = min(modifier & 0xFFFF, MICROSECONDS)
+    elif modifier >= 0 and base == "_numeric":
+        limits["alters"] = rf".*(\.[0-9]{{{min((modifier - _HEADER) & 0x7FF, 1000)}}}0*[1-9]|[eE]-).*"
     elif modifier >= 0 and base == "numeric":
         precision, scale = (modifier - _HEADER) >> 16, (((modifier - _HEADER) & 0x7FF) ^ 0x400) - 0x400
         if 0 <= scale <= precision <= types.MAX_DIGITS:

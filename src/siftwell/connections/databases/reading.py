@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -41,37 +41,45 @@ class Watermark:
     column: Column
     value: Scalar = None
     seen: Counter[str] = field(default_factory=Counter)
+    digested: list[str] = field(default_factory=list)  # the columns that the digests are of
 
     @classmethod
     def of(cls, column: Column, saved: Mapping[str, Any] | None) -> Watermark:
         if not saved or saved["column"] != column.name:
             return cls(column)
-        return cls(column, untagged(saved["value"]), Counter(saved["seen"]))
+        return cls(column, untagged(saved["value"]), Counter(saved["seen"]), saved["digested"])
 
     def saved(self) -> dict[str, Any] | None:
         saved = {"column": self.column.name, "value": tagged(self.value), "seen": sorted(self.seen.elements())}
-        return None if self.value is None else saved
+        return None if self.value is None else saved | {"digested": self.digested}
 
     @property
     def since(self) -> Bound | None:
         return None if self.value is None else Bound(self.value, self.column)
 
-    def new_among(self, chunks: Iterable[Chunk], index: int) -> Iterator[Chunk]:
+    def new_among(self, chunks: Iterable[Chunk], selection: Selection) -> Iterator[Chunk]:
         """The chunks are in the order of the column. Only rows at its first and last value are looked at."""
-        start, known = self.value, Counter(self.seen)
+        names = [column.name for column in selection.columns]
+        index, start, known = names.index(self.column.name), self.value, Counter(self.seen)
+        # A column that has been added since does not make a row new.
+        digested = [names.index(name) for name in self.digested if name in names]
+        first: Scalar = None
+        end: Scalar = None
         last: list[Chunk] = []
         for chunk in filter(len, chunks):
             marks = _Marks(chunk, index)
             if marks.has_missing:
                 hint = "Fill it in, or read a `query` that leaves such rows out."
                 raise DataError(f"A row has no value in the watermark column {quoted(self.column.name)}.", hint)
-            end = marks.at(len(chunk) - 1)
-            last = [*(last if end == self.value else ()), chunk[len(chunk) - marks.count(end) :]]
-            if end != self.value:
-                self.value, self.seen = end, Counter()
+            self.value = marks.at(len(chunk) - 1)
+            if selection.ranked:
+                marks, chunk = _Marks(chunk, len(names)), _picked(chunk, range(len(names)))
+            first = marks.at(0) if first is None else first
+            before, end = end, marks.at(len(chunk) - 1)
+            last = [*(last if end == before else ()), chunk[len(chunk) - marks.count(end) :]]
             fresh = []
-            old = marks.count(start) if start is not None and marks.at(0) == start else 0
-            for place, digest in enumerate(_digests(chunk[:old])):
+            old = marks.count(first) if known and marks.at(0) == first else 0
+            for place, digest in enumerate(_digests(_picked(chunk[:old], digested))):
                 known[digest] -= 1
                 if known[digest] < 0:
                     fresh.append(place)
@@ -81,7 +89,15 @@ class Watermark:
                 else [chunk[n] for n in fresh]
             )
             yield chunk[old:]
-        self.seen |= Counter(digest for chunk in last for digest in _digests(chunk))
+        if last:
+            still = self.seen if self.value == start and self.digested == names else Counter()
+            self.seen, self.digested = still | Counter(one for chunk in last for one in _digests(chunk)), names
+
+
+def _picked(chunk: Chunk, places: Sequence[int]) -> Chunk:
+    if isinstance(chunk, pa.RecordBatch):
+        return chunk.select(list(places))
+    return [[row[place] for place in places] for row in chunk]
 
 
 class _Marks:
@@ -119,9 +135,10 @@ def _digests(chunk: Chunk) -> list[str]:
 
 
 def read(session: Session, selection: Selection, watermark: Watermark | None, path: Path) -> tuple[list[Spooled], int]:
+    selection = replace(selection, ranked=watermark is not None and session.may_confuse(watermark.column))
     chunks = session.read(selection)
     try:
-        fresh = watermark.new_among(chunks, selection.columns.index(watermark.column)) if watermark else chunks
+        fresh = watermark.new_among(chunks, selection) if watermark else chunks
         return spool(fresh, selection.columns, path)
     finally:
         chunks.close()

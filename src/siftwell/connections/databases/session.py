@@ -14,7 +14,7 @@ from siftwell.connections.databases.model import Column, Mode, Refused, Selectio
 from siftwell.connections.system import Entry, System
 from siftwell.errors import WorkflowError, did_you_mean, quoted
 from siftwell.sql.relation import loosely
-from siftwell.sql.types import Type
+from siftwell.sql.types import TEXT, Type
 
 if TYPE_CHECKING:
     import pyarrow
@@ -134,6 +134,10 @@ class Session(ABC):
 
     def settle(self) -> None:  # noqa: B027
         """Have constraints checked that would otherwise wait for the commit."""
+
+    def may_confuse(self, key: Column) -> bool:
+        """Whether the database may take two different texts for the same value, as `a` and `A`."""
+        return key.type in (TEXT, None)
 
     def commits_on(self, verb: str) -> bool:
         """Whether a statement that starts with this word may commit the transaction."""

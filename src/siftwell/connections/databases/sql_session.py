@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from siftwell.connections.databases.model import Column, Selection, Statement, Table, TableName, double_quoted
 from siftwell.connections.databases.session import Change, Session, TableSystem
 from siftwell.errors import DataError, ExternalError, quoted
-from siftwell.sql.types import TEXT, Type
+from siftwell.sql.types import Type
 
 if TYPE_CHECKING:
     import pyarrow
@@ -39,6 +39,10 @@ class SqlSession(Session):
     def stage(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
         """Fill a new temporary table STAGE with the change's columns, and then PLACE."""
 
+    @abstractmethod
+    def followers(self, table: Table) -> list[tuple[Any, ...]]:
+        """The schema, table and column of each foreign key that acts when a row of this table is deleted."""
+
     def quote(self, name: str) -> str:
         return double_quoted(name)
 
@@ -59,15 +63,22 @@ class SqlSession(Session):
         """How a column of STAGE, as `s`, goes into the table."""
         return f"s.{self.quote(column.name)}"
 
+    def sorted_by(self, column: Column) -> str:
+        """How a column of `q` is compared."""
+        return f"q.{self.quote(column.name)}"
+
     def select(self, selection: Selection) -> Statement:
         origin, since = selection.origin, selection.since
         source = self.named(origin.name) if isinstance(origin, Table) else Statement.of("(", origin, "\n)")
-        statement = Statement.of(f"SELECT {', '.join(map(self.cell, selection.columns))} FROM ", source, " q")
+        cells = list(map(self.cell, selection.columns))
+        if selection.ranked:
+            cells.append(f"dense_rank() OVER (ORDER BY {self.sorted_by(selection.order[0])}) AS {PLACE}")
+        statement = Statement.of(f"SELECT {', '.join(cells)} FROM ", source, " q")
         if since and since.like:
-            column = f"q.{self.quote(since.like.name)}"
+            column = self.sorted_by(since.like)
             or_missing = "" if since.like.required else f" OR {column} IS NULL"
             statement = Statement.of(statement, f" WHERE {column} >= ", since, or_missing)
-        order = self.listed((column.name for column in selection.order), "q.")
+        order = ", ".join(map(self.sorted_by, selection.order))
         return Statement.of(statement, f" ORDER BY {order}" if order else "")
 
     @contextmanager
@@ -93,6 +104,14 @@ class SqlSession(Session):
         self.run(f"CREATE TABLE {self.named(name)} ({', '.join(parts)}){self.table_options}")
 
     def empty(self, table: Table) -> None:
+        for schema, name, column in self.followers(table):
+            other = TableName(schema, name)
+            linked = f"SELECT count({self.quote(column)}) FROM {self.named(other)}"
+            if other != table.name and self.rows(Statement.of(linked))[0][0]:
+                problem = (
+                    f"Emptying {quoted(str(table.name))} would also delete or change rows of {quoted(str(other))}."
+                )
+                raise DataError(problem, "Use the mode insert_or_update, or delete those rows in `before`.")
         self.run(f"DELETE FROM {self.named(table.name)}")
 
     def write(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> list[int]:
@@ -137,10 +156,6 @@ class SqlSession(Session):
         keys = ", ".join(self.staged(change.table.columns[key]) for key in change.keys)
         target = self.named(change.table.name)
         return f"DELETE FROM {target} WHERE ({self.listed(change.keys)}) IN (SELECT {keys} FROM {STAGE} s)"
-
-    def may_confuse(self, key: Column) -> bool:
-        """Whether the database may take two different texts for the same key, as `a` and `A`."""
-        return key.type == TEXT
 
     def repeats(self, change: Change) -> str:
         keys = ", ".join(self.staged(change.table.columns[key]) for key in change.keys)

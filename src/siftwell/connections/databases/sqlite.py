@@ -14,7 +14,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from siftwell.connections.databases.alchemy import AlchemySession
-from siftwell.connections.databases.model import Column, Table, TableName
+from siftwell.connections.databases.model import NUMERAL, Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.session import Change, Session, TableSystem
 from siftwell.connections.databases.sql_session import PLACE, STAGE
 from siftwell.connections.system import Text
@@ -23,6 +23,8 @@ from siftwell.sql import types
 from siftwell.sql.types import Type
 
 _STEPS_BETWEEN_LOOKS = 1_000_000
+_NAN = "-?nan"  # which would be stored as NULL
+_KEPT_AS_NUMBER = r"-?(0|[1-9][0-9]{0,17}|(0|[1-9][0-9]{0,8})\.[0-9]{1,6})"
 _REFUSING = ("SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
 _PASSING = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_INTERRUPT")
 
@@ -40,7 +42,7 @@ class SQLite(TableSystem):
         return f"SQLite {os.path.realpath(self.file)}"
 
     def new_column(self, name: str, type: Type) -> Column | None:
-        return Column(name, type, str(type), float_bits=64) if type.kind == "decimal" else None
+        return Column(name, type, str(type), float_bits=64, lacks=_NAN) if type.kind in ("decimal", "float") else None
 
     def connect(self, *, writing: bool) -> Session:
         if not os.path.isfile(self.file):
@@ -88,10 +90,57 @@ class _Session(AlchemySession):
 
     def column(self, found: Any) -> Column:
         """SQLite enforces no length. It keeps a number with a fraction as a float, and any value in any column."""
-        column = replace(super().column(found), length=None)
+        column = replace(super().column(found), length=None, lacks=_NAN)
+        if column.declared in ("NUMERIC", "JSON"):  # they would make 7 of the text 007
+            column = replace(column, alters=NUMERAL, keeps=_KEPT_AS_NUMBER)
         if column.declared == "NUMERIC":  # which is also what it makes of a type that it does not know
             return replace(column, type=None, float_bits=64)
         return replace(column, float_bits=64) if column.type and column.type.kind == "decimal" else column
+
+    def followers(self, table: Table) -> list[tuple[Any, ...]]:
+        keys = """
+            SELECT NULL, t.name, k."from" FROM sqlite_master t, pragma_foreign_key_list(t.name) k
+            WHERE t.type = 'table' AND on_delete NOT IN ('NO ACTION', 'RESTRICT') AND k."table" COLLATE NOCASE =
+        """
+        return self.rows(Statement.of(keys, Bound(table.name.name)))
+
+    def may_confuse(self, key: Column) -> bool:
+        return key.type == types.DATETIME or super().may_confuse(key)
+
+    def sorted_by(self, column: Column) -> str:
+        """A time is text here, with a T or a space in the middle."""
+        usual = super().sorted_by(column)
+        return f"replace({usual}, 'T', ' ')" if column.type == types.DATETIME else usual
+
+    def select(self, selection: Selection) -> Statement:
+        since = selection.since
+        if since and since.like and since.like.type == types.DATETIME:
+            selection = replace(selection, since=since._replace(value=str(since.value).replace("T", " ")))
+        return super().select(selection)
+
+    def matching(self, change: Change) -> str:
+        keys = (change.table.columns[key] for key in change.keys)
+        return " AND ".join(f"t.{self.quote(key.name)} {self._equals(key)}" for key in keys)
+
+    def _equals(self, key: Column) -> str:
+        """The ways in which programs write one time. Unlike a function of the column, a list can use its index."""
+        ours = self.staged(key)
+        if key.type != types.DATETIME:
+            return f"= {ours}"
+        micros = f"substr({ours} || '.000000', 1, 26)"
+        millis = f"CASE WHEN {micros} LIKE '%000' THEN substr({micros}, 1, 23) END"
+        spellings = ", ".join(
+            f"replace({digits}, ' ', '{middle}') || '{zone}'"
+            for digits in (ours, micros, millis)
+            for middle in " T"
+            for zone in ("", "Z", "+00:00")
+        )
+        return f"IN ({spellings})"
+
+    def deleting(self, change: Change) -> str:
+        target = self.named(change.table.name)
+        found = f"SELECT {self.listed(change.keys, 't.')} FROM {STAGE} s JOIN {target} t ON {self.matching(change)}"
+        return f"DELETE FROM {target} WHERE ({self.listed(change.keys)}) IN ({found})"
 
     def plain(self, value: Any) -> Any:
         if isinstance(value, Decimal):

@@ -31,6 +31,10 @@ def from_url(url: str, password: str | None, locate: Callable[[str], Path]) -> T
     """`locate` finds a SQLite file."""
     if not (found := _URL.fullmatch(url.strip())):
         raise WorkflowError("This is not a URL like postgresql://USER:PASSWORD@HOST:PORT/DATABASE or sqlite:///FILE.")
+    if re.search(r"/[^?]*\?\w+=", found["password"] or ""):  # the rest of an option would be taken for the host
+        raise WorkflowError(
+            "This URL can be read in two ways.", "Write %40 for @ in an option, %3F for ? in a password."
+        )
     parts = {name: unquote(found[name]) for name in ("user", "password", "host", "port", "database") if found[name]}
     options = dict(parse_qsl(found["options"] or ""))
     settings: dict[str, Any] = {name: options.pop(name) for name in _OWN if name in options}

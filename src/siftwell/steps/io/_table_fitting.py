@@ -37,6 +37,10 @@ def fitted(scope: Scope, value: Value, column: Column) -> Value:
         floating = scope.once(widened(exact, FLOAT))
         result = floating if column.type == FLOAT else exact
         tests += _changed_as_float(exact, floating, column)
+    if column.lacks and type == FLOAT:
+        tests.append(op("fits", as_text(scope, exact), column.lacks))
+    if column.alters and type == TEXT:
+        tests.append(all_of([op("fits", exact, column.alters), negate(op("fits", exact, column.keeps))]))
     if column.type == ANY_DECIMAL and not column.float_bits:
         # As text, 1.5 does not become 1.50 because another row has 2.25.
         result = _spelled(scope, value, exact)

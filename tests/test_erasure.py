@@ -1,4 +1,4 @@
-"""What an erasure takes and what it leaves. tests/scenarios/test_erasure.py searches every byte."""
+"""What an erasure takes and what it leaves. tests/scenarios/test_nothing_is_left.py searches every byte."""
 
 import datetime as dt
 import json

@@ -21,13 +21,13 @@ from siftwell.review.editing import ReviewEdit, ReviewEdited, ReviewReplacement
 from siftwell.review.issues import IssueQuery, ReviewIssue
 from siftwell.review.layout import Model, ReviewColumn, ReviewDefinition, Time, key_text
 from siftwell.review.memory import ReviewCorrection, ReviewException
-from siftwell.review.selecting import ReviewFilter, ReviewSelection
+from siftwell.review.selecting import ReviewFilter, ReviewSelection, SeenSelection
 from siftwell.review.sets import Actor, SetInfo, SetRole
 from siftwell.review.showing import ReviewBatch, ReviewCounts, ReviewEvent, ReviewQuery, ReviewRow
 from siftwell.sql.relation import loosely
 from siftwell.steps.review._rulebook import failures
 
-Which: TypeAlias = int | Iterable[int] | Mapping[str, Any]  # a row's id, several ids, or a filter
+Which: TypeAlias = int | ReviewRow | Iterable[int | ReviewRow] | Mapping[str, Any]  # the last is a filter
 _JUDGE = Judge(failures)
 _ALL = 2**31 - 1
 
@@ -77,6 +77,7 @@ class ReviewSet:
     """The set of this code or name. With `user`, it is used with the name and the role of that user of the studio.
 
     Where a method takes `rows`, that is an id, several ids, or a filter as a dict of the arguments of `count`.
+    Given rows instead of ids, it is refused if somebody has changed one of them since.
     """
 
     name: str
@@ -130,7 +131,9 @@ class ReviewSet:
         with self._writing("admin") as (db, info, actor):
             wanted = checked_settings(ReviewDefinition, info.definition.model_dump() | settings)
             require_lookups(db, actor, wanted, info.definition)
-            return sets.configure(db, info, wanted).definition
+            changed = sets.configure(db, info, wanted)
+            editing.recheck_lookups(actor, changed, info.definition, _JUDGE)
+            return changed.definition
 
     def configure_column(self, column: str, /, **settings: Any) -> ReviewDefinition:
         with self._writing("admin") as (_, info, _):
@@ -263,8 +266,12 @@ class ReviewSet:
 
 
 def _selection(rows: Which) -> ReviewSelection:
-    given = {"where": rows} if isinstance(rows, Mapping) else {"rows": [rows] if isinstance(rows, int) else list(rows)}
-    return checked_settings(ReviewSelection, given)
+    if isinstance(rows, Mapping):
+        return checked_settings(ReviewSelection, {"where": rows})
+    every = [rows] if isinstance(rows, int | ReviewRow) else list(rows)
+    ids = [one.id if isinstance(one, ReviewRow) else one for one in every]
+    versions = {one.id: one.version for one in every if isinstance(one, ReviewRow)}
+    return SeenSelection(rows=checked_settings(ReviewSelection, {"rows": ids}).rows, versions=versions)
 
 
 def _moment(until: dt.date) -> dt.datetime:

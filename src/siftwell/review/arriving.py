@@ -18,6 +18,10 @@ from siftwell.review.checking import Judge, Rulebook, Touched, flag
 from siftwell.review.layout import is_missing
 from siftwell.review.sets import SetInfo
 from siftwell.review.storage import JOINT, Cells, Row
+from siftwell.review.values import Likeness
+
+# By a key of which the run saw no row fail, the rows that passed. They matter only if the set's row is approved.
+Passing = Mapping[str, Sequence[Cells]]
 
 _ROWS_AT_ONCE = 50_000
 
@@ -52,9 +56,8 @@ class Arrived:
 
 
 def arrive(
-    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Iterable[str] = ()
+    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Passing | None = None
 ) -> Arrived:
-    """`passing` are keys of which the run saw no row fail."""
     book, outcome = checking.keep(db, info, arrivals.book), Arrived()
     problems = _problems(info, arrivals)
     known = _untouched(db, info, arrivals, book)
@@ -63,7 +66,8 @@ def arrive(
     known |= _reviewed_before(db, info, arrivals, known)
     change = storage.begin_change(db, info, by, "source")
     _refresh(db, info, change, book, pairs, arrivals, problems, judge, outcome)
-    outcome.superseded = _supersede(db, info, change, set(passing) - set(arrivals.key_list))
+    if passing:
+        outcome.superseded = _supersede(db, info, change, passing, passing.keys() - set(arrivals.key_list))
     outcome.known = len(known) - outcome.updated
     if fresh := [place for place in range(len(arrivals.keys)) if place not in known]:
         _add(db, info, storage.begin_change(db, info, by, "load"), book, arrivals, problems, fresh)
@@ -113,12 +117,12 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
     keys = {key for place, key in enumerate(arrivals.key_list) if place not in known} if info.counts else set()
     stored = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
     key_columns, compared = info.definition.key_columns, arrivals.book.compared
-    by_key, by_cells = defaultdict(list), defaultdict(list)
+    by_key, by_cells, like = defaultdict(list), defaultdict(list), Likeness(info.definition)
     for row in stored.values():
         for key in {row.key, row.key_now(key_columns)} if row.sent else [row.key]:
             by_key[key].append(row)
         for cells in (row.as_sent, row.cells) if row.sent else [row.cells]:
-            by_cells[tuple(map(cells.__getitem__, compared))].append(row)
+            by_cells[like.of(cells, compared)].append(row)
     for alike in by_cells.values():
         alike.reverse()
     waiting = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in keys and key in by_key])
@@ -130,7 +134,7 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
         taken.add(row.id)
 
     for place, cells in list(waiting.items()):
-        alike = by_cells.get(tuple(map(cells.__getitem__, compared)), [])
+        alike = by_cells.get(like.of(cells, compared), [])
         while alike and alike[-1].id in taken:
             alike.pop()
         if alike:
@@ -142,18 +146,25 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
         if others or is_missing(key):  # then nothing tells which row has become which
             continue
         rows = [row for row in by_key[key] if row.id not in taken]
-        partly_corrected = [row for row in rows if not _changes(row, waiting[place], compared)]
+        partly_corrected = [row for row in rows if not _changes(row, waiting[place], compared, like)]
         # Where a key has stood for several rows, this may be one more, unless all the others have come again.
         only_one_left = len(rows) == 1 < len(by_key[key])
-        undelivered = [row for row in rows if row.status != "committed" and (row.copy is None or only_one_left)]
+        # A key that an editor has typed comes back only once it is approved. Until then, this may be another row.
+        own = [row for row in rows if row.key == key or not row.is_open]
+        undelivered = [row for row in own if row.status != "committed" and (row.copy is None or only_one_left)]
         if partly_corrected or len(undelivered) == 1:
             pair(place, (partly_corrected or undelivered)[-1])
     return pairs
 
 
-def _changes(row: Row, cells: Cells, compared: Iterable[int]) -> list[int]:
+def _changes(row: Row, cells: Cells, compared: Iterable[int], like: Likeness) -> list[int]:
     """The columns in which the source now sends neither what it sent before nor what people made of that."""
-    return [id for id in compared if cells[id] != row.cells[id] and cells[id] != row.sent.get(id, row.cells[id])]
+    return [
+        id
+        for id in compared
+        if cells[id] != row.cells[id]
+        and like(id, cells[id]) not in (like(id, row.cells[id]), like(id, row.sent.get(id, row.cells[id])))
+    ]
 
 
 def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: set[int]) -> set[int]:
@@ -170,9 +181,9 @@ def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: 
         traces[one.sent].add(one.id)
         traces[one.approved].add(one.id)
     places = [place for place, key in enumerate(arrivals.key_list) if key in traced and place not in paired]
-    found, compared = {}, arrivals.book.compared
+    found, compared, like = {}, arrivals.book.compared, Likeness(info.definition)
     for place, cells in arrivals.rows(places).items():
-        ids = traces.get(memory.digest(cells, compared), set())
+        ids = traces.get(memory.digest(cells, compared, like), set())
         while ids and (id := ids.pop()) is not None:
             if id not in found:
                 found[id] = place
@@ -193,8 +204,9 @@ def _refresh(
 ) -> None:
     """Rows that are not yet delivered take the source's new values, and the workflow's new rules."""
     compared, entries, rows, reopened = arrivals.book.compared, list[storage.Entry](), [], []
+    like = Likeness(info.definition)
     for place, (row, cells) in pairs.items():
-        changed = [] if row.status == "committed" else _changes(row, cells, compared)
+        changed = [] if row.status == "committed" else _changes(row, cells, compared, like)
         if not (changed or (row.is_open and (row.rulebook != book or flag("passes") in row.problems))):
             continue
         flags = [flag("source", id) for id in row.sent if id in changed or flag("source", id) in row.problems]
@@ -214,21 +226,39 @@ def _refresh(
     storage.log(db, info, change, entries)
     verdicts = checking.recheck(info, [Touched(row, row.sent) for row in rows if row.sent], judge)
     checking.apply_to_others(db, info, verdicts, ())
-    if reopened:
-        memory.withdraw(db, info, reopened)
-        unapproval = storage.begin_change(db, info, "The source's change", "unapprove")
-        storage.log(db, info, unapproval, [(id, None, None, None) for id in reopened])
+    memory.withdraw(db, info, reopened)
+    _log_unapproval(db, info, reopened)
     outcome.reopened = len(reopened)
 
 
-def _supersede(db: Connection, info: SetInfo, change: int, keys: Iterable[str]) -> int:
-    """Approving a row that has since passed would deliver it a second time."""
-    found = storage.fetch_among(db, info, "key", keys)
-    rows = [row for row in found if row.is_open and flag("passes") not in row.problems]
+def _log_unapproval(db: Connection, info: SetInfo, ids: Sequence[int]) -> None:
+    if ids:
+        unapproval = storage.begin_change(db, info, "The source's change", "unapprove")
+        storage.log(db, info, unapproval, [(id, None, None, None) for id in ids])
+
+
+def _supersede(db: Connection, info: SetInfo, change: int, passing: Passing, keys: set[str]) -> int:
+    """A row that has since passed would be delivered a second time, perhaps over newer values."""
+    found = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
+    like, key = Likeness(info.definition), info.definition.key_columns
+
+    def is_superseded(row: Row) -> bool:
+        if row.is_open:
+            return row.key in keys and flag("passes") not in row.problems
+        if row.status == "committed" or row.deleted or row.copy is not None:
+            return False
+        passed = [cells for text in {row.key, row.key_now(key)} & keys for cells in passing[text]]
+        return bool(passed) and all(_changes(row, cells, cells, like) for cells in passed)
+
+    rows = list(filter(is_superseded, found.values()))
+    reopened = [row.id for row in rows if not row.is_open]
     for row in rows:
-        row.problems, row.version = [*row.problems, flag("passes")], change
+        row.problems, row.version = list(dict.fromkeys([*row.problems, flag("passes")])), change
+        if not row.is_open:
+            row.status, row.approver, row.reason = "edited", None, None
     storage.save(db, info, rows)
     storage.log(db, info, change, [(row.id, None, None, None) for row in rows])
+    _log_unapproval(db, info, reopened)  # their corrections stay, since those may be why they passed
     return len(rows)
 
 
@@ -238,14 +268,20 @@ def open_keys(db: Connection, info: SetInfo) -> list[str]:
     return [key for key in set(keys) if not is_missing(key)]
 
 
-def _copies(arrivals: Arrivals, places: Sequence[int]) -> list[int | None]:
+def approved_keys(db: Connection, info: SetInfo) -> list[str]:
+    rows = storage.table_of(info).c
+    found = db.execute(select(rows.key, rows.new_key).where(rows.status == "approved"))
+    return list({key for keys in found for key in keys if key and not is_missing(key)})
+
+
+def _copies(arrivals: Arrivals, places: Sequence[int], like: Likeness) -> list[int | None]:
     counts = Counter(arrivals.key_list)
     shared = {key for key, count in counts.items() if count > 1 or is_missing(key)}
     twins = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in shared])
     seen: Counter[object] = Counter()
     copies, compared = {}, arrivals.book.compared
     for place, cells in twins.items():
-        same = tuple(map(cells.__getitem__, compared))
+        same = like.of(cells, compared)
         copies[place] = seen[same]
         seen[same] += 1
     return list(map(copies.get, places))
@@ -254,7 +290,7 @@ def _copies(arrivals: Arrivals, places: Sequence[int]) -> list[int | None]:
 def _add(
     db: Connection, info: SetInfo, load: int, book: int, arrivals: Arrivals, problems: values.Texts, places: list[int]
 ) -> None:
-    count, copies = len(places), _copies(arrivals, places)
+    count, copies = len(places), _copies(arrivals, places, Likeness(info.definition))
     same = {"version": load, "status": "new", "deleted": False, "load": load, "rulebook": book}
     for start in range(0, count, _ROWS_AT_ONCE):
         some = slice(start, start + _ROWS_AT_ONCE)

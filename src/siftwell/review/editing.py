@@ -15,7 +15,7 @@ from siftwell.catalog import database
 from siftwell.errors import WorkflowError, quoted
 from siftwell.review import checking, lookups, selecting, sets, showing, storage, tables, values
 from siftwell.review.checking import Judge, Touched, flag
-from siftwell.review.layout import Model, Number, Prose, ReviewColumn, column_among
+from siftwell.review.layout import Model, Number, Prose, ReviewColumn, ReviewDefinition, column_among
 from siftwell.review.selecting import ReviewSelection
 from siftwell.review.sets import Actor, SetInfo
 from siftwell.review.showing import ReviewRow
@@ -101,14 +101,51 @@ def undo(actor: Actor, name: str, change: int, judge: Judge) -> ReviewEdited:
             raise NotFound(f"The {info.title} has no edit {change}.")
         done = db.execute(select(entries.row, entries.column, entries.old, entries.new).filter_by(change=change)).all()
         rows = {row.id: row for row in storage.fetch_among(db, info, "id", {one.row for one in done})}
+        newer = _replaced_by_source(db, info, change, rows)
     for id in {one.column for one in done}:
         _editable(info, info.definition.by_id[id].code)
     if later := sorted({one.row for one in done if rows[one.row].cells[one.column] != one.new}):
         raise selecting.refusal(len(later), later[0], "changed again after that", "")
     wanted: dict[int, Cells] = defaultdict(dict)
     for one in done:
-        wanted[one.row][one.column] = one.old
+        wanted[one.row][one.column] = newer.get((one.row, one.column, one.old), one.old)
     return _change(actor, info, rows, wanted, judge, "undo", preview=False, shown=20)
+
+
+def recheck_lookups(actor: Actor, info: SetInfo, before: ReviewDefinition, judge: Judge) -> None:
+    """Open rows are marked by the lookups that their columns now have."""
+    table = storage.table_of(info)
+    is_open, known = table.c.status.in_(["new", "edited"]), before.by_id
+    for column in info.definition.columns:
+        if column.id not in known or known[column.id].lookup == column.lookup:
+            continue
+        text, problem, outside = storage.text_of(table, column), flag("lookup", column.id), set[str]()
+        if column.lookup:
+            with database.reading() as db:
+                texts = values.texts_of(db.scalars(select(text).where(is_open).distinct()).all())
+            marks = judge.call(partial(lookups.outside, info.space.path, column, texts))
+            outside = set(texts.filter(marks).to_pylist())
+        with database.writing() as db:
+            now = sets.opened(db, actor, info.code, "admin", even_disabled=True)
+            if now.revision != info.revision:
+                raise Conflict(f"The layout of the {info.title} has changed again before its lookups were checked.")
+            tests = [storage.has_item(table.c.problems, problem), *(text.in_(some) for some in storage.chunks(outside))]
+            for test in tests:
+                rows = storage.fetch(db, info, is_open, test)
+                for row in rows:
+                    others = [one for one in row.problems if one != problem]
+                    row.problems = [*others, problem] if row.cells[column.id] in outside else others
+                storage.save(db, now, rows)
+
+
+def _replaced_by_source(
+    db: Connection, info: SetInfo, since: int, rows: Mapping[int, Row]
+) -> dict[tuple[int, int, str | None], str | None]:
+    """By row, column and a value that the source had sent, what it sends now."""
+    entries, changes = tables.history.c, tables.changes.c
+    later = select(changes.id).filter_by(set_id=info.id, action="source").where(changes.id > since)
+    query = select(entries.row, entries.column, entries.old).where(entries.change.in_(later), entries.column > 0)
+    return {(id, column, old): rows[id].as_sent[column] for id, column, old in db.execute(query) if id in rows}
 
 
 def _require_few(rows: int) -> None:

@@ -19,6 +19,7 @@ from siftwell.review import checking, storage, tables
 from siftwell.review.layout import Model, Time, is_missing
 from siftwell.review.sets import SetInfo
 from siftwell.review.storage import Cells, Row
+from siftwell.review.values import Likeness
 
 Kept = Literal["correction", "exception"]
 
@@ -54,6 +55,8 @@ class Twin(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Correction:
+    id: int  # rises in the order of approval
+    row: int
     key: str
     column: int | None
     wrong: str | None
@@ -74,6 +77,7 @@ def remember(db: Connection, info: SetInfo, rows: Sequence[Row], by: str) -> Non
         changes = [(None, None, None)] if row.deleted else [(id, old, row.cells[id]) for id, old in row.sent.items()]
         own = {**signed, "row": row.id, "key": row.key, "twin": twin}
         found += [{**own, "column": column, "wrong": wrong, "right": right} for column, wrong, right in changes]
+    withdraw(db, info, (row.id for row in rows if not row.deleted))
     if found:
         db.execute(insert(tables.corrections), found)
 
@@ -87,9 +91,9 @@ def withdraw(db: Connection, info: SetInfo, rows: Iterable[int]) -> None:
 def corrections(db: Connection, info: SetInfo) -> list[Correction]:
     """In the order in which they were approved."""
     known = tables.corrections.c
-    query = select(*known["key", "column", "wrong", "right", "twin"]).filter_by(set_id=info.id)
+    query = select(*known["id", "row", "key", "column", "wrong", "right", "twin"]).filter_by(set_id=info.id)
     found = db.execute(query.order_by(known.id))
-    return [Correction(key, column, wrong, right, twin_of(twin)) for key, column, wrong, right, twin in found]
+    return [Correction(**{**one._mapping, "twin": twin_of(one.twin)}) for one in found]
 
 
 def twin_of(stored: str | None) -> Twin | None:
@@ -188,19 +192,20 @@ def listed_exceptions(db: Connection, info: SetInfo, offset: int, limit: int) ->
     ]
 
 
-def digest(cells: Cells, columns: Iterable[int]) -> str:
-    filled = [(id, cells[id]) for id in columns if cells.get(id) is not None]
+def digest(cells: Cells, columns: Iterable[int], like: Likeness) -> str:
+    filled = [(id, like(id, cells[id])) for id in columns if cells.get(id) is not None]
     return hashlib.blake2b(json.dumps(filled).encode(), digest_size=16).hexdigest()
 
 
 def remember_purged(db: Connection, info: SetInfo, rows: Sequence[Row]) -> None:
     books = checking.rulebooks(db, (row.rulebook for row in rows))
     compared, key = {id: book.compared for id, book in books.items()}, info.definition.key_columns
+    like = Likeness(info.definition)
     traces: dict[str, list[Any]] = {
         "set_id": [info.id] * len(rows),
         "key": [row.key for row in rows],
         "new_key": [now if (now := row.key_now(key)) != row.key else None for row in rows],
-        "sent": [digest(row.as_sent, compared[row.rulebook]) for row in rows],
-        "approved": [digest(row.cells, compared[row.rulebook]) for row in rows],
+        "sent": [digest(row.as_sent, compared[row.rulebook], like) for row in rows],
+        "approved": [digest(row.cells, compared[row.rulebook], like) for row in rows],
     }
     storage.insert_many(db, tables.purged, traces)

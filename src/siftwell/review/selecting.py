@@ -58,6 +58,11 @@ class ReviewSelection(Model):
     """That of the page on which the rows were seen."""
 
 
+class SeenSelection(ReviewSelection):
+    versions: dict[int, int]
+    """Of rows that may have been seen at different times."""
+
+
 def matching(db: Connection, info: SetInfo, filter: ReviewFilter) -> list[ColumnElement[bool]]:
     table, shown = storage.table_of(info), info.definition.shown
     rows, tests = table.c, list[ColumnElement[bool]]()
@@ -149,8 +154,12 @@ def selected(db: Connection, info: SetInfo, by: str, selection: ReviewSelection)
         tests = matching(db, info, selection.where)
     elif selection.rows is not None and selection.where is None:
         tests = [rows.id.in_(selection.rows)]
-        for id in sorted(set(selection.rows) - set(db.scalars(select(rows.id).where(*tests)))):
+        stored = {row.id: row.version for row in db.execute(select(rows.id, rows.version).where(*tests))}
+        for id in sorted(set(selection.rows) - stored.keys()):
             raise no_such_row(info, id)
+        seen = selection.versions if isinstance(selection, SeenSelection) else {}
+        if changed := [id for id, version in seen.items() if stored[id] != version]:
+            raise refusal(len(changed), min(changed), "changed since you looked", "Look again.")
     else:
         raise WorkflowError("Name either some rows or a filter.")
     if selection.as_of is not None and selection.as_of < info.last_change:

@@ -7,16 +7,18 @@ has text but no rank does not fit its type.
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.errors import WorkflowError, quoted
-from siftwell.review.layout import ColumnType, ReviewColumn
+from siftwell.review.layout import ColumnType, ReviewColumn, ReviewDefinition
 from siftwell.sql.text import spellings
 from siftwell.sql.text.reading import read
 from siftwell.sql.text.spellings import Conventions
@@ -70,6 +72,32 @@ def _only(condition: Texts, texts: Texts) -> Texts:
 
 def misfits(type: ColumnType, texts: Texts) -> Texts:
     return pc.and_(pc.is_valid(texts), pc.is_null(ranks(type, texts)))
+
+
+class Likeness:
+    """Cells as they are compared from run to run: `1.5` is `1.50`, as when a spreadsheet has saved the file again."""
+
+    def __init__(self, definition: ReviewDefinition) -> None:
+        self._types = {column.id: column.type for column in definition.columns if column.type != "string"}
+
+    def __call__(self, column: int, text: str | None) -> str | None:
+        return _shortest(self._types[column], text) if text and column in self._types else text
+
+    def of(self, cells: Mapping[int, str | None], columns: Iterable[int]) -> tuple[str | None, ...]:
+        return tuple(self(id, cells.get(id)) for id in columns)
+
+
+@lru_cache(10_000)
+def _shortest(type: ColumnType, text: str) -> str:
+    if not re.fullmatch(_PATTERNS["decimal" if type == "integer" else type], plain := text.strip(" "), re.ASCII):
+        return text
+    if type == "boolean":
+        return plain.lower()
+    if type == "date":
+        clock = plain[11:].removesuffix("Z")
+        return f"{plain[:10]} {clock}{'00:00:00.000'[len(clock) :]}"[:23]
+    whole, _, fraction = plain.partition(".")
+    return f"{whole if whole.strip('-') else whole + '0'}.{fraction}".rstrip("0").rstrip(".")
 
 
 def places(marks: Texts) -> list[int]:

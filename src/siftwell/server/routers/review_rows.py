@@ -52,7 +52,7 @@ class ReviewAct(Model):
     """For an approval: the rules that the rows fail become exceptions until then."""
 
 
-def _judge(member: Member) -> Judge:
+def judge_for(member: Member) -> Judge:
     return Judge(failures, partial(pool.call, member.confinement))
 
 
@@ -94,22 +94,22 @@ def review_choices(
 @router.post("/edits")
 def edit_review_rows(member: AsConsumer, code: str, given: ReviewEdits) -> ReviewEdited:
     """All of them are saved, or none."""
-    return editing.edit(Actor.of(member), code, given.edits, _judge(member), preview=given.preview)
+    return editing.edit(Actor.of(member), code, given.edits, judge_for(member), preview=given.preview)
 
 
 @router.post("/replacements")
 def replace_in_review_rows(member: AsConsumer, code: str, given: ReviewReplacing) -> ReviewEdited:
-    actor, judge = Actor.of(member), _judge(member)
+    actor, judge = Actor.of(member), judge_for(member)
     return editing.replace(actor, code, given.selection, given.replacement, judge, preview=given.preview)
 
 
 @router.post("/changes/{change}/undo")
 def undo_review_change(member: AsConsumer, code: str, change: Id) -> ReviewEdited:
-    return editing.undo(Actor.of(member), code, change, _judge(member))
+    return editing.undo(Actor.of(member), code, change, judge_for(member))
 
 
 @router.post("/actions")
 def act_on_review_rows(member: AsConsumer, code: str, given: ReviewAct) -> int:
     """On all the selected rows, or on none. It answers with their number."""
-    actor, judge = Actor.of(member), _judge(member)
+    actor, judge = Actor.of(member), judge_for(member)
     return lifecycle.act(actor, code, given.action, given.selection, judge, given.reason, given.accept_until)

@@ -12,13 +12,14 @@ from siftwell.access.roles import HolderKind
 from siftwell.api.review import ReviewSummary, require_lookups, summary
 from siftwell.catalog import database
 from siftwell.errors import WorkflowError, quoted
-from siftwell.review import issues, memory, sets, showing
+from siftwell.review import editing, issues, memory, sets, showing
 from siftwell.review.issues import IssuePage, IssueQuery, ReviewIssue
 from siftwell.review.layout import Prose, ReviewDefinition
 from siftwell.review.memory import ReviewCorrection, ReviewException
 from siftwell.review.sets import Actor, SetInfo, SetRole
 from siftwell.server.dependencies import LARGEST_ID, AsConsumer, AsDesigner, Id
 from siftwell.server.models import IdField, Line, Model, Time
+from siftwell.server.routers.review_rows import judge_for
 
 router = APIRouter(prefix="/spaces/{space_id}", tags=["review"])
 
@@ -134,7 +135,10 @@ def configure_review_set(member: AsConsumer, code: str, given: ChangedReviewSett
         if info.revision != given.revision:
             raise Conflict("Someone else has changed these settings meanwhile.", "Nothing was saved. Load them again.")
         require_lookups(db, actor, given.definition, info.definition)
-        _assign(db, actor, sets.configure(db, info, given.definition), given.members)
+        changed = sets.configure(db, info, given.definition)
+        _assign(db, actor, changed, given.members)
+    editing.recheck_lookups(actor, changed, info.definition, judge_for(member))
+    with database.reading() as db:
         return _in_full(db, actor, info.code)
 
 

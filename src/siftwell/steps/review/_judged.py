@@ -31,6 +31,11 @@ class Judged:
             name for name, one in rows.columns.items() if not (one.expr in results or _FAILED_RULES.fullmatch(name))
         ]
 
+    def as_judged(self, rows: Relation) -> list[str]:
+        """The columns that no step has changed since the last `validate`."""
+        then = self.direct[0].rows.columns if self.direct else {}
+        return [name for name in self.data_columns(rows) if name in then and then[name].expr is rows.columns[name].expr]
+
     def failed(self, scope: Scope) -> Expr:
         """The names of the rules that a row fails, with `JOINT` between them. After a union, `failed_rules` tells."""
         verdicts: dict[str, list[Ref]] = {}

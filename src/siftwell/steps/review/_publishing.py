@@ -19,7 +19,7 @@ from siftwell.review import arriving, issues, lifecycle, lookups, sets, values
 from siftwell.review.checking import Judge, Rulebook, flag
 from siftwell.review.layout import KEY_JOINT
 from siftwell.review.sets import Actor, SetInfo
-from siftwell.review.storage import JOINT
+from siftwell.review.storage import JOINT, Cells
 from siftwell.steps.review._cells import settled_type
 from siftwell.steps.review._rulebook import failures
 from siftwell.steps.review._sending import Outcome, new_definition, require_columns
@@ -55,7 +55,8 @@ def _table(entry: Entry, name: str) -> pa.Table:
     if name == "versions":
         return table
     table = table.cast(pa.schema([(column, pa.string()) for column in table.column_names]))
-    for heading, texts in zip(["key", "failed_rules", *entry["types"]], table.columns, strict=False):
+    headings = entry["judged" if name == "approved" else "types"]
+    for heading, texts in zip(["key", "failed_rules", *headings], table.columns, strict=False):
         for place in values.places(pc.match_substring(texts, "\0")):
             key = quoted(table["key"][place].as_py().replace(KEY_JOINT, ", "))
             problem = f"The row with the key {key} has a NUL character in {quoted(heading)}, which no catalog can keep."
@@ -87,9 +88,7 @@ def _send(db: Connection, actor: Actor, entry: Entry, others: Sequence[Entry]) -
     restricted = [column for column in info.definition.columns if column.lookup and column.id in cells]
     outside = {flag("lookup", one.id): lookups.outside(info.space.path, one, cells[one.id]) for one in restricted}
     arrivals = arriving.Arrivals(rows["key"], cells, arriving.with_flags(rows["failed"], outside), book)
-    passing = set(_table(entry, "seen")["key"].to_pylist()) if "seen" in entry else set()
-    passing = passing.difference(*(_table(other, "rows")["key"].to_pylist() for other in others if passing))
-    done = arriving.arrive(db, info, actor.name, arrivals, Judge(failures), passing)
+    done = arriving.arrive(db, info, actor.name, arrivals, Judge(failures), _passing(entry, book, others))
     outcome.rows = done.added
     notes = {
         "Not sent again, since they are or were in review": done.known,
@@ -99,6 +98,17 @@ def _send(db: Connection, actor: Actor, entry: Entry, others: Sequence[Entry]) -
     }
     outcome.notes += [(f"{what}: {counted(count, 'row')}.", count) for what, count in notes.items() if count]
     return outcome
+
+
+def _passing(entry: Entry, book: Rulebook, others: Sequence[Entry]) -> arriving.Passing:
+    keys = _table(entry, "seen")["key"].to_pylist() if "seen" in entry else []
+    passing: dict[str, list[Cells]] = {key: [] for key in keys}
+    if "approved" in entry:
+        ids = book.ids(entry["judged"])
+        for key, _, *cells in zip(*_table(entry, "approved").to_pydict().values(), strict=True):
+            passing.setdefault(key, []).append(dict(zip(ids, cells, strict=True)))
+    failing = {key for other in others if passing for key in _table(other, "rows")["key"].to_pylist()}
+    return {key: rows for key, rows in passing.items() if key not in failing}
 
 
 def _failures(rows: pa.Table) -> list[tuple[str, str]]:

@@ -117,19 +117,20 @@ class Sending:
             {"key": key_of(scope, self.key), "failed": Value(self.judged.failed(scope), TEXT), **cells}
         )
 
-    def _seen(self, open_keys: Callable[..., list[str]]) -> Relation | None:
+    def _seen(self, open_keys: Callable[..., list[str]], columns: Sequence[str] = ()) -> Relation | None:
         """The key and the failed rules of each row that the run has judged, if the set is waiting for news of it."""
 
         def look() -> list[str]:
             with database.reading() as db:
                 return open_keys(db, self.info)
 
-        whole = self.judged.whole(self.context, self.key)
+        whole = self.judged.whole(self.context, [*self.key, *columns])
         if not (whole and self.info and not self.context.checking):
             return None
-        (scope, failed), keys = whole, self.context.knowledge.remember("open keys", look)
+        (scope, failed), keys = whole, self.context.knowledge.remember(open_keys.__name__, look)
         key = key_of(scope, self.key)
-        return with_key_among(scope, key, keys, {"key": key, "failed": failed}) if keys else None
+        cells = {f"c{index}": cell_text(scope, scope.input.column(name)) for index, name in enumerate(columns)}
+        return with_key_among(scope, key, keys, {"key": key, "failed": failed, **cells}) if keys else None
 
     def send(self, declared: Mapping[str, ColumnType], ignored: Sequence[str], batch_by: str | None) -> None:
         if self.info:
@@ -141,7 +142,13 @@ class Sending:
         tables = {"rows": self._rows(with_cells=True)}
         if seen := self._seen(arriving.open_keys):
             tables["seen"] = seen.where(missing(seen.columns["failed"]))
-        self.context.deliver(Change(self._entry("send", declared, ignored) | {"batch_by": batch_by}, tables))
+        entry: dict[str, Any] = self._entry("send", declared, ignored) | {"batch_by": batch_by}
+        entry["judged"] = [
+            name for name in self.judged.as_judged(self.scope.input) if name not in entry["book"]["ignored"]
+        ]
+        if seen := self._seen(arriving.approved_keys, entry["judged"]):
+            tables["approved"] = seen.where(missing(seen.columns["failed"]))
+        self.context.deliver(Change(entry, tables))
 
     def record(self, complete: bool, owner: str | None) -> None:
         if not self.judged.checks and self.columns == list(self.scope.input.columns):

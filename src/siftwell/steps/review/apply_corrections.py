@@ -93,14 +93,14 @@ def _patch(context: Context, info: SetInfo, key: list[str], headings: Mapping[in
     scope = Scope(rows, context.knowledge)
     position, keys = Value(scope.row_number(), INTEGER), key_of(scope, key)
     needed = {id for one in corrections for id in (one.column, *(one.twin.columns if one.twin else ()))}
-    ids = [id for id in headings if id in needed]
+    ids = [id for id in headings if id in needed or headings[id] in key]
     cells = {f"c{id}": cell_text(scope, rows.column(headings[id])) for id in ids}
     known = list({one.key for one in corrections})
     [answer] = context.ask(
         "corrected", Query(with_key_among(scope, keys, known, {"n": position, "key": keys, **cells}))
     )
     arrivals = (Arrival(row[0], row[1], dict(zip(ids, row[2:], strict=True))) for row in sorted(answer.rows()))
-    return context.knowledge.remember("patch", lambda: correcting.patch(arrivals, corrections))
+    return context.knowledge.remember("patch", lambda: correcting.patch(arrivals, corrections, info.definition))
 
 
 def _patched(scope: Scope, info: SetInfo, patch: Patch, headings: Mapping[int, str]) -> dict[str, Relation]:

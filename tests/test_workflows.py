@@ -9,7 +9,6 @@ from ruamel.yaml import YAML
 
 import siftwell
 from siftwell.home import home
-from siftwell.steps.registry import step_types
 from siftwell.workflow.document import Document
 from siftwell.workflow.schema import workflow_schema
 
@@ -193,9 +192,7 @@ def schema():
     ids=lambda path: path.name,
 )
 def test_the_schema_accepts_our_workflows(schema, path):
-    data = YAML(typ="safe").load(path)
-    data["steps"] = {name: step for name, step in data["steps"].items() if step["type"] in step_types()}
-    schema.validate(data)
+    schema.validate(YAML(typ="safe").load(path))
 
 
 @pytest.mark.parametrize("mistake", ["step type", "no type", "setting", "top setting", "choice"])

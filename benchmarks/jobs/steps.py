@@ -17,7 +17,7 @@ TABLES = ("orders", "revised", "customers", "discounts")
 
 
 def jobs(bench: Bench) -> Iterator[Job]:
-    for name, job in YAML(typ="safe").load(HERE / "workflows" / "steps.yaml").items():
+    for name, job in YAML(typ="safe").load(HERE / "jobs" / "steps.yaml").items():
         files = {port: f"{name}.{port}.csv" for port in job.get("ports", ["rows"])}
         workflow = bench.data / "steps" / f"{name}.yaml"
         yield Job(

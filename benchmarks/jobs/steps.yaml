@@ -1,4 +1,4 @@
-# The jobs of benchmarks/jobs/steps.py: each step's settings, and the ports that are written.
+# The jobs of steps.py: each step's settings, and the ports that are written.
 add_column:
   step: {input: orders, columns: {currency: USD, batch: {value: 7, position: 1}}}
 branch:

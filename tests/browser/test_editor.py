@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from ruamel.yaml import YAML
 
+from browser.conftest import ADMINISTRATOR
 from browser.editing import SavedEditor
 from siftwell.steps.registry import step_types
 
@@ -289,6 +290,21 @@ def test_leaving_at_once_loses_nothing(editor, page, space, api):
     page.go_back()
     page.get_by_role("link", name=name).click()
     expect(editor.step("distinct")).to_be_visible()
+
+
+def test_an_edit_outlasts_the_end_of_a_session(editor, page, refusals, shot):
+    refusals.add(401)
+    editor.open(START)
+    editor.shows("15 rows")
+    page.context.clear_cookies()
+    editor.add("Distinct")
+    page.get_by_label("User name").fill(ADMINISTRATOR["name"])
+    page.get_by_label("Password", exact=True).fill(ADMINISTRATOR["password"])
+    shot("sign-in-again")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("Control+s")
+    assert "distinct" in steps_of(editor.saved())
 
 
 def test_a_stale_save_is_refused(editor, page, space, api, refusals, shot):

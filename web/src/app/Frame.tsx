@@ -1,6 +1,7 @@
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { Navigate, Outlet, useLocation, useParams } from "react-router";
 import { api } from "@/api/client";
+import { SignInAgain } from "@/screens/auth/SignIn";
 import { Loaded, Loading } from "@/ui";
 import classes from "./Frame.module.css";
 import { NoSpaces, NotFound } from "./failures";
@@ -9,13 +10,15 @@ import { SpaceContext, useSession, useSpace } from "./session";
 
 export function Frame() {
   const session = useSession();
+  const last = useRef(session.data);
+  if (session.data?.user || !last.current?.user) last.current = session.data;
   const { spaceId } = useParams();
   const { pathname, search } = useLocation();
   useEffect(() => {
     if (spaceId) localStorage.setItem("space", spaceId);
   }, [spaceId]);
   return (
-    <Loaded query={session}>
+    <Loaded query={{ data: last.current, error: session.error }}>
       {({ user, spaces }) => {
         if (!user) return <Navigate to="/sign-in" state={{ from: pathname + search }} replace />;
         if (!spaces.length) return <NoSpaces name={user.name} />;
@@ -24,12 +27,13 @@ export function Frame() {
         if (!space) return <NotFound />;
         return (
           <SpaceContext value={space}>
-            <div className={classes.frame}>
+            <div className={classes.frame} key={user.name}>
               <Navigation />
               <main className={classes.main} key={space.id}>
                 <Outlet />
               </main>
             </div>
+            {!session.data?.user && <SignInAgain name={user.name} />}
           </SpaceContext>
         );
       }}

@@ -16,6 +16,12 @@ export function beginSession(begun: Schemas["Session"]): void {
   queryClient.setQueryData(session.queryKey, begun);
 }
 
+/** The same user is back, and the page is as they left it. Only what failed meanwhile is fetched again. */
+export function resumeSession(begun: Schemas["Session"]): void {
+  queryClient.setQueryData(session.queryKey, begun);
+  void queryClient.invalidateQueries({ predicate: ({ state }) => state.error !== null });
+}
+
 export async function signOut(): Promise<void> {
   await client.DELETE("/api/session");
   location.assign("/sign-in");

@@ -36,6 +36,7 @@ from siftwell.sql.types import (
 
 _USUAL: dict[Family, Type] = {"number": INTEGER, "date": DATE, "time": TIME, "boolean": BOOLEAN, "list": list_of(TEXT)}
 _EXAMPLES = {"number": "1234.5", "date": "'2024-01-31'", "time": "'17:30:00'", "boolean": "true"}
+_PAST_MICROSECONDS = r".*:\d\d\.\d{6}0*[1-9].*"
 CODE = r" *(?:\+[0-9.]|-?0[0-9])[0-9 .,]*"
 _FROM_TEXT = {"list": "Make one with split().", "record": "Read JSON text with json_value()."}
 
@@ -117,7 +118,15 @@ def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | N
         return replace(as_text(scope, value), role=Role.DECLARED, origin=None)
     if (value.type, type) == (BOOLEAN, INTEGER):
         return widened(value, type)
-    origin = value.origin
+    origin, label = value.origin, value.label
+
+    def describe(text: str, hint: str | None = None) -> DataError:
+        place = origin.locate(text) if origin and origin.locate else None
+        return DataError(f"{quoted(text)} in {label} does not fit the type {type}.", hint, data=place)
+
+    if value.type == TEXT and type.family in ("date", "time"):
+        written, hint = scope.let(value), f"Times are kept to the microsecond. {type.kind}() drops further digits."
+        scope.fault(op("fits", written, _PAST_MICROSECONDS), written, partial(describe, hint=hint))
     value = scope.once(as_family(scope, value, type.family, conventions))
     if type == ANY_DECIMAL:
         if value.type == FLOAT:
@@ -129,11 +138,6 @@ def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | N
     through_text = value.type == FLOAT and type.kind == "decimal"
     result = scope.let(try_cast(op("float_text", scope.let(value)) if through_text else value, type))
     changed = any_of([lost(result, value), sql("({0} <> {1})", try_cast(result, value.type), value)])
-
-    def describe(text: str) -> DataError:
-        place = origin.locate(text) if origin and origin.locate else None
-        return DataError(f"{quoted(text)} in {value.label} does not fit the type {type}.", data=place)
-
     scope.fault(changed, as_text(scope, value), describe)
     return Value(result, type, label=value.label)
 

@@ -307,3 +307,7 @@ lineage does not replace a column:
   given: "a,Source_Line\n1,2\n"
   step: {lineage: line}
   error: cannot add the column 'Source_Line'
+a declared time is not cut to the microsecond:
+  given: "t\n2020-01-01 10:00:00.1234560\n2020-01-01 10:00:00.1234567\n"
+  step: {types: {t: datetime}}
+  error: ["line 3", "'2020-01-01 10:00:00.1234567' in column 't'"]

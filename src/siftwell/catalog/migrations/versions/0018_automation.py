@@ -1,4 +1,4 @@
-"""Schedules, queues, dependencies and automations, and what a run needs for them."""
+"""Runs, schedules, queues, dependencies and automations."""
 
 from typing import Any
 
@@ -52,7 +52,6 @@ def upgrade() -> None:
     _create("deliveries", {"automation_id": "automations"}, sent, {"due_at": _TIME})
     op.create_index(op.f("ix_deliveries_due_at"), "deliveries", ["due_at"])
 
-    op.drop_table("runs")
     links = {**space, "workflow_id": "workflows", "user_id": "users", **plan, "schedule_id": "schedules"}
     required = {
         **dict.fromkeys(["workflow", "document", "started_by", "status", "key", "cause", "zone", "queue"], _TEXT),

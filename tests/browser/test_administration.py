@@ -64,7 +64,7 @@ def test_a_new_user_gets_a_role_through_a_group_and_minds_their_account(page, ne
     shot("members")
 
     hers.goto(f"{space.url}/administration/audit")
-    expect(hers.get_by_role("tab")).to_have_text(["Members", "Audit log"])
+    expect(hers.get_by_role("tab")).to_have_text(["Members", "BI tools", "Erasure", "Audit log"])
     expect(hers.get_by_role("cell", name="Role assigned")).to_have_count(3)
     button(hers, "Your account").click()
     hers.get_by_role("menuitem", name="Password and API keys").click()

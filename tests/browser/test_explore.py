@@ -142,13 +142,17 @@ def test_values_stay_text_and_values(page, space):
 
 def test_later_pages_come_with_scrolling(page, space):
     explore(page, space, as_csv(["n", "square"], ((n, n * n) for n in range(30_000))))
-    for last in (29_999, 0):
+
+    def expect_last(number):
         expect_rows(page, 30_000)
         cell(page, 0, "n").click()
         page.keyboard.press("Control+ArrowDown")
-        expect(cell(page, 29_999, "square")).to_have_text(str(last**2))
-        choose(page, heading(page, "n"), "Sort descending")
-        expect(cell(page, 0, "n")).to_have_text("29999")
+        expect(cell(page, 29_999, "square")).to_have_text(str(number**2))
+
+    expect_last(29_999)
+    choose(page, heading(page, "n"), "Sort descending")
+    expect(cell(page, 0, "n")).to_have_text("29999")
+    expect_last(0)
 
 
 @pytest.mark.parametrize("column", ["age", "city", "joined"])

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 
+import hypothesis
 import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, settings
@@ -196,6 +197,12 @@ def test_roles_and_transitions(catalog, monkeypatch):
     monkeypatch.setattr("siftwell.api.review._JUDGE", JUDGE)
     add_users(*RANKS)
     Reviewing.seen.clear()
-    quick = {"deadline": None, "database": None, "derandomize": True, "suppress_health_check": list(HealthCheck)}
-    run_state_machine_as_test(Reviewing, settings=settings(max_examples=5, stateful_step_count=50, **quick))
-    assert {(action, done) for action in [*MOVES, "edit", "commit"] for done in (True, False)} <= Reviewing.seen
+    quick = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+    outcomes = {(action, done) for action in [*MOVES, "edit", "commit"] for done in (True, False)}
+    # What a seed gives depends on the modules that are loaded, so go on until every outcome has been met.
+    for number in range(20):
+        machine = hypothesis.seed(number)(Reviewing)
+        run_state_machine_as_test(machine, settings=settings(max_examples=5, stateful_step_count=50, **quick))
+        if outcomes <= Reviewing.seen:
+            break
+    assert outcomes <= Reviewing.seen

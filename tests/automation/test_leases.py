@@ -45,6 +45,7 @@ def assert_published_once():
     assert (home() / "spaces/1/export/out.csv").read_text() == "n\n1\n"
     kinds = [event.kind for event in Space().events()]
     assert [kinds.count(kind) for kind in ("run.started", "custom", "rules.red", "run.succeeded")] == [1] * 4
+    assert [event.details["run"] for event in Space().events() if event.kind == "custom"] == history("id")
 
 
 @pytest.mark.parametrize(

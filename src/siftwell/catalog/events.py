@@ -48,8 +48,8 @@ def actor() -> str | None:
 def record(db: Connection, space_id: int | None, kind: str, subject: str, /, **details: Any) -> None:
     if by := actor():
         details["by"] = by
-    if run := during_run.get():
-        details.setdefault("run", run)
+    if run := details.pop("run", during_run.get()):
+        details["run"] = run
     db.execute(
         insert(events), {"space_id": space_id, "time": now(), "kind": kind, "subject": subject, "details": details}
     )
@@ -67,7 +67,8 @@ def fire(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Itera
             db.execute(insert(publications), {"run": f"{run} events", "time": now()})
             for entry in entries:
                 space = spaces.get(db, entry["space"])
-                record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"])
+                # Another run may be finishing this one's publication, so the entry says whose it is.
+                record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"], run=entry["run"])
         yield [None] * len(entries)
 
 

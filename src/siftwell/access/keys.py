@@ -127,11 +127,8 @@ def holders(db: Connection, key: Key) -> list[Holder]:
 
 def grant(db: Connection, space: SpaceInfo, key: Key, to: Iterable[Holder]) -> None:
     """To just these."""
-    chosen = list(dict.fromkeys(to))
-    db.execute(delete(key_grants).where(key_grants.c.key_id == key.id))
-    for holder in chosen:
-        db.execute(insert(key_grants), {"key_id": key.id, f"{holder.kind}_id": holder.id})
-    events.record(db, space.id, "key.granted", key.name, to=[holder.name for holder in chosen])
+    chosen = roles.grant_only(db, key_grants, to, key_id=key.id)
+    events.record(db, space.id, "key.granted", key.name, to=chosen)
 
 
 def pins(db: Connection, space: SpaceInfo, key: Key) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -90,6 +91,15 @@ def by_holder(db: Connection, grants: Table, where: ColumnElement[bool]) -> dict
     given = {(row.user_id, row.group_id): row for row in db.execute(select(grants).where(where))}
     keys = {one: (one.id, None) if one.kind == "user" else (None, one.id) for one in every_holder(db)}
     return {one: given[key] for one, key in keys.items() if key in given}
+
+
+def grant_only(db: Connection, grants: Table, to: Iterable[Holder], **granted: int) -> list[str]:
+    """Replaces the grants of one thing, and gives the names of its holders."""
+    chosen = list(dict.fromkeys(to))
+    db.execute(delete(grants).filter_by(**granted))
+    for holder in chosen:
+        db.execute(insert(grants), {**granted, f"{holder.kind}_id": holder.id})
+    return [holder.name for holder in chosen]
 
 
 def assign(db: Connection, space: SpaceInfo, to: Holder, role: Role | None) -> None:

@@ -105,8 +105,5 @@ def holders(db: Connection, system: SystemInfo) -> list[Holder]:
 
 def grant(db: Connection, space: SpaceInfo, system: SystemInfo, to: Iterable[Holder]) -> None:
     """To just these."""
-    chosen = list(dict.fromkeys(to))
-    db.execute(delete(system_grants).where(system_grants.c.system_id == system.id))
-    for holder in chosen:
-        db.execute(insert(system_grants), {"system_id": system.id, f"{holder.kind}_id": holder.id})
-    events.record(db, space.id, "system.granted", system.name, to=[holder.name for holder in chosen])
+    chosen = roles.grant_only(db, system_grants, to, system_id=system.id)
+    events.record(db, space.id, "system.granted", system.name, to=chosen)

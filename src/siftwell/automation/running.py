@@ -105,8 +105,7 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
 @contextmanager
 def receipt(key: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[None]]:
     """The first change of every queued run. Its transaction keeps the lease from being taken until all is out."""
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with database.writing() as db:
         if not resumed:
             _held(db, Attempt(*entries[0]["attempt"]))

@@ -35,6 +35,12 @@ def address() -> str:
     return str(url.database) if _is_sqlite(url) else f"postgresql://{url.host or ''}:{url.port or 5432}/{url.database}"
 
 
+def require_address(used: str) -> None:
+    """A run's publication can be finished only in the catalog that the run used."""
+    if used != address():
+        raise SiftwellError(f"It used the catalog {used}.")
+
+
 def postgresql_url() -> str | None:
     """With its password, for a library that keeps tables of its own beside the catalog."""
     url = _url()

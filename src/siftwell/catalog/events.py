@@ -14,7 +14,6 @@ from sqlalchemy import Connection, func, insert, select
 from siftwell.catalog import database
 from siftwell.catalog.database import now
 from siftwell.catalog.tables import events, publications
-from siftwell.errors import SiftwellError
 
 PUBLISHER = f"{__name__}:fire"
 
@@ -60,8 +59,7 @@ def fire(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Itera
     """Publishes the events of a run's `fire_event` steps."""
     from siftwell.catalog import spaces
 
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with database.writing() as db:
         if not db.scalar(select(publications.c.id).where(publications.c.run == f"{run} events")):
             db.execute(insert(publications), {"run": f"{run} events", "time": now()})

@@ -35,8 +35,7 @@ def entry(where: Mapping[str, Any], start: Mapping[str, Any], end: Mapping[str, 
 
 @contextmanager
 def publish(key: str, entries: Sequence[dict[str, Any]], resumed: bool) -> Iterator[list[None]]:
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with database.writing() as db:
         moving = [one for one in entries if _value(db, one["where"]) == one["start"]]
         if len(moving) < len(entries) and not resumed:

@@ -70,8 +70,7 @@ class Outcome:
 
 @contextmanager
 def publish(run: str, entries: Sequence[dict[str, Any]], resumed: bool) -> Iterator[list[Outcome | None]]:
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with storage.changing() as db:
         outcomes = []
         if not db.scalar(select(publications.c.id).where(publications.c.run == run)):

@@ -96,8 +96,7 @@ def prepared(seen: Seen, revision: Revision, aside: Path, event: str, *, erase: 
 
 @contextmanager
 def publish(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[str | None]]:
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with database.writing() as db:
         done = db.scalar(select(tables.revisions.c.id).where(tables.revisions.c.key == run))
         yield [None if done else commit(db, entry, run) for entry in entries]

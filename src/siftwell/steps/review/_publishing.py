@@ -14,7 +14,7 @@ from sqlalchemy import Connection, insert, select
 
 from siftwell.catalog import database, names
 from siftwell.catalog.tables import publications
-from siftwell.errors import DataError, SiftwellError, counted, quoted
+from siftwell.errors import DataError, counted, quoted
 from siftwell.review import arriving, issues, lifecycle, lookups, sets, values
 from siftwell.review.checking import Judge, Rulebook, flag
 from siftwell.review.layout import KEY_JOINT
@@ -30,8 +30,7 @@ Entry = Mapping[str, Any]
 
 @contextmanager
 def publish(run: str, entries: Sequence[Entry], resumed: bool) -> Iterator[list[Outcome | None]]:
-    if (catalog := entries[0]["catalog"]) != database.address():
-        raise SiftwellError(f"It used the catalog {catalog}.")
+    database.require_address(entries[0]["catalog"])
     with database.writing() as db:
         outcomes: dict[int, Outcome] = {}
         if not db.scalar(select(publications.c.id).filter_by(run=f"{run}/review")):

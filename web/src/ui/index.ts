@@ -7,6 +7,7 @@ export * from "./format";
 export * from "./List";
 export * from "./Loaded";
 export * from "./Page";
+export * from "./PanelTabs";
 export * from "./Prose";
 export * from "./RelativeTime";
 export * from "./saveFile";

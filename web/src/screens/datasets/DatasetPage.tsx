@@ -1,9 +1,9 @@
-import { Button, Tabs, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { IconTable } from "@tabler/icons-react";
-import { Link, useParams, useSearchParams } from "react-router";
+import { Link, useParams } from "react-router";
 import { api, client } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { counted, Loaded, notify, Page } from "@/ui";
+import { counted, Loaded, notify, Page, PanelTabs } from "@/ui";
 import { Batches } from "./Batches";
 import { Columns } from "./Columns";
 import { Details } from "./Details";
@@ -18,7 +18,6 @@ const TABS = { Columns, Batches, Sources, History, Settings: Details };
 export function DatasetPage() {
   const { path, link } = useSpace();
   const name = useParams().name as string;
-  const [search, setSearch] = useSearchParams();
   const params = { path: { ...path, name } };
   const query = api.useQuery("get", "/api/spaces/{space_id}/datasets/{name}", { params });
   const loading = useFileLoading(name);
@@ -61,25 +60,7 @@ export function DatasetPage() {
                 }}
               />
             )}
-            <Tabs
-              value={search.get("tab") ?? "columns"}
-              onChange={(tab) => tab && setSearch({ tab }, { replace: true })}
-              keepMounted={false}
-              mt={-8}
-            >
-              <Tabs.List mb="md">
-                {Object.keys(TABS).map((title) => (
-                  <Tabs.Tab key={title} value={title.toLowerCase()}>
-                    {title}
-                  </Tabs.Tab>
-                ))}
-              </Tabs.List>
-              {Object.entries(TABS).map(([title, Panel]) => (
-                <Tabs.Panel key={title} value={title.toLowerCase()}>
-                  <Panel dataset={dataset} />
-                </Tabs.Panel>
-              ))}
-            </Tabs>
+            <PanelTabs panels={TABS} first="columns" given={{ dataset }} />
           </>
         )}
       </Loaded>

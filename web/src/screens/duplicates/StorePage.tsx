@@ -1,9 +1,9 @@
-import { Button, Tabs } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useState } from "react";
-import { useParams, useSearchParams } from "react-router";
+import { useParams } from "react-router";
 import { api } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { counted, Loaded, openDialog, Page } from "@/ui";
+import { counted, Loaded, openDialog, Page, PanelTabs } from "@/ui";
 import { StoreChoices } from "./Choices";
 import { LoadForm } from "./LoadForm";
 import { Changes, Decisions } from "./logs";
@@ -16,7 +16,6 @@ const TABS = { Review, Search, Decisions, Changes, Choices: StoreChoices };
 export function StorePage() {
   const { link } = useSpace();
   const name = useParams().name as string;
-  const [search, setSearch] = useSearchParams();
   const [loads, setLoads] = useState(0);
   const query = api.useQuery("get", `${STORES}/{name}`, { params: useStoreParams({ name }) });
   const { data } = query;
@@ -38,28 +37,7 @@ export function StorePage() {
       }
     >
       <Loaded query={query}>
-        {(store) => (
-          <Tabs
-            key={`${name} ${loads}`}
-            value={search.get("tab") ?? "review"}
-            onChange={(tab) => tab && setSearch({ tab }, { replace: true })}
-            keepMounted={false}
-            mt={-8}
-          >
-            <Tabs.List mb="md">
-              {Object.keys(TABS).map((title) => (
-                <Tabs.Tab key={title} value={title.toLowerCase()}>
-                  {title}
-                </Tabs.Tab>
-              ))}
-            </Tabs.List>
-            {Object.entries(TABS).map(([title, Panel]) => (
-              <Tabs.Panel key={title} value={title.toLowerCase()}>
-                <Panel store={store} />
-              </Tabs.Panel>
-            ))}
-          </Tabs>
-        )}
+        {(store) => <PanelTabs key={`${name} ${loads}`} panels={TABS} first="review" given={{ store }} />}
       </Loaded>
     </Page>
   );

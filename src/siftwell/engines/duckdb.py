@@ -20,7 +20,7 @@ from siftwell.sql.expr import Expr, Ref
 from siftwell.sql.nodes import Scan, ancestry
 from siftwell.sql.planner import Query, plan
 from siftwell.sql.routines import Routine, called_in
-from siftwell.sql.tables import ArrowInput, CsvInput, Input, ParquetFile
+from siftwell.sql.tables import Applied, ArrowInput, CsvInput, Input, ParquetFile
 from siftwell.sql.types import Type
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class DuckDBEngine:
         self._serials = itertools.count()
         self._declared: set[Routine] = set()
         self._registered: dict[ArrowInput, str] = {}
+        self._applied: dict[Applied, ArrowInput] = {}
 
     @property
     def _db(self) -> duckdb.DuckDBPyConnection:
@@ -137,7 +138,7 @@ class DuckDBEngine:
             arrow=lambda: self._db.sql(f"FROM {table}").to_arrow_table().rename_columns([*query.relation.columns]),
         )
 
-    def _reader(self, table: Input) -> str:
+    def _reader(self, table: CsvInput | ParquetFile | ArrowInput) -> str:
         if not isinstance(table, ArrowInput):
             return duckdb_io.reader(table)
         if table not in self._registered:
@@ -145,8 +146,15 @@ class DuckDBEngine:
             self._db.register(self._registered[table], table.table)
         return self._registered[table]
 
+    def _apply(self, table: Applied, gives: Mapping[Ref, Type]) -> ArrowInput:
+        if table not in self._applied:
+            rows = self.compute([Query(table.rows)])[0].arrow()
+            nothing = {str(ref): type for ref, type in gives.items()}
+            self._applied[table] = ArrowInput.of((table.function(rows) if len(rows) else empty_table(nothing)).columns)
+        return self._applied[table]
+
     def _scan(self, scan: Scan, wanted: frozenset[Ref]) -> str:
-        reader = self._reader(scan.table)
+        reader = self._reader(self._apply(scan.table, scan.columns) if isinstance(scan.table, Applied) else scan.table)
         position = "row_number() OVER ()"
         if isinstance(scan.table, CsvInput):
             cells = [f"nullif(#{index + 1}, '')" for index in range(len(scan.columns))]

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from siftwell.errors import WorkflowError, quoted, unknown
 from siftwell.sql.expr import Expr, Ref, sql
-from siftwell.sql.nodes import Aggregate, Filter, Limit, Measure, Node, Project, Scan, arrival_order, beneath
-from siftwell.sql.tables import Input
+from siftwell.sql.nodes import (
+    Aggregate,
+    Filter,
+    Limit,
+    Measure,
+    Node,
+    Project,
+    Scan,
+    arrival_order,
+    beneath,
+    estimated_rows,
+)
+from siftwell.sql.tables import Applied, Input
 from siftwell.sql.types import INTEGER, Type
 
 if TYPE_CHECKING:
+    import pyarrow
+
     from siftwell.sql.text.origin import Origin
     from siftwell.sql.text.spellings import Conventions
 
@@ -86,6 +99,21 @@ class Relation:
         columns = {name: Value(Ref(), kind.type, kind.role) for name, kind in kinds.items()}
         scan = Scan(table, {value.ref: value.type for value in columns.values()}, rows)
         return cls(scan, columns, (SortKey(scan.position),))
+
+    def applied(
+        self,
+        function: Callable[[pyarrow.Table], pyarrow.Table],
+        gives: Mapping[str, Value | Type],
+        by: Iterable[str] = (),
+    ) -> Relation:
+        """All the rows that a function returns for portions of these, in no order.
+
+        A portion has these columns and at least one row. Rows that agree in the columns `by` are in the same
+        one, among others and in any order. The function returns the columns of `gives` in turn. On Spark it is
+        pickled, and may be called twice for a portion. What it returns must not depend on how rows are shared out.
+        """
+        table = Applied(replace(self, order=()), function, tuple(by))
+        return replace(Relation.stored(table, gives, estimated_rows(self.node)), order=())
 
     def name_of(self, name: str) -> str:
         return find_name(name, self.columns)

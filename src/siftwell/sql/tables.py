@@ -3,14 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import pyarrow
 
+    from siftwell.sql.relation import Relation
+
 _BATCH_ROWS = 1 << 17
+
+
+@dataclass(frozen=True)
+class Remote:
+    """An object on S3-compatible storage, or the start of the keys of several, with all it takes to reach it."""
+
+    bucket: str
+    key: str
+    region: str = "us-east-1"
+    endpoint: str | None = None
+    access_key_id: str | None = field(default=None, repr=False)  # without one, it is read anonymously
+    secret_access_key: str | None = field(default=None, repr=False)
+    session_token: str | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return f"s3://{self.bucket}/{self.key}"
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,7 @@ class ParquetFile:
     path: Path
     zstd_level: int | None = None  # for writing; 0 is no compression, None the engine's usual kind
     group_rows: int | None = None  # for writing; a few rows are read sooner from small groups
+    remote: Remote | None = None  # where Spark's executors read or write it, in place of `path`
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +76,15 @@ class ArrowInput:
         return cls(pyarrow.Table.from_batches(table.to_batches(_BATCH_ROWS), table.schema))
 
 
+@dataclass(frozen=True, eq=False)
+class Applied:
+    """What a Python function makes of some rows. See `Relation.applied`."""
+
+    rows: Relation
+    function: Callable[[pyarrow.Table], pyarrow.Table]
+    by: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class CsvOutput:
     path: Path
@@ -70,7 +98,7 @@ class JsonOutput:
     lines: bool
 
 
-Input: TypeAlias = CsvInput | ParquetFile | ArrowInput
+Input: TypeAlias = CsvInput | ParquetFile | ArrowInput | Applied
 Output: TypeAlias = CsvOutput | JsonOutput | ParquetFile
 
 

@@ -34,6 +34,7 @@ class Answer:
     count: int
     rows: Callable[[], list[tuple[Any, ...]]]
     arrow: Callable[[], pyarrow.Table]
+    written: tuple[int, str] | None = None  # the size and the SHA-256 of an output that went to its `remote`
 
 
 class Engine(Protocol):

@@ -48,6 +48,7 @@ class Tools:
     scratch_file: Callable[[], Path]
     describe: Callable[[ParquetFile | ArrowInput], list[tuple[str, Type]]]
     protect_scratch: Callable[[], None] = lambda: None  # have it cleared at once, even if the run is killed
+    distributed: bool = False  # whether the run computes on Spark, so that large tables should stay out of this process
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,7 @@ class Job:
     deliveries: list[Pending] = field(default_factory=list, init=False)
     returns: dict[str, Query] = field(default_factory=dict, init=False)
     gates: list[str] = field(default_factory=list, init=False)
+    gathering: dict[str, str] = field(default_factory=dict, init=False)  # the reason, by step
     needs_rows: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -298,6 +299,10 @@ class Job:
 
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         self.observations.append(Observation(query, (lambda rows, findings: None) if self._level.sealed else record))
+
+    def gathers(self, reason: str) -> None:
+        if not self._level.sealed:
+            self.gathering.setdefault(self.step, reason)
 
     def account(self, matches: Matches) -> None:
         self._matches[self.step] = matches

@@ -134,7 +134,7 @@ def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools
     return Job(
         workflow,
         Knowledge(now, local.evaluate),
-        tools,
+        replace(tools, distributed=options.engine == "spark"),
         options.tables,
         {reference: workflow.port(reference) for reference in options.outputs},
         _REPORT_ROWS if options.report else 0,

@@ -61,6 +61,7 @@ class ParquetFile:
     zstd_level: int | None = None  # for writing; 0 is no compression, None the engine's usual kind
     group_rows: int | None = None  # for writing; a few rows are read sooner from small groups
     remote: Remote | None = None  # where Spark's executors read or write it, in place of `path`
+    kept: bool = field(default=False, compare=False)  # only the engine reads it again, so it need not be at `path`
 
 
 @dataclass(frozen=True, eq=False)

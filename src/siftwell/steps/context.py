@@ -247,6 +247,9 @@ class Context(Protocol):
     def observe(self, query: Query, record: Callable[[Rows, Findings], None]) -> None:
         """Have a small result computed beside the main work, to tell the user about it."""
 
+    def gathers(self, reason: str) -> None:
+        """Declare, before asking anything, that this step takes all its rows to one place even on a cluster."""
+
     def account(self, matches: Matches) -> None: ...
 
     def refuse_in_view(self, deed: str) -> None: ...

@@ -3,11 +3,10 @@
 import json
 import random
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import ExitStack, closing, contextmanager
 
+import forking
 import psutil
 import pytest
 import unattended
@@ -32,12 +31,12 @@ class Workers:
         self.processes = {}
 
     def start(self):
-        process = subprocess.Popen([sys.executable, "-m", "siftwell", "worker"], stdout=subprocess.DEVNULL)
+        process = forking.start(forking.worker)
         self.processes[process.pid] = process
 
     def kill(self, pid):
         self.processes[pid].kill()
-        self.processes.pop(pid).wait()
+        self.processes.pop(pid).join()
 
     def busy(self):
         """One that is computing a run."""
@@ -73,7 +72,7 @@ def column(dataset, name):
 
 
 def test_no_batch_is_lost_or_processed_twice(catalog, folder, monkeypatch):
-    monkeypatch.setenv("SIFTWELL_LEASE_SECONDS", "2")
+    monkeypatch.setenv("SIFTWELL_LEASE_SECONDS", "1")
     monkeypatch.setenv("SIFTWELL_DROPZONE_SECONDS", "0")
     chance, dropped = random.Random(9), [0]
     (folder / "first.csv").write_text("file,n\n0,1\n0,2\n")
@@ -86,7 +85,8 @@ def test_no_batch_is_lost_or_processed_twice(catalog, folder, monkeypatch):
         (zone / "next.tmp").rename(zone / f"{number}.csv")
 
     def settled(but=0):
-        ended = [run for run in Runs().latest(limit=1000) if run.status not in ("queued", "running")]
+        with database.reading() as db:
+            ended = db.execute(select(runs.c["id", "status"]).where(runs.c.status.not_in(["queued", "running"]))).all()
         assert [Runs().get(run.id).log for run in ended if run.status != "done"] == []
         return len(ended) >= 2 * (len(dropped) - but)
 
@@ -106,7 +106,7 @@ def test_no_batch_is_lost_or_processed_twice(catalog, folder, monkeypatch):
             drop()
             # Every other one is aimed at a run. The rest meet a start, a load, a delivery, or whatever there is.
             victim = until(lambda: workers.busy() or settled()) if kill % 2 else None
-            time.sleep(chance.uniform(0, 0.15 if victim else 0.8))
+            time.sleep(chance.uniform(0, 0.1 if victim else 0.5))
             workers.kill(victim if victim in workers.processes else chance.choice(sorted(workers.processes)))
             workers.start()
             until(lambda: settled(but=1) and len(Dataset("orders").batches()) == len(dropped), 300)

@@ -65,14 +65,26 @@ def release(db: Connection, plan: Plan, *among: ColumnElement[bool]) -> None:
             records.change(db, row, [records.line(text)], waiting_for=unmet)
 
 
+def _release_after(db: Connection, run: Row[Any]) -> list[Plan]:
+    """Gives the workflows that rely on the run's."""
+    relying = plans.where(db, tables.plans.c.id.in_(select(needs.c.plan_id).filter_by(needed_id=run.plan_id or 0)))
+    month = dt.timedelta(days=32)
+    for plan in relying:
+        release(db, plan, runs.c.scheduled_for.between(run.scheduled_for - month, run.scheduled_for + month))
+    return relying
+
+
+def cancel(db: Connection, space_id: int, run_id: int, by: str) -> None:
+    """If it was to run its time again, the earlier success counts once more."""
+    records.cancel(db, space_id, run_id, by)
+    _release_after(db, db.execute(select(runs).filter_by(id=run_id)).one())
+
+
 def after_success(db: Connection, run: Row[Any]) -> None:
     """A workflow with a schedule of its own has its runs waiting already. Any other is started from here."""
     if not run.official:
         return
-    relying = select(needs.c.plan_id).where(needs.c.needed_id == (run.plan_id or 0))
-    for plan in plans.where(db, tables.plans.c.id.in_(relying)):
-        month = dt.timedelta(days=32)
-        release(db, plan, runs.c.scheduled_for.between(run.scheduled_for - month, run.scheduled_for + month))
+    for plan in _release_after(db, run):
         still_timed = (schedules.c.kind != "once") | schedules.c.next_at.is_not(None)
         if db.scalar(select(schedules.c.id).where(schedules.c.plan_id == plan.id, still_timed).limit(1)):
             continue
@@ -88,8 +100,16 @@ def after_success(db: Connection, run: Row[Any]) -> None:
 
 def _unmet(db: Connection, plan: Plan, time: dt.datetime, zone: str) -> str | None:
     period = _same_period(plan.settings.period, time, zone)
-    unmet = [one for one in of(db, plan.id) if not (one and _has_run(db, one.id, period, ["done"]))]
+    unmet = [one for one in of(db, plan.id) if not (one and _has_succeeded(db, one.id, period))]
     return ", ".join(one.workflow if one else DELETED for one in unmet) or None
+
+
+def _has_succeeded(db: Connection, plan_id: int, period: ColumnElement[bool]) -> bool:
+    """A success does not count while its time is being run again, or after that has failed."""
+    later = runs.alias()
+    redone = select(later.c.id).filter_by(plan_id=plan_id, official=True, scheduled_for=runs.c.scheduled_for)
+    redone = redone.where(later.c.id > runs.c.id, later.c.status != "cancelled")
+    return _has_run(db, plan_id, period & ~redone.exists(), ["done"])
 
 
 def _has_run(db: Connection, plan_id: int, period: ColumnElement[bool], statuses: list[str]) -> bool:

@@ -17,6 +17,7 @@ from siftwell.automation import (
     channels,
     deadlines,
     deliveries,
+    dependencies,
     leases,
     orders,
     plans,
@@ -132,7 +133,7 @@ class Runs(_InSpace):
 
     def cancel(self, id: int) -> None:
         with self._writing() as (db, space):
-            records.cancel(db, space.id, id, "the command line")
+            dependencies.cancel(db, space.id, id, "the command line")
 
     def get(self, id: int) -> Run:
         with self._reading() as (db, space):

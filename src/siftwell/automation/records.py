@@ -107,21 +107,29 @@ def tell(db: Connection, row: Row[Any], kind: str, **details: object) -> None:
 
 
 def fail(db: Connection, run_id: int, error: SiftwellError) -> None:
-    row = in_status(db, run_id, "running")
-    cut_short = "If it had begun to publish, the next run finishes that."
-    last_words = f"Failed. {cut_short if row and row.publishing else 'Nothing was published.'}"
-    finish(db, run_id, "failed", Outcome(problems=StepProblem.all_of(error)), last_words)
+    if row := in_status(db, run_id, "queued", "running"):
+        finish(db, run_id, "failed", Outcome(problems=StepProblem.all_of(error)), f"Failed. {_what_is_out(row)}")
 
 
 def cancel(db: Connection, space_id: int, run_id: int, by: str) -> None:
-    run = get(db, space_id, run_id)
+    if get(db, space_id, run_id).status == "cancelled":
+        return
     row = in_status(db, run_id, "queued", "running")
-    if run.status != "cancelled" and (row is None or row.publishing):
+    if row is None or row.publishing:
         raise Conflict("The run is publishing, and is about to end." if row else "The run has ended already.")
-    finish(db, run_id, "cancelled", Outcome(), f"Cancelled by {by}. Nothing was published.")
+    finish(db, run_id, "cancelled", Outcome(), f"Cancelled by {by}. {_what_is_out(row)}")
+
+
+def _what_is_out(row: Row[Any]) -> str:
+    """Any of its attempts keeps an outcome just before it publishes."""
+    return "If it had begun to publish, the next run finishes that." if row.outcome else "Nothing was published."
 
 
 def remove_old_files(db: Connection, space_id: int, workflow: str) -> None:
     published = selecting(space_id, runs.c.id).where(named(workflow), runs.c.status.in_(["done", "stopped"]))
     for row in db.execute(published.offset(KEPT_RUNS).limit(KEPT_RUNS)):
-        shutil.rmtree(folder(space_id, row.id), ignore_errors=True)
+        remove_files(space_id, row.id)
+
+
+def remove_files(space_id: int, run_id: int) -> None:
+    shutil.rmtree(folder(space_id, run_id), ignore_errors=True)

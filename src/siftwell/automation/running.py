@@ -20,13 +20,12 @@ from siftwell.automation.worker import Cancelled
 from siftwell.catalog import database, events
 from siftwell.catalog.tables import publications
 from siftwell.datasets import storage
-from siftwell.datasets.tables import batches
 from siftwell.errors import SiftwellError
 from siftwell.runs import run as runs
 from siftwell.runs.preview.models import Draft, StepProblem
 from siftwell.runs.preview.session import confined, opened
 from siftwell.runs.result import GateClosed, Result
-from siftwell.runs.workspace import Workspace, file_errors
+from siftwell.runs.workspace import Workspace
 from siftwell.sql import defaults
 from siftwell.steps.context import Intake, Stored
 from siftwell.workflow import dates
@@ -53,8 +52,6 @@ def execute(attempt: Attempt) -> None:
         outcome = outcome or Outcome.model_validate(run.outcome)
         last_words += "Stopped by a quality gate." if outcome.problems else "Done."
         records.finish(db, run.id, "stopped" if outcome.problems else "done", outcome, last_words)
-        if attempt.number > 1:  # the next run's rows are new, even if they are the same
-            db.execute(update(batches).filter_by(run=run.key), {"awaits_retry": False})
         if not outcome.problems:
             dependencies.after_success(db, run)
         records.remove_old_files(db, run.space_id, run.workflow)
@@ -98,17 +95,17 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
         result = closed.result
     finally:
         reporter.over.set()
-    with file_errors():
-        return _outcome(result, files) if reporter.outcome else None
+    return _outcome(result, files) if reporter.outcome else None
 
 
 @contextmanager
 def receipt(key: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Iterator[list[None]]:
     """The first change of every queued run. Its transaction keeps the lease from being taken until all is out."""
     database.require_address(entries[0]["catalog"])
-    with database.writing() as db:
+    attempt = Attempt(*entries[0]["attempt"])
+    with defaults.setting(events.during_run, attempt.run_id), database.writing() as db:
         if not resumed:
-            _held(db, Attempt(*entries[0]["attempt"]))
+            _held(db, attempt)
         if not _is_published(key):
             db.execute(insert(publications), {"run": f"{key} receipt", "time": database.now()})
         elif not resumed:
@@ -161,8 +158,9 @@ def _outcome(result: Result, files: Path | None) -> Outcome:
     for number, written in enumerate(result.outputs):
         size, file = None, Path(written.file)
         if files and file.is_absolute() and confined().reaches(file) and file.is_file():
-            storage.duplicate(file, files / str(number))  # the next run may replace the file itself
-            size = file.stat().st_size
+            with suppress(OSError):  # the run has published, so it must not fail for want of a copy
+                storage.duplicate(file, files / str(number))  # the next run may replace the file itself
+                size = file.stat().st_size
         outputs.append(
             Output(number=number, step=written.step, name=_short(written.file), rows=written.rows, bytes=size)
         )

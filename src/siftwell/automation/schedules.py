@@ -12,7 +12,7 @@ from pydantic import Field
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from siftwell.access.refusals import Conflict, NotFound
-from siftwell.automation import dependencies, plans, real_time, records, tables
+from siftwell.automation import dependencies, plans, real_time, tables
 from siftwell.automation.models import Cause
 from siftwell.automation.orders import Order
 from siftwell.automation.plans import Plan
@@ -164,7 +164,7 @@ def cancel_queued(db: Connection, space_id: int, schedule_id: int, by: str) -> i
     _rows(db, space_id, schedule_id)
     queued = db.scalars(select(runs.c.id).filter_by(schedule_id=schedule_id, status="queued", publishing=False)).all()
     for run_id in queued:
-        records.cancel(db, space_id, run_id, by)
+        dependencies.cancel(db, space_id, run_id, by)
     return len(queued)
 
 

@@ -6,6 +6,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from siftwell.automation import leases, plans, pool, records, running
 from siftwell.automation.leases import Attempt
 from siftwell.automation.worker import Died, Watch
 from siftwell.catalog import database
+from siftwell.catalog.database import CatalogAway
 from siftwell.errors import SiftwellError
 
 _POLL_SECONDS = 0.25
@@ -39,7 +41,7 @@ def supervise(attempt: Attempt, worker: str, stopping: threading.Event) -> None:
             pool.RUNS.call(confinement, partial(running.execute, attempt), watch)
         except Exception as error:
             with leases.writing() as db:
-                if (run := attempt.held(db)) and isinstance(error, Died):
+                if (run := attempt.held(db)) and isinstance(error, Died | CatalogAway):
                     leases.lose(db, run, error.message)
                 elif run:
                     leases.retry_or_fail(db, run, worded(error))
@@ -74,7 +76,9 @@ def polling(question: Callable[[], bool]) -> Callable[[], bool]:
         if time.monotonic() - asked < _POLL_SECONDS:
             return False
         asked = time.monotonic()
-        return question()
+        with suppress(CatalogAway):  # hours of work can outlast a restart of the database
+            return question()
+        return False
 
     return answer
 

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from siftwell.errors import SiftwellError, WorkflowError
 from siftwell.home import home
@@ -22,6 +22,12 @@ _CONNECT_SECONDS = 10
 _WRITE_LOCK = 0x5349_4654  # any number that no other program on the database uses
 _up_to_date: set[URL] = set()
 _open: ContextVar[tuple[Connection, list[Callable[[], None]]] | None] = ContextVar("writing", default=None)
+
+
+class CatalogAway(SiftwellError):
+    """It is stopped, full or locked."""
+
+    retry = True
 
 
 def now() -> dt.datetime:
@@ -192,7 +198,8 @@ def _errors() -> Iterator[None]:
         yield
     except DBAPIError as error:
         reason = str(error.orig).strip().partition("\n")[0].rstrip(".")
-        raise SiftwellError(f"The catalog {address()} cannot be used: {reason}.") from None
+        kind = CatalogAway if isinstance(error, OperationalError) or error.connection_invalidated else SiftwellError
+        raise kind(f"The catalog {address()} cannot be used: {reason}.") from None
 
 
 @cache

@@ -40,6 +40,17 @@ def acting_as(user: str) -> Iterator[None]:
         _actor.reset(token)
 
 
+@contextmanager
+def of_others() -> Iterator[None]:
+    """For finishing what another process began. The events inside name neither this user nor this run."""
+    user, run = _actor.set(None), during_run.set(None)
+    try:
+        yield
+    finally:
+        _actor.reset(user)
+        during_run.reset(run)
+
+
 def actor() -> str | None:
     return _actor.get()
 
@@ -65,8 +76,7 @@ def fire(run: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> Itera
             db.execute(insert(publications), {"run": f"{run} events", "time": now()})
             for entry in entries:
                 space = spaces.get(db, entry["space"])
-                # Another run may be finishing this one's publication, so the entry says whose it is.
-                record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"], run=entry["run"])
+                record(db, space.id, "custom", entry["name"], rows=entry["rows"], data=entry["data"])
         yield [None] * len(entries)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from siftwell.catalog import database, spaces
+from siftwell.catalog import database, events, spaces
 from siftwell.catalog.tables import publications
 from siftwell.datasets import batches, sources, storage, store, tables, tags
 from siftwell.datasets.batches import Batch, Part
@@ -76,7 +76,7 @@ def publish(run: str, entries: Sequence[dict[str, Any]], resumed: bool) -> Itera
         if not db.scalar(select(publications.c.id).where(publications.c.run == run)):
             db.execute(insert(publications), {"run": run, "time": database.now()})
             outcomes = [_apply(db, entry, run, resumed=resumed) for entry in entries]
-        if resumed:
+        if resumed and not events.during_run.get():  # a queued run knows its own attempts by their key
             db.execute(update(tables.batches).where(tables.batches.c.run == run), {"awaits_retry": True})
         yield outcomes
 

@@ -69,7 +69,7 @@ class Workspace:
             self._journal = _lock(self.folder)
             self._journal.execute("PRAGMA synchronous = OFF")
             self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
-            self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT)")
+            self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT, stage TEXT)")
             self._journal.execute(databases.SCHEMA)
         except (OSError, sqlite3.Error) as error:
             hint = "Set SIFTWELL_HOME to a folder that can be written."
@@ -203,7 +203,8 @@ class Workspace:
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
         self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
-        self._journal.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
+        staging = [(*change, self._stages[change[1]]) for change in changes]
+        self._journal.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", staging)
         self._databases.mark(workflow)
         self._journal.execute("COMMIT")
 
@@ -304,17 +305,22 @@ def _unmark(journal: sqlite3.Connection) -> None:
 
 
 def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> list[object]:
-    """Commit a dead run's changes. One that cannot be made yet stays in the journal."""
+    """Commit a dead run's changes, those of the catalog together. What cannot be made yet stays in the journal."""
     finished: list[object] = []
-    for key, publisher, entries in _changes(journal):
+    stages = dict(journal.execute("SELECT publisher, stage FROM changes"))
+    for _, together in itertools.groupby(_changes(journal), lambda one: stages[one[1]] == "catalog" or one[1]):
+        from siftwell.catalog import events
+
+        changes = list(together)
         try:
-            with _transaction(key, publisher, entries, True) as outcomes:
-                finished += filter(None, outcomes)
-            journal.execute("DELETE FROM changes WHERE publisher = ?", [publisher])
+            with events.of_others(), ExitStack() as stack:
+                outcomes = [stack.enter_context(_transaction(*change, True)) for change in changes]
         except SiftwellError as error:
             recovered.notes.append(f"An earlier run cannot finish publishing: {error} To give up, delete {folder}.")
             recovered.obstacles.append(error)
             break  # the catalog must not say that input is used up while its files are still to go out
+        finished += filter(None, itertools.chain(*outcomes))
+        journal.executemany("DELETE FROM changes WHERE publisher = ?", [[change[1]] for change in changes])
     return finished
 
 

@@ -9,6 +9,7 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 from siftwell.access.refusals import NotSignedIn, Refusal, TooOften
+from siftwell.catalog.database import CatalogAway
 from siftwell.errors import SiftwellError
 from siftwell.server.models import Model
 
@@ -55,6 +56,8 @@ def response_to(error: Exception) -> Response:
         return _respond(error.http_status, [error], {"Retry-After": str(error.seconds)})
     if isinstance(error, NotSignedIn):
         return _respond(error.http_status, [error], {"WWW-Authenticate": "Bearer"})
+    if isinstance(error, CatalogAway):
+        return _respond(503, [error])
     if isinstance(error, SiftwellError):
         return _respond(error.http_status if isinstance(error, Refusal) else 400, error.problems)
     return _respond(500, [SiftwellError("This is a fault in Siftwell.", "The server's log has the details.")])

@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 
 from siftwell.access.refusals import NotFound
-from siftwell.automation import orders, pool, queries, records, service
+from siftwell.automation import dependencies, orders, pool, queries, records, service
 from siftwell.automation.models import Run, RunSummary
 from siftwell.catalog import database
 from siftwell.runs.preview.models import Parameters
@@ -78,7 +78,7 @@ def get_run(member: AsDesigner, run_id: Id) -> Run:
 @router.post("/{run_id}/cancel")
 def cancel_run(member: AsDesigner, run_id: Id) -> Run:
     with database.writing() as db:
-        records.cancel(db, member.space.id, run_id, member.user.name)
+        dependencies.cancel(db, member.space.id, run_id, member.user.name)
     return get_run(member, run_id)
 
 

@@ -38,7 +38,7 @@ class FireEvent(Action):
         return f"Fire the event {self.event}{', if there are rows' if self.only_if_rows else ''}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        from siftwell.catalog import database, events, names, spaces
+        from siftwell.catalog import database, names, spaces
 
         with database.reading() as db:
             space = spaces.get(db, context.space)
@@ -46,7 +46,6 @@ class FireEvent(Action):
             name = names.valid("event", self.event)
         data = {names.storable(item): names.storable(spelled(value)) for item, value in self.data.items()}
         entry: dict[str, object] = {"catalog": database.address(), "space": space.path, "name": name, "data": data}
-        entry |= {"run": events.during_run.get()}
         context.deliver(_Firing(self, context.input(self.input).totals(rows=sql("count(*)")), entry))
         return {}
 

@@ -16,7 +16,7 @@ import siftwell
 from siftwell.catalog import database, spaces, workflows
 
 
-def publish(name, steps, **parameters):
+def publish(name, steps, /, **parameters):
     with database.writing() as db:
         workflows.save(db, spaces.get(db, None), name, json.dumps({"parameters": parameters, "steps": steps}))
     siftwell.Scheduler().publish(name)

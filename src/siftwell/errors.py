@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -76,6 +77,16 @@ class ExternalError(SiftwellError):
         super().__init__(message, hint)
         self.hint = f"{hint or ''} Trying again {'may' if retry else 'will not'} help.".strip()
         self.retry = retry
+
+
+class DiskFull(SiftwellError):
+    """Or a quota is used up. Neither the data nor the workflow is at fault."""
+
+    retry = True
+    CODES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+    def __init__(self, reason: str, data: Place | None = None) -> None:
+        super().__init__(f"{reason.rstrip('.')}.", "Make room on the disk, and try again.", data=data)
 
 
 class _Several(SiftwellError):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import unattended
@@ -7,8 +8,8 @@ from typer.testing import CliRunner
 from unattended import publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
-from siftwell import Automations, Dataset, Runs, Scheduler, Server, Space, WorkflowError
-from siftwell.automation import housekeeping, orders
+from siftwell import Automations, DataError, Dataset, Erasures, Runs, Scheduler, Server, Space, WorkflowError
+from siftwell.automation import housekeeping, monitoring, orders, records
 from siftwell.cli import app
 from siftwell.home import home
 
@@ -125,6 +126,41 @@ def test_housekeeping(hook, clock):
     for chore in housekeeping.CHORES:
         chore()
     assert (len(list(home().glob("datasets/*/*.parquet"))), outcomes()) == (1, [])
+
+
+def test_old_runs_go_but_still_count_and_are_still_on_a_receipt(clock, monkeypatch):
+    monkeypatch.setattr(records, "KEPT_RUNS", 1)
+    for name in ("flow", "gone"):
+        publish(name, TOUCH | {"out": {"type": "export", "input": "in", "file": "${name}.csv"}}, name=name)
+    Runs().start("gone"), Runs().start("flow", {"name": "a"}), Runs().start("flow")
+    work()
+    Space().delete_workflow("gone")
+    for time, runs in [("2025-04-01", [1, 2, 3]), ("2025-04-10", [3])]:
+        clock(time)
+        for chore in housekeeping.CHORES:
+            chore()
+        assert (history("id"), [one.name for one in home().glob("spaces/1/runs/*")]) == (runs, ["3"])
+        assert 'runs_total{space="default/default",status="done",workflow="flow"} 2.0' in monitoring.metrics().decode()
+    left = {one.name for one in Erasures().people("n", [1], dry_run=True).left}
+    assert left >= {"gone.csv (workflow gone)", "a.csv (workflow flow)", "flow.csv (workflow flow)"}
+
+
+def test_any_load_that_fails_gives_one_event(folder):
+    (folder / "cut.csv").write_text('n\n1\n"2')
+    (folder / "wide.csv").write_text("n,more\n1,2\n")
+    for file in ("cut.csv", "wide.csv"):
+        with pytest.raises(DataError):
+            Dataset("orders").load(file)
+    (imports := home() / "spaces/1/import").mkdir(parents=True)
+    shutil.copy("cut.csv", imports / "late.csv")
+    publish("flow", {"in": {"type": "load", "file": "late.csv", "dataset": "orders"}})
+    Runs().start("flow")
+    work()
+    assert [event.details for event in Space().events() if event.kind == "dataset.load_failed"] == [
+        {"file": "cut.csv", "line": 3, "cause": "content"},
+        {"file": "wide.csv", "line": None, "cause": "columns"},
+        {"file": "late.csv", "line": 3, "cause": "content", "run": 1, "by": "Siftwell"},
+    ]
 
 
 def test_commands(box, hook, folder):

@@ -6,7 +6,7 @@ import pytest
 from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
-from siftwell import Runs, Scheduler, Space
+from siftwell import Dataset, Runs, Scheduler, Space
 from siftwell.automation import leases, running, supervising
 from siftwell.automation.worker import Died
 from siftwell.catalog import database
@@ -72,6 +72,39 @@ def test_equal_rows_after_a_death_are_not_taken_for_a_retry(monkeypatch):
         Runs().start("flow")
         work()
     assert column("copy") == [1, 1]
+
+
+def test_what_another_run_finishes_publishing_is_still_the_first_ones(monkeypatch):
+    publish("flow", STEPS), publish("other", TOUCH)
+    Runs().start("flow"), Runs().start("other")
+    once(monkeypatch, workspace.Workspace, "_mark", after=die)
+    for ticket in tick():
+        supervising.supervise(ticket, "this", threading.Event())
+    assert (history("status"), column("copy")) == (["queued", "done"], [1])
+    told = [event for event in Space().events() if event.subject in ("copy", "Copied")]
+    assert [event.details["run"] for event in told] == [1] * 3
+
+
+def test_a_run_is_not_done_while_its_batch_cannot_go_in(monkeypatch):
+    publish("flow", copying("orders", "copy"))
+    Runs().start("flow")
+    once(monkeypatch, workspace.Workspace, "_mark", after=die)
+    supervising.supervise(tick()[0], "this", threading.Event())
+    Dataset("copy").create({"other": "text"})
+    work()
+    assert history("status") == ["failed"] and "columns differ" in Runs().get(1).problems[0].message
+
+
+def test_a_run_outlasts_the_catalog_being_away_without_using_a_retry(monkeypatch):
+    def away():
+        raise database.CatalogAway("It is away.")
+
+    publish("flow", STEPS)
+    Scheduler().plan("flow", retries=0)
+    Runs().start("flow")
+    once(monkeypatch, workspace, "_complete", after=away)
+    work()
+    assert_published_once()
 
 
 def test_a_worker_that_has_lost_its_lease_publishes_nothing(monkeypatch, clock):

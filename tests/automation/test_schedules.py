@@ -6,7 +6,7 @@ from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
 from siftwell import Dataset, Runs, Scheduler, Space, WorkflowError
-from siftwell.automation import orders, overview
+from siftwell.automation import orders, overview, real_time
 from siftwell.automation.timing import Timing
 from siftwell.catalog import database, spaces, workflows
 
@@ -193,6 +193,34 @@ def test_a_workflow_starts_when_all_that_it_relies_on_has_succeeded_for_the_day(
         clock(f"2024-03-{time}")
         work()
     assert history("workflow") == ["a", "a", "b", "c", "a"]
+
+
+@pytest.mark.parametrize("end", ["done", "cancelled"])
+def test_a_period_that_is_run_again_is_waited_for_again(end):
+    publish("a", TOUCH), publish("b", TOUCH)
+    Scheduler().plan("b", relies_on=["a"])
+    first, second = (Scheduler().schedule(name, "every day at 7").id for name in "ab")
+    Scheduler().backfill(first, "2024-03-01", "2024-03-01")
+    work()
+    for schedule in (first, second):
+        Scheduler().backfill(schedule, "2024-03-01", "2024-03-01")
+    assert history("waiting_for") == [None, None, "a"]
+    if end == "cancelled":
+        Runs().cancel(2)
+    work()
+    assert history("status") == ["done", end, "done"]
+
+
+def test_a_real_time_workflow_that_has_come_to_be_wrong_holds_up_no_other():
+    for name in "ab":
+        publish(name, copying("orders", name))
+        Scheduler().schedule(name, "real time")
+    with database.writing() as db:
+        db.exec_driver_sql("UPDATE workflows SET document = replace(document, 'snapshot', 'gone') WHERE name = 'a'")
+    real_time._watched.clear()
+    work()
+    assert history("workflow", "status") == [("a", "failed"), ("b", "done")]
+    assert [one.enabled for one in Scheduler().schedules()] == [False, True]
 
 
 def test_a_scheduled_run_waits_for_its_own_period(clock):

@@ -232,7 +232,7 @@ def test_a_workflow_cannot_choose_whom_the_server_asks(run_as, imports, look_ups
 
 
 def test_the_settings_are_the_defaults_of_runs(administrator, run_as, imports, look_ups):
-    chosen = {"watershed": 1900, "compression": 7, "email_cache_days": 2}
+    chosen = {"watershed": 1900, "compression": 7, "email_cache_days": 2, "run_history_days": 90}
     assert administrator.patch("/api/settings", json={"watershed": 500}).status_code == 422
     for name, value in chosen.items():
         administrator.patch("/api/settings", json={name: value})

@@ -28,6 +28,8 @@ class Settings(BaseModel):
     """For new datasets: the zstd level, from 0 (none) to 19 (smallest and slowest)."""
     email_cache_days: Annotated[float, Field(ge=0, le=3650)] = 30
     """How long the answer about an e-mail domain is reused."""
+    run_history_days: Annotated[int, Field(ge=35, le=36500)] = 400
+    """How long the record of a run is kept."""
 
 
 def read(db: Connection) -> Settings:

@@ -16,7 +16,6 @@ from sqlalchemy import Connection, select
 from siftwell.api.workflows import run_steps
 from siftwell.catalog import database, names, spaces
 from siftwell.datasets import dropfolder, sources, store, tables
-from siftwell.datasets.changes import SchemaChanged
 from siftwell.datasets.dropfolder import Claim, DropFolder
 from siftwell.errors import DataError, SiftwellError, WorkflowError
 from siftwell.formats.opening import Fetched
@@ -24,6 +23,7 @@ from siftwell.runs import run as runs
 from siftwell.runs.workspace import file_errors
 
 _MOST_ATTEMPTS = 3  # a file that kills its loader must not hold up the others for ever
+_PATIENT_SECONDS = 3600  # with a full disk or a catalog that is away, which are not the fault of the file
 _RECEIPT = "dropped"
 
 
@@ -77,6 +77,9 @@ class Dropzone:
                     raise DataError(f"Its load was cut short {_MOST_ATTEMPTS} times.", "It may need more memory.")
                 rows = self._add(claim, f"{self.folder.path.name}/{name}")
             except SiftwellError as error:
+                if error.retry and claim.age_seconds() < _PATIENT_SECONDS:
+                    claim.forgive_attempt()
+                    raise
                 lasting = isinstance(error, DataError | WorkflowError) or attempt >= _MOST_ATTEMPTS
                 if lasting and not self._is_in(claim):
                     self._set_aside(claim, name, error)
@@ -105,12 +108,8 @@ class Dropzone:
 
     def _set_aside(self, claim: Claim, name: str, error: SiftwellError) -> None:
         """The event comes first, so that a crash may repeat it but cannot lose it. The reason may quote a cell."""
-        cause = (
-            "columns" if isinstance(error, SchemaChanged) else "content" if isinstance(error, DataError) else "other"
-        )
         with database.writing() as db:
-            line = error.data.line if error.data else None
-            self._info(db).log(db, "load_failed", source=self.source, file=name, line=line, cause=cause)
+            self._info(db).log_failed_load(db, name, error, source=self.source)
         self.folder.set_aside(claim, str(error))
 
 

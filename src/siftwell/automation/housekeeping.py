@@ -8,6 +8,7 @@ from collections.abc import Callable
 from sqlalchemy import delete
 
 from siftwell.api import uploads
+from siftwell.automation import pruning
 from siftwell.automation.running import finish_dead_runs
 from siftwell.automation.tables import deliveries
 from siftwell.catalog import database, spaces
@@ -35,6 +36,8 @@ CHORES: tuple[Callable[[], object], ...] = (
     lifecycle.purge,
     _old_deliveries,
     finish_dead_runs,
+    pruning.old_runs,
+    pruning.files_of_deleted_workflows,
     cache.tidy,
     uploads.forget_old,
 )

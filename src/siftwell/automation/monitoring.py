@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, literal, null, select
 
 from siftwell.automation import leases, queues
-from siftwell.automation.tables import automations, deliveries, plans, runs
+from siftwell.automation.tables import automations, deliveries, plans, run_totals, runs
 from siftwell.catalog import database, spaces
 from siftwell.catalog.tables import workflows
 from siftwell.errors import SiftwellError
@@ -63,14 +63,17 @@ def _of_runs(db: Connection, paths: dict[int, str]) -> Iterator[Metric]:
     ended = CounterMetricFamily("siftwell_runs", "Runs that have ended.", labels=labels)
     spent = CounterMetricFamily("siftwell_run_seconds", "The time that they took.", labels=labels)
     last = GaugeMetricFamily("siftwell_last_run_timestamp_seconds", "When the latest began.", labels=labels)
-    groups = runs.c.space_id, workflows.c.name, runs.c.status
-    query = select(*groups, func.count(), func.sum(runs.c.seconds), func.max(runs.c.started_at)).group_by(*groups)
-    query = query.select_from(runs.join(plans).join(workflows, workflows.c.id == plans.c.workflow_id))
+    recorded = select(runs.c.plan_id, runs.c.status, literal(1).label("runs"), runs.c.seconds, runs.c.started_at)
+    pruned = select(*run_totals.c["plan_id", "status", "runs", "seconds"], null())
+    both = recorded.where(runs.c.status.not_in(["queued", "running"])).union_all(pruned).subquery()
+    groups = plans.c.space_id, workflows.c.name, both.c.status
+    query = select(*groups, func.sum(both.c.runs), func.sum(both.c.seconds), func.max(both.c.started_at))
+    query = query.select_from(both.join(plans, plans.c.id == both.c.plan_id)).group_by(*groups)
     for space_id, workflow, status, count, seconds, started in db.execute(
-        query.where(runs.c.status.not_in(["queued", "running"]))
+        query.join(workflows, workflows.c.id == plans.c.workflow_id)
     ):
         values = [paths[space_id], workflow, status]
-        ended.add_metric(values, count)
+        ended.add_metric(values, int(count))
         spent.add_metric(values, seconds or 0)
         if started:
             last.add_metric(values, started.replace(tzinfo=dt.UTC).timestamp())

@@ -84,7 +84,7 @@ def _red(db: Connection, space_id: int) -> Iterator[RedGroup]:
 
 
 def _datasets(db: Connection, space_id: int, since: dt.datetime) -> Iterator[DatasetTrouble]:
-    """A file that failed is made good by one of its name, and any other trouble by any new batch."""
+    """A dropped file that failed is made good by one of its name, and any other trouble by any new batch."""
     held = {dataset.name: dataset for dataset in store.every(db, [space_id])}
     yield from (DatasetTrouble(dataset=name, kind="schema_change", time=None) for name in held if held[name].change)
     recent = select(events).where(events.c.space_id == space_id, events.c.time > since).order_by(events.c.id.desc())
@@ -94,7 +94,7 @@ def _datasets(db: Connection, space_id: int, since: dt.datetime) -> Iterator[Dat
         loaded = recent.where(events.c.id > event.id, events.c.kind == "dataset.loaded").filter_by(
             subject=event.subject
         )
-        if file:
+        if file and "source" in event.details:
             loaded = loaded.where(events.c.details["file"].as_string().endswith(f"/{file}", autoescape=True))
         if event.subject in held and (key := (event.subject, event.kind, file)) not in seen:
             seen.add(key)

@@ -14,7 +14,9 @@ from siftwell.automation import dependencies, orders, plans, records
 from siftwell.automation.orders import Order
 from siftwell.automation.plans import Plan
 from siftwell.automation.tables import runs, schedules
+from siftwell.catalog.database import now
 from siftwell.datasets.tables import batches, datasets, processed
+from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Parameters
 from siftwell.sql.relation import loosely
 from siftwell.steps.context import Intake, Stored
@@ -31,6 +33,12 @@ class Arrival(NamedTuple):
     folders: list[str]  # of all the datasets that are watched
 
 
+class Broken(NamedTuple):
+    schedule: Row[Any]
+    plan: Plan
+    error: WorkflowError
+
+
 def watched(workflow: Workflow) -> dict[str, str | None]:
     """The datasets whose unprocessed batches it reads, each with its `processed_by`."""
     sources = [step for step in workflow.steps.values() if isinstance(step, Source)]
@@ -41,15 +49,18 @@ def watched(workflow: Workflow) -> dict[str, str | None]:
     }
 
 
-def due(db: Connection) -> list[Arrival]:
+def due(db: Connection) -> list[Arrival | Broken]:
     busy = select(runs.c.id).where(runs.c.schedule_id == schedules.c.id, runs.c.status.in_(["queued", "running"]))
     idle = select(schedules).where(schedules.c.enabled, schedules.c.kind == "real time", ~busy.exists())
     return [arrival for row in db.execute(idle).all() if (arrival := _next(db, row))]
 
 
-def _next(db: Connection, schedule: Row[Any]) -> Arrival | None:
+def _next(db: Connection, schedule: Row[Any]) -> Arrival | Broken | None:
     plan = plans.get(db, schedule.plan_id)
-    names = _watched_by(db, schedule.id, plan, schedule.settings["parameters"])
+    try:
+        names = _watched_by(db, schedule.id, plan, schedule.settings["parameters"])
+    except WorkflowError as error:  # such as after a plug-in was removed; the other schedules must go on
+        return Broken(schedule, plan, error)
     own_key = Stored(plan.workflow, "", plans.space_of(db, plan.space_id).path).key
     held = db.execute(select(datasets.c.id, datasets.c.name, datasets.c.folder).filter_by(space_id=plan.space_id))
     chosen = [dataset for dataset in held if loosely(dataset.name) in names]
@@ -71,7 +82,19 @@ def _watched_by(db: Connection, schedule_id: int, plan: Plan, parameters: Parame
     return _watched[schedule_id][1]
 
 
-def fire(db: Connection, arrival: Arrival) -> None:
+def _give_up(db: Connection, schedule: Row[Any], plan: Plan, error: WorkflowError) -> None:
+    """A failed run tells whoever is to know. The batches wait until the schedule is resumed."""
+    error.hint = f"{error.hint or ''} The real-time schedule is paused.".strip()
+    order = Order("batch", "a real-time schedule", now(), schedule.settings["zone"], schedule_id=schedule.id)
+    records.fail(db, orders.place(db, plan, order), error)
+    off = {"enabled": False}
+    db.execute(update(schedules).filter_by(id=schedule.id), {**off, "settings": schedule.settings | off})
+
+
+def fire(db: Connection, arrival: Arrival | Broken) -> None:
+    if isinstance(arrival, Broken):
+        _give_up(db, *arrival)
+        return
     schedule, plan, batch, folders = arrival
     maker = select(runs.c.depth + 1).filter_by(key=batch.run).order_by(runs.c.id.desc()).limit(1)
     depth = (batch.step and db.scalar(maker)) or 0  # only a snapshot has a step

@@ -70,6 +70,11 @@ def in_status(db: Connection, run_id: int, *statuses: RunStatus) -> Row[Any] | N
     return db.execute(select(runs).where(runs.c.id == run_id, runs.c.status.in_(statuses))).first()
 
 
+def targets(outcome: dict[str, Any]) -> list[str]:
+    """Where a run has written rows."""
+    return [output["name"] for output in outcome.get("outputs", []) if output["rows"]]
+
+
 def line(text: str, step: str | None = None) -> dict[str, Any]:
     return LogLine(time=now(), step=step or None, text=text).model_dump(mode="json")
 

@@ -31,6 +31,7 @@ _REVIEW_SECONDS = 2
 _HOUSEKEEPING_SECONDS = 3600
 _SETTLING_SECONDS = 60  # before housekeeping, so that a worker first does what has waited for it
 _QUIET_SECONDS = 60  # between two complaints about the same thing
+_AFTER_FAILURE_SECONDS = 2  # before a load or a delivery is tried again
 _MOST_SENDING = 4
 _MOST_LOADING = 2
 
@@ -96,7 +97,11 @@ class Service:
     def _in_background(self, group: set[Hashable], item: Hashable, work: Callable[[], object]) -> None:
         def run() -> None:
             with self._surviving():
-                work()
+                try:
+                    work()
+                except Exception:
+                    self._stopping.wait(_AFTER_FAILURE_SECONDS)
+                    raise
             group.discard(item)
             self._woken.set()
 

@@ -135,6 +135,16 @@ runs = table(
     Index(None, "plan_id", "scheduled_for"),
 )
 
+# What the runs that are no longer on record add to the metrics, whose counters must never fall.
+run_totals = table(
+    "run_totals",
+    owner("plan_id", "plans"),
+    required("status", Text),
+    required("runs", BigInteger),
+    required("seconds", Float),
+    UniqueConstraint("plan_id", "status"),
+)
+
 queries = table(
     "queries",
     owner("space_id", "spaces"),

@@ -58,6 +58,13 @@ class Claim:
             tally.write(b"|")
             return tally.tell()
 
+    def forgive_attempt(self) -> None:
+        tally = self.file.parent / ".attempts"
+        os.truncate(tally, tally.stat().st_size - 1)
+
+    def age_seconds(self) -> float:
+        return time.time() - self.file.parent.stat().st_mtime
+
     def release(self) -> None:
         shutil.rmtree(self.file.parent)
 

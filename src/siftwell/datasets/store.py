@@ -15,10 +15,10 @@ from siftwell.access import settings
 from siftwell.catalog import database, events, names
 from siftwell.catalog.database import now
 from siftwell.catalog.spaces import SpaceInfo
-from siftwell.datasets.changes import Change, Incoming, compare, outcome
+from siftwell.datasets.changes import Change, Incoming, SchemaChanged, compare, outcome
 from siftwell.datasets.schema import Record, Schema
 from siftwell.datasets.tables import datasets
-from siftwell.errors import WorkflowError, unknown
+from siftwell.errors import DataError, SiftwellError, WorkflowError, unknown
 
 _Text = Annotated[str, AfterValidator(names.storable)]
 
@@ -73,6 +73,12 @@ class DatasetInfo:
 
     def log(self, db: Connection, kind: str, /, **details: Any) -> None:
         events.record(db, self.space_id, f"dataset.{kind}", self.name, **details)
+
+    def log_failed_load(self, db: Connection, file: str | None, error: SiftwellError, **details: Any) -> None:
+        """Without the message, which may quote a cell."""
+        causes = {"columns": isinstance(error, SchemaChanged), "content": isinstance(error, DataError), "other": True}
+        line, cause = error.data.line if error.data else None, next(filter(causes.get, causes))
+        self.log(db, "load_failed", file=file, line=line, cause=cause, **details)
 
 
 def _info(row: Row[Any]) -> DatasetInfo:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from siftwell.engines import Answer, PlanAgain, QueryFailed, duckdb_io
-from siftwell.errors import DataError, Place
+from siftwell.errors import DataError, DiskFull, Place
 from siftwell.sql.dialects import DUCKDB
 from siftwell.sql.expr import Expr, Ref
 from siftwell.sql.nodes import Scan, ancestry
@@ -182,6 +182,8 @@ class DuckDBEngine:
         except (duckdb.Error, UnicodeDecodeError) as error:
             # A message that quotes a badly encoded line cannot itself be decoded.
             detail = error.object.decode(errors="replace") if isinstance(error, UnicodeDecodeError) else str(error)
+            if isinstance(error, duckdb.IOException) and detail.endswith(tuple(map(os.strerror, DiskFull.CODES))):
+                raise DiskFull(reason_of(detail)) from None
             texts = [table for table in tables if isinstance(table, CsvInput)]
             if texts and duckdb_io.refuses_csv(detail):
                 named = [table for table in texts if duckdb_io.path_text(table.text().path) in detail]

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, or_, select
 
+from siftwell.automation import pruning, records
+from siftwell.automation.tables import automations, runs, schedules
 from siftwell.automation.tables import plans as workflow_plans
-from siftwell.automation.tables import runs, schedules
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import events, workflows
 from siftwell.connections.tables import watermarks
@@ -49,12 +50,11 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
     plan.leave("other space", (f"view {name}" for name in db.scalars(shared)), "Other spaces may have kept its rows.")
 
     finished = select(runs.c.workflow, runs.c.outcome).filter_by(space_id=space.id).where(runs.c.started_at >= since)
-    delivered = [
-        f"{output['name']} (workflow {run.workflow})"
-        for run in db.execute(finished)
-        for output in run.outcome.get("outputs", [])
-        if output["rows"] and not any(kind in output["name"] for kind in _KEPT_HERE)
-    ]
+    written = [(run.workflow, name) for run in db.execute(finished) for name in records.targets(run.outcome)]
+    for event in db.execute(select(events).filter_by(space_id=space.id, kind=pruning.EVENT)):
+        if dt.datetime.fromisoformat(event.details["until"]) >= since:
+            written += [(event.subject, target["name"]) for target in event.details["targets"]]
+    delivered = [f"{name} (workflow {by})" for by, name in written if not any(kind in name for kind in _KEPT_HERE)]
     plan.leave("export", delivered, "A run wrote it. Erase the data from wherever it went.")
     kinds = ["rows.downloaded", "dataset.exported", "backup.made"]
     here = or_(events.c.space_id == space.id, events.c.space_id.is_(None))
@@ -83,6 +83,8 @@ def list_definitions(db: Connection, space: SpaceInfo, plan: ErasurePlan, clues:
         "label rules": select(tables.label_sets.c.name, tables.label_sets.c.rules).filter_by(space_id=space.id),
         "watermark of": select(watermarks.c.reader, watermarks.c.value).filter_by(space_id=space.id),
         "watermark of the dataset": dataset_sources.where(tables.datasets.c.space_id == space.id),
+        "automation": select(automations.c.name, automations.c.settings).filter_by(space_id=space.id),
+        "queued run of": select(runs.c.workflow, runs.c.parameters).filter_by(space_id=space.id, status="queued"),
         "schedule of": timed.join(workflows, workflow_plans.c.workflow_id == workflows.c.id).filter_by(
             space_id=space.id
         ),

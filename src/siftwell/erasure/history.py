@@ -48,6 +48,8 @@ class Scrubbing:
 
         self._runs(lambda run: True, clues.without, clues.in_json)
         self._queries(is_theirs)
+        orphans = (runs.c.space_id == self._space.id) & runs.c.workflow_id.is_(None)
+        self._plan.remove("history", "deleted workflows", runs=self._texts(runs, orphans, clues.without, "document"))
         space, scrub = self._space.id, clues.without
         own_datasets = select(stored.datasets.c.id).filter_by(space_id=space)
         own_sets = select(review.sets.c.id).filter_by(space_id=space)

@@ -103,6 +103,7 @@ def run(workflow: Workflow, options: Options) -> Result:
     started = time.perf_counter()
     memory = memory_bytes(options.memory_limit)
     with (
+        _telling_steps(workflow, options),
         file_errors(),
         closing(Sweeper()) as sweeper,
         closing(Workspace(options.key)) as workspace,
@@ -123,6 +124,19 @@ def run(workflow: Workflow, options: Options) -> Result:
     if result.closed_gates:
         raise GateClosed(result)
     return result
+
+
+@contextmanager
+def _telling_steps(workflow: Workflow, options: Options) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        blamed = {problem.place and problem.place.step for problem in error.problems}
+        for name, step in workflow.steps.items():
+            if blamed & {name, None}:
+                with suppress(SiftwellError):  # which must not hide the first
+                    step.failed(error, options.space, options.tables.get(name))
+        raise
 
 
 def _job(workflow: Workflow, options: Options, local: DuckDBEngine, tools: Tools) -> Job:

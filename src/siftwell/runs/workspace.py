@@ -25,7 +25,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from siftwell.errors import DataError, Place, SiftwellError
+from siftwell.errors import DataError, DiskFull, Place, SiftwellError
 from siftwell.home import home
 from siftwell.runs import databases
 from siftwell.steps.context import Database, Stage
@@ -72,6 +72,9 @@ class Workspace:
             self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT, stage TEXT)")
             self._journal.execute(databases.SCHEMA)
         except (OSError, sqlite3.Error) as error:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            if not isinstance(error, OSError) or error.errno in DiskFull.CODES:
+                raise DiskFull(f"Siftwell cannot keep its state in {runs}: {error}") from None
             hint = "Set SIFTWELL_HOME to a folder that can be written."
             raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
         self.recovered = Recovered()
@@ -219,7 +222,10 @@ def file_errors() -> Iterator[None]:
         yield
     except OSError as error:
         place = Place(os.fsdecode(error.filename)) if error.filename else None
-        raise SiftwellError(f"{error.strerror or error}.", data=place) from None
+        kind = DiskFull if error.errno in DiskFull.CODES else SiftwellError
+        raise kind(f"{error.strerror or error}.", data=place) from None
+    except sqlite3.OperationalError as error:
+        raise DiskFull(f"The run's journal in {home()} cannot be written: {error}") from None
 
 
 def abandon(folder: Path) -> None:
@@ -248,7 +254,9 @@ def check_target(target: Path, *, overwrite: bool) -> None:
 
 
 def _unwritable(target: Path, error: OSError, hint: str | None = None) -> DataError:
-    return DataError(f"The file cannot be written: {error.strerror}.", hint, data=Place(str(target)))
+    refusal = DataError(f"The file cannot be written: {error.strerror}.", hint, data=Place(str(target)))
+    refusal.retry = error.errno in DiskFull.CODES
+    return refusal
 
 
 def _lock(folder: Path) -> sqlite3.Connection:

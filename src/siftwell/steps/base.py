@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 if TYPE_CHECKING:
+    from siftwell.errors import DataError
     from siftwell.sql.relation import Relation
     from siftwell.steps.context import Context
 
@@ -49,6 +50,9 @@ class Step(Settings):
     @abstractmethod
     def summary(self) -> str:
         """What this step does with these settings, in a few words."""
+
+    def failed(self, error: DataError, space: str | None, given: object | None) -> None:
+        """Called if its data has stopped a run. `given` is the table that it was given from Python, if any."""
 
 
 class Action(Step):

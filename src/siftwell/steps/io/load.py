@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
-from siftwell.access.confinement import located
+from siftwell.access.confinement import located, own_space
 from siftwell.catalog import database, names, spaces
 from siftwell.datasets import batches, store
 from siftwell.datasets.batches import Content
@@ -20,7 +20,7 @@ from siftwell.datasets.publishing import NOTHING_NEW
 from siftwell.datasets.schema import matched
 from siftwell.datasets.sources import Move, is_external
 from siftwell.datasets.tagging.recognise import sample_of
-from siftwell.errors import WorkflowError, quoted
+from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.formats.opening import Fetched
 from siftwell.formats.patterns import matching
 from siftwell.formats.reader import Reader, column_names
@@ -61,6 +61,18 @@ class Load(Storing, Reading):
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         return self.lasting(context)._load(context)
+
+    def failed(self, error: DataError, space: str | None, given: object | None) -> None:
+        """A dropzone and a refresh may try again, so they give their own events. A password is first asked for."""
+        from siftwell.formats.packing.keys import PasswordNeeded
+
+        if isinstance(given, Fetched) or isinstance(error, PasswordNeeded) or not (self.file or given is not None):
+            return
+        with database.reading() as db:
+            dataset = store.find(db, spaces.get(db, own_space(space)), self.dataset)
+        if dataset:
+            with database.writing() as db:
+                dataset.log_failed_load(db, self.file and names.storable(os.path.basename(self.file)), error)
 
     def _load(self, context: Context) -> Mapping[str, Relation]:
         target = self.target(context, self.source and names.valid("source", self.source))

@@ -57,6 +57,14 @@ function SettingsForm({ saved }: { saved: Schemas["Settings-Output"] }) {
           max={3650}
           {...field("email_cache_days")}
         />
+        <NumberInput
+          label="Run history"
+          description="For how many days the record of a run is kept."
+          min={35}
+          max={36500}
+          allowDecimal={false}
+          {...field("run_history_days")}
+        />
         <Errors error={save.error} />
         <Button type="submit" w="fit-content" loading={save.isPending}>
           Save

@@ -59,8 +59,7 @@ function SettingsForm({ saved }: { saved: Schemas["Settings-Output"] }) {
         />
         <NumberInput
           label="Run history"
-          description="For how many days the record of a run is kept."
-          min={35}
+          description="For how many days the record of a run is kept, from 35."
           max={36500}
           allowDecimal={false}
           {...field("run_history_days")}

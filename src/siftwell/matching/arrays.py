@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _HASHED_AT_ONCE = 1 << 16  # few enough to stay in the processor's cache
+_CHANGED_AT_ONCE = 1 << 17
 _MOST_THREADS = 8  # each holds working arrays as long as a column
 
 
@@ -25,14 +26,16 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """NumPy and Arrow let go of the interpreter while they work, so threads are enough."""
     threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
 
-    def tidily(item: T) -> R:
-        result = work(item)
-        pa.default_memory_pool().release_unused()  # each thread's own, or what Arrow has freed would be lost to NumPy
-        return result
-
-    pa.default_memory_pool().release_unused()
+    if len(items := list(items)) < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(tidily, items))
+        return list(pool.map(work, items))
+
+
+def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    works: list[Callable[[], Any]] = [first, second]
+    one, other = in_parallel(lambda work: work(), works)
+    return one, other
 
 
 def release_memory() -> None:
@@ -47,16 +50,27 @@ def slices(count: int, size: int) -> Iterator[slice]:
 
 def mixed(hashes: Array) -> Array:
     """Spread every bit over all the others. Zero, which stands for a missing value, stays zero."""
-    hashes = (hashes ^ (hashes >> 32)) * np.uint64(0x9E37_79B9_7F4A_7C15)
-    hashes = (hashes ^ (hashes >> 29)) * np.uint64(0xBF58_476D_1CE4_E5B9)
-    result: Array = hashes ^ (hashes >> 32)
+    result: Array = hashes >> 32
+    result ^= hashes
+    result *= np.uint64(0x9E37_79B9_7F4A_7C15)
+    result ^= result >> 29
+    result *= np.uint64(0xBF58_476D_1CE4_E5B9)
+    result ^= result >> 32
     return result
 
 
 def as_text(values: pa.Array | pa.ChunkedArray | list[str]) -> Text:
     array = pa.array(values, pa.large_string()) if isinstance(values, list) else values.cast(pa.large_string())
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    return array.fill_null("") if array.null_count else array
+    if isinstance(array, pa.ChunkedArray):
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+    if not array.null_count:
+        return array
+    unmasked = pa.Array.from_buffers(array.type, len(array), [None, *array.buffers()[1:]], offset=array.offset)
+    return array.fill_null("") if np.diff(_offsets(array))[flags(array.is_null())].any() else unmasked
+
+
+def _offsets(text: Text) -> Array:
+    return np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
 
 
 def flags(array: pa.BooleanArray) -> Array:
@@ -73,18 +87,19 @@ def hashed(text: Text, first_bytes: int | None = None) -> Array:
 def _hashed(text: Text, first_bytes: int | None) -> Array:
     if not len(text):
         return np.zeros(0, np.uint64)
-    _, offset_buffer, data = text.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[text.offset : text.offset + len(text) + 1]
-    padded = np.concatenate([np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
+    offsets, data = _offsets(text), np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
     eight_bytes: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
-    at, left = offsets[:-1] - offsets[0], np.diff(offsets)
-    left = np.minimum(left, first_bytes or 4096)  # a page is enough, with the length, to tell two texts apart
-    hashes = mixed((left if first_bytes else np.diff(offsets)).astype(np.uint64))
-    rows = np.arange(len(text))
+    at, lengths = offsets[:-1] - offsets[0], np.diff(offsets)
+    left = np.minimum(lengths, first_bytes or 4096)  # a page is enough, with the length, to tell two texts apart
+    hashes = mixed((left if first_bytes else lengths).view(np.uint64))
+    hashes = mixed(hashes + (eight_bytes[at] & _LOW_BYTES.take(left, mode="clip")))
+    rows, done = np.flatnonzero(left > 8), 8
     while len(rows):
-        hashes[rows] = mixed(hashes[rows] + (eight_bytes[at] & _LOW_BYTES[np.minimum(left, 8)]))
-        more = left > 8
-        rows, at, left = rows[more], at[more] + 8, left[more] - 8
+        rest = left.take(rows) - done
+        word = eight_bytes[at.take(rows) + done] & _LOW_BYTES.take(rest, mode="clip")
+        hashes[rows] = mixed(hashes.take(rows) + word)
+        rows, done = rows.take(np.flatnonzero(rest > 8)), done + 8
     return hashes
 
 
@@ -102,8 +117,7 @@ def run_lengths(starts: Array) -> Array:
 def distinct(values: Array) -> Array:
     """In order. Sorting is many times faster than `numpy.unique`."""
     ordered = np.sort(values)
-    result: Array = ordered[firsts(ordered)]
-    return result
+    return ordered.compress(firsts(ordered))
 
 
 def with_order(values: Array) -> tuple[Array, Array]:
@@ -131,16 +145,17 @@ def numbered(values: Array) -> tuple[Array, Array]:
     ordered, order = with_order(values)
     starts = firsts(ordered)
     ranks = np.empty(len(values), np.int32)
-    ranks[order] = np.cumsum(starts, dtype=np.int32) - 1
-    return ranks, order[starts]
+    ranks[order] = np.cumsum(starts, dtype=np.int32)
+    ranks -= 1
+    return ranks, order.compress(starts)
 
 
 def places_in(ordered: Array, values: Array) -> Array:
     """Where a sorted array has each value, or -1."""
     if not len(ordered):
         return np.full(values.shape, -1)
-    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
-    return np.where(ordered[places] == values, places, -1)
+    places = np.searchsorted(ordered, values)
+    return np.where(ordered.take(places, mode="clip") == values, places, -1)
 
 
 def counting(counts: Array) -> tuple[Array, Array]:
@@ -186,15 +201,16 @@ class Values:
     def of(cls, text: Text) -> Values:
         hashes = np.append(hashed(text), np.uint64(0))
         codes, places = numbered(hashes)
-        return cls(codes[:-1], pa.concat_arrays([as_text([""]), text.take(places[1:])]), hashes[places])
+        gap = np.arange(len(places)) == 0
+        return cls(codes[:-1], as_text(text.take(pa.array(places, mask=gap))), hashes.take(places))
 
     def mapped(self, change: Callable[[Text], Text]) -> Values:
         """The column after a change that is computed once for each distinct value."""
-        changed = Values.of(as_text(change(self.text)))
-        return changed.taken(self.codes)
+        parts = in_parallel(lambda part: as_text(change(self.text[part])), slices(len(self.text), _CHANGED_AT_ONCE))
+        return Values.of(pa.concat_arrays(parts)).taken(self.codes)
 
     def taken(self, rows: Array) -> Values:
-        return Values(self.codes[rows], self.text, self.hashes)
+        return Values(self.codes.take(rows), self.text, self.hashes)
 
     @property
     def row_text(self) -> Text:
@@ -202,8 +218,7 @@ class Values:
 
     @property
     def row_hashes(self) -> Array:
-        hashes: Array = self.hashes[self.codes]
-        return hashes
+        return self.hashes.take(self.codes)
 
     @property
     def counts(self) -> Array:
@@ -211,3 +226,15 @@ class Values:
         counts = np.bincount(self.codes, minlength=len(self.text))
         counts[0] = 0
         return counts
+
+
+def prints_of(columns: Sequence[Values]) -> Array:
+    """A hash that is equal for the rows that agree in all these columns."""
+
+    def of(rows: slice) -> Array:
+        result = np.zeros(len(columns[0].codes[rows]), np.uint64)
+        for values in columns:
+            result = mixed(result + values.hashes.take(values.codes[rows]) + np.uint64(1))
+        return result
+
+    return np.concatenate(in_parallel(of, slices(len(columns[0].codes), _HASHED_AT_ONCE)))

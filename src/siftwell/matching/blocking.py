@@ -8,14 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from siftwell.matching.arrays import Array, Text, counting, firsts, hashed, mixed, packed, run_lengths, with_order
+from siftwell.matching.counts import words_of
 from siftwell.matching.model import Key, Model
-from siftwell.matching.records import Records, words_of
+from siftwell.matching.records import Records
 
 LARGEST_BLOCK = 50
 FORMS = ("start", "word")
 _START_BYTES = {"street": 7, "email": 6, "date": 6, "words": 5}
 _NEIGHBOURS = 4
 _SPLITS = 3
+_ALL = slice(None)
 
 
 def split_part(part: str, model: Model) -> tuple[str, str]:
@@ -31,26 +33,28 @@ class Keys:
         self._model, self._records, self._chosen = model, records, chosen
         self._parts: dict[str, Array] = {}
 
-    def __call__(self, key: Key) -> Array:
-        total, whole = self.part(key[0]), None
+    def __call__(self, key: Key, some: slice = _ALL) -> Array:
+        """A key without parts is the whole record."""
+        if not key:
+            return self._records.contents[_ALL if self._chosen is None else self._chosen][some]
+        total, whole = self.part(key[0], some), None
         for part in key[1:]:
-            hashes = self.part(part)
+            hashes = self.part(part, some)
             whole = (total != 0 if whole is None else whole) & (hashes != 0)
             total = total + hashes  # a sum, so that swapped names have one key
-        return total if whole is None else total * whole
+        return total if whole is None else np.multiply(total, whole, out=total)
 
-    def part(self, part: str) -> Array:
+    def part(self, part: str, some: slice = _ALL) -> Array:
         name, form = split_part(part, self._model)
         values = self._records.elements[name]
         if self._chosen is None:
             if part not in self._parts:
                 self._parts[part] = self._formed(name, form, values.text) if form else values.hashes
-            result: Array = self._parts[part][values.codes]
-            return result
+            return self._parts[part].take(values.codes[some])
         if part not in self._parts:
             codes = values.codes[self._chosen]
             self._parts[part] = self._formed(name, form, values.text.take(codes)) if form else values.hashes[codes]
-        return self._parts[part]
+        return self._parts[part][some]
 
     def _formed(self, name: str, form: str, text: Text) -> Array:
         if form == "start":
@@ -71,13 +75,15 @@ class Blocks:
 
     @classmethod
     def of(cls, keys: Array) -> Blocks:
-        present = np.flatnonzero(keys)
-        ordered, order = with_order(keys[present])
-        starts = firsts(ordered)
+        ordered, order = with_order(keys)
+        missing = np.searchsorted(ordered, np.uint64(0), side="right")
+        starts = firsts(ordered[missing:])
         shared = np.flatnonzero(~(starts & np.append(starts[1:], True)))
-        return cls(present[order[shared]], run_lengths(starts[shared]))
+        return cls(order[missing:].take(shared), run_lengths(starts.take(shared)))
 
     def only(self, chosen: Array) -> Blocks:
+        if chosen.all():
+            return self
         return Blocks(self.members[np.repeat(chosen, self.sizes)], self.sizes[chosen])
 
     @property
@@ -88,17 +94,17 @@ class Blocks:
 
     def pairs(self, within: int) -> Array:
         at, step = counting(np.minimum(self.later, within))
-        return packed(self.members[at], self.members[at + step + 1])
+        return packed(self.members.take(at), self.members.take(at + step + 1))
 
 
 def pair_count(keys: Array) -> int:
-    sizes = run_lengths(firsts(np.sort(keys[keys != 0])))
-    return int((sizes * (sizes - 1) // 2).sum())
+    ordered = np.sort(keys)[len(keys) - np.count_nonzero(keys) :]
+    further = run_lengths(firsts(ordered[1:].compress(ordered[1:] == ordered[:-1])))  # than the first of each block
+    return int(further @ (further + 1)) // 2
 
 
-def candidates(model: Model, records: Records, key: Key, keys: Array) -> Iterator[Array]:
+def candidates(model: Model, records: Records, key: Key, blocks: Blocks) -> Iterator[Array]:
     """Every pair in a block. An oversized one is split by other elements, and only neighbours are paired."""
-    blocks = Blocks.of(keys)
     yield blocks.only(blocks.sizes <= LARGEST_BLOCK).pairs(LARGEST_BLOCK)
     large = blocks.only(blocks.sizes > LARGEST_BLOCK)
     if len(large.sizes):

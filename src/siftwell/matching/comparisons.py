@@ -7,13 +7,14 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import OSA, Indel, JaroWinkler
 from rapidfuzz.process import cpdist
 
 from siftwell.matching.arrays import Array, Text, as_text, distinct, firsts, flags, hashed, mixed, places_in
+from siftwell.matching.counts import words_of
 from siftwell.matching.model import DIFFERENT, PARTIAL, SIMILAR, TYPO, VARIANT, Comparison
-from siftwell.matching.records import words_of
 
 
 class Sides:
@@ -23,21 +24,30 @@ class Sides:
         self.left, self.right, self.rarity = left, right, rarity
 
     def only(self, where: Array) -> Sides:
-        return Sides(self.left.filter(where), self.right.filter(where), self.rarity)
+        if where.all():
+            return self
+        at = pa.array(np.flatnonzero(where))
+        return Sides(self.left.take(at), self.right.take(at), self.rarity)
 
     def changed(self, change: Callable[[Text], Text]) -> Sides:
         return Sides(as_text(change(self.left)), as_text(change(self.right)), self.rarity)
 
     @cached_property
-    def _lists(self) -> tuple[list[str], list[str]]:
-        return self.left.to_pylist(), self.right.to_pylist()
+    def _lists(self) -> list[list[str | bytes]]:
+        """Python makes bytes in half the time, and in ASCII they are the letters."""
+        sides = self.left, self.right
+        plain = not any(pc.string_is_ascii(text).false_count for text in sides)
+        return [(text.view(pa.large_binary()) if plain else text).to_pylist() for text in sides]
 
     def _measure(self, scorer: Any, type: Any, **options: Any) -> Array:
         return cpdist(*self._lists, scorer=scorer, dtype=type, **options) if len(self.left) else np.zeros(0, type)
 
     def edits(self, most: int) -> Array:
         """Letters added, dropped, changed or swapped, counted no further than `most` + 1."""
-        return self._measure(OSA.distance, np.int32, score_cutoff=most)
+        near = self.lengths[1] - self.lengths[0] <= most
+        counts = np.full(len(near), most + 1)
+        counts[near] = self.only(near)._measure(OSA.distance, np.int32, score_cutoff=most)
+        return counts
 
     def likeness(self) -> Array:
         """The share of their letters that the two have in the same order."""
@@ -160,7 +170,8 @@ def _email(sides: Sides) -> Array:
 
 
 def _mailbox(text: Text) -> Text:
-    return pc.list_element(pc.split_pattern(text, "@", max_splits=1), 0)
+    parts = pc.split_pattern(text, "@", max_splits=1)
+    return parts.flatten().take(parts.offsets[:-1])
 
 
 def _without_digits(text: Text) -> Text:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from siftwell.errors import DataError, WorkflowError, quoted, unknown
 from siftwell.matching import learning, roles
-from siftwell.matching.arrays import Array, Values, in_parallel
-from siftwell.matching.blocking import split_part
+from siftwell.matching.arrays import Array, Values, side_by_side
+from siftwell.matching.blocking import Keys, split_part
+from siftwell.matching.counts import Census, Frequencies
 from siftwell.matching.model import AREA, Element, Entity, Key, Kind, Model
 from siftwell.matching.planning import Planner
-from siftwell.matching.recognising import Choice, day_comes_first
-from siftwell.matching.records import Frequencies, Records, elements_of, standardised
+from siftwell.matching.recognising import Choice, Column, day_comes_first, surveyed
+from siftwell.matching.records import Records, all_standardised, elements_of
 from siftwell.matching.scoring import Scorer
 
 _ROLES_HINT = "Say under `roles` which columns hold names, addresses or other details that tell records apart."
@@ -38,28 +39,67 @@ class Wishes:
 @dataclass(frozen=True)
 class Fitted:
     model: Model
-    records: Records
     reasons: Mapping[str, str]  # for the role of each column
+
+
+class Rows(Protocol):
+    """The rows to match, wherever they are. These are called in turn."""
+
+    count: int
+
+    def columns(self) -> list[Column]: ...
+
+    def standardise(self, elements: Mapping[str, Element]) -> Collection[str]:
+        """Gives the elements that have a value in some row."""
+
+    def census(self, model: Model) -> Census: ...
+
+    def sample(self, model: Model, draws: learning.Draws) -> Records:
+        """At least the records that these draws can meet."""
+
+
+class HeldRows:
+    """Rows in memory. It empties `columns` as soon as it can, to make room."""
+
+    records: Records
+
+    def __init__(self, columns: dict[str, Values], sources: Array, apart: Array | None = None) -> None:
+        self._values, self._sources, self._apart = columns, sources, apart
+        self.count = len(sources)
+
+    def columns(self) -> list[Column]:
+        return surveyed(self._values)
+
+    def standardise(self, elements: Mapping[str, Element]) -> Collection[str]:
+        for name in self._values.keys() - {column for element in elements.values() for column in element.columns}:
+            del self._values[name]
+        standard = all_standardised(elements, self._values)
+        self._values.clear()
+        self._values |= standard
+        return [name for name, values in standard.items() if len(values.text) > 1]
+
+    def census(self, model: Model) -> Census:
+        records = Records.of({name: self._values.pop(name) for name in model.elements}, self._sources, self._apart)
+        census = records.census(model)
+        self.records = records.with_frequencies(census.frequencies)
+        return census
+
+    def sample(self, model: Model, draws: learning.Draws) -> Records:
+        return self.records
 
 
 def records_for(
     model: Model, columns: Mapping[str, Values], sources: Array, known: Frequencies, apart: Array | None = None
 ) -> Records:
-    records = Records.of(_standardised(model.elements, columns), sources, apart)
-    records.count_values(model.elements, known)
-    return records
+    return Records.of(all_standardised(model.elements, columns), sources, apart).with_frequencies(known)
 
 
-def _standardised(elements: Mapping[str, Element], columns: Mapping[str, Values]) -> dict[str, Values]:
-    return dict(zip(elements, in_parallel(lambda one: standardised(one, columns), elements.values()), strict=True))
-
-
-def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Array | None = None) -> Fitted:
-    """It empties `columns` as soon as it can, to make room."""
+def fitted(rows: Rows, wishes: Wishes) -> Fitted:
+    columns = {column.name: column for column in rows.columns()}
     unnamed = {
         name: Choice("ignore", "the saved weights do not cover it", settled=True) for name in columns if wishes.priors
     }
-    choices = roles.inferred(columns, unnamed | dict(wishes.roles), wishes.entity)
+    choices = roles.inferred(list(columns.values()), unnamed | dict(wishes.roles), wishes.entity)
     by_column = {name: choice.role for name, choice in choices.items()}
     entity = wishes.entity or roles.entity_of(by_column)
     elements = elements_of(by_column, entity)
@@ -70,18 +110,17 @@ def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Ar
         if name not in elements:
             raise unknown("element", name, elements)
     elements = _overridden(elements, wishes)
-    rows = _standardised(elements, columns)
-    columns.clear()
+    filled = rows.standardise(elements) if elements else ()
     parts = [part for key in (*wishes.blocking, *wishes.always_same) for part in key]
     named = {*wishes.elements, *wishes.never_same, *parts, *(part.rpartition(":")[0] for part in parts)}
-    rows = {name: values for name, values in rows.items() if len(values.text) > 1 or name in named}
-    if not {elements[name].role for name in rows} - {"gender", "generation", *AREA}:
+    elements = {name: element for name, element in elements.items() if name in filled or name in named}
+    if not {element.role for element in elements.values()} - {"gender", "generation", *AREA}:
         raise _no_usable_column(choices)
-    generations = [name for name in rows if elements[name].role == "generation" and not wishes.priors]
+    generations = [name for name in elements if elements[name].role == "generation" and not wishes.priors]
     model = Model(
         entity,
         by_column,
-        {name: elements[name] for name in rows},
+        elements,
         dict(wishes.priors),
         tuple(wishes.blocking),
         wishes.threshold,
@@ -90,12 +129,11 @@ def fitted(columns: dict[str, Values], sources: Array, wishes: Wishes, apart: Ar
         wishes.across_sources,
     )
     _require_known_parts(model)
-    records = Records.of(rows, sources, apart)
+    census = rows.census(model)
     only_categories = all(element.role in ("other", "gender", *AREA) for element in model.elements.values())
-    if only_categories and 1 < len(records) < len(sources) / _ROWS_PER_CATEGORY and not wishes.roles:
+    if only_categories and 1 < census.records < rows.count / _ROWS_PER_CATEGORY and not wishes.roles:
         raise _no_usable_column(choices)
-    records.count_values(model.elements)
-    return Fitted(_completed(model, records, wishes), records, {name: one.reason for name, one in choices.items()})
+    return Fitted(_completed(model, rows, census, wishes), {name: one.reason for name, one in choices.items()})
 
 
 def _overridden(elements: Mapping[str, Element], wishes: Wishes) -> dict[str, Element]:
@@ -111,17 +149,25 @@ def _overridden(elements: Mapping[str, Element], wishes: Wishes) -> dict[str, El
     return result
 
 
-def _completed(model: Model, records: Records, wishes: Wishes) -> Model:
+def _completed(model: Model, rows: Rows, census: Census, wishes: Wishes) -> Model:
     if model.priors and model.blocking:
         return model
-    planner = Planner(model, records)
-    sample = learning.sampled(model, records, planner.for_learning())
-    if not model.priors:
-        model = learning.learned(model, records, sample)
-        model = replace(model, elements=_overridden(model.elements, wishes))
-    if not model.blocking:
-        model = replace(model, blocking=planner.for_matching(*learning.likely_matches(Scorer(model, records), sample)))
-    return model
+    planner = Planner(model, rows.sample(model, learning.Draws.of(census, {})))
+    draws = learning.Draws.of(census, {key: planner.cost(key) for key in planner.for_learning()})
+    records = rows.sample(model, draws)
+    sample = learning.sampled(model, records, census, draws)
+
+    def weighed() -> Model:
+        if model.priors:
+            return model
+        learned = learning.learned(model, census, sample)
+        return replace(learned, elements=_overridden(learned.elements, wishes))
+
+    if model.blocking:
+        return weighed()
+    whole, options = side_by_side(weighed, planner.options)
+    matches = (Keys(model, records, side) for side in learning.likely_matches(Scorer(whole, records), sample))
+    return replace(whole, blocking=planner.for_matching(options, *matches))
 
 
 def _require_known_parts(model: Model) -> None:

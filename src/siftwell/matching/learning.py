@@ -13,14 +13,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from siftwell.matching import expectations
-from siftwell.matching.arrays import Array, counting, in_parallel
+from siftwell.matching.arrays import Array, counting, in_parallel, mixed, numbered
 from siftwell.matching.blocking import Blocks, Keys
+from siftwell.matching.counts import FREQUENCY_STEPS, Census
 from siftwell.matching.model import LEVELS, PLACE, Element, Key, Kind, Level, Model
-from siftwell.matching.records import FREQUENCY_STEPS, Records
-from siftwell.matching.scoring import OUTCOMES, Scorer, compared_in_parallel, outcome_weights, probability
+from siftwell.matching.records import Records
+from siftwell.matching.scoring import OUTCOMES, Scorer, compared, outcome_weights, probability
 
 _PAIRS_PER_KEY = 5_000
 _RANDOM_PAIRS = 40_000
+_FEWEST_RECORDS = 60_000
+_AMPLE = 3  # times the pairs that are to be drawn, since their number is only an estimate
 _LIKELY_MATCHES = 10_000
 _ROUNDS = 25
 # How many pairs the expectations are worth.
@@ -41,13 +44,35 @@ class Sample:
     outcomes: Array
 
 
-def sampled(model: Model, records: Records, keys: list[Key]) -> Sample:
+@dataclass(frozen=True)
+class Draws:
+    """From which share of the records pairs are drawn. A large input has enough of them among its leading ones."""
+
+    random: float
+    copied: float
+    keyed: Mapping[Key, float]
+
+    @classmethod
+    def of(cls, census: Census, costs: Mapping[Key, float]) -> Draws:
+        """`costs` has about how many pairs each key gives."""
+        least, wanted = min(1, _FEWEST_RECORDS / census.records), _AMPLE * _PAIRS_PER_KEY
+        keyed = {key: min(1, max(least, (wanted / max(cost, 1)) ** 0.5)) for key, cost in costs.items()}
+        return cls(least, min(1, wanted / max(census.copied, 1)), keyed)
+
+
+def sampled(model: Model, records: Records, census: Census, draws: Draws) -> Sample:
     """Pairs drawn from all, and from the blocks of each key, and some of the records that have copies."""
-    count, every = len(records), Keys(model, records)
+    every, keys = Keys(model, records), list(draws.keyed)
 
     def draw(number: int) -> tuple[Array, Array, float]:
-        blocks = Blocks.of(every(keys[number - 1])) if number else Blocks(np.arange(count), np.array([count]))
-        return _drawn(blocks, _PAIRS_PER_KEY if number else _RANDOM_PAIRS, np.random.default_rng(number))
+        if number:
+            share = draws.keyed[keys[number - 1]]
+            blocks = Blocks.of(every(keys[number - 1], records.leading(share)))
+        else:
+            share, count = draws.random, records.leading(draws.random).stop
+            blocks = Blocks(np.arange(count), np.array([count]))
+        left, right, rate = _drawn(blocks, _PAIRS_PER_KEY if number else _RANDOM_PAIRS, np.random.default_rng(number))
+        return left, right, rate * share**2
 
     lefts, rights, rates = zip(*in_parallel(draw, range(len(keys) + 1)), strict=True)
     left, right = np.concatenate(lefts), np.concatenate(rights)
@@ -58,11 +83,11 @@ def sampled(model: Model, records: Records, keys: list[Key]) -> Sample:
     chances = np.full(len(left), rates[0])
     for key, rate in zip(keys, rates[1:], strict=True):
         chances += rate * (((hashes := ours(key)) == theirs(key)) & (hashes != 0))
-    copied = np.flatnonzero((records.copies > 1) & (not model.across_sources))
-    some = copied[:_PAIRS_PER_KEY]
-    weights = np.append(1 / chances, np.full(len(some), len(copied) / max(len(some), 1)))
+    copied = (records.copies[records.leading(draws.copied)] > 1) & (not model.across_sources)
+    some = np.flatnonzero(copied)[:_PAIRS_PER_KEY]
+    weights = np.append(1 / chances, np.full(len(some), census.copied / max(len(some), 1)))
     left, right = np.append(left, some), np.append(right, some)
-    return Sample(left, right, weights, compared_in_parallel(model, records, left, right))
+    return Sample(left, right, weights, compared(model, records, left, right))
 
 
 def _drawn(blocks: Blocks, most: int, random: np.random.Generator) -> tuple[Array, Array, float]:
@@ -78,44 +103,49 @@ def _drawn(blocks: Blocks, most: int, random: np.random.Generator) -> tuple[Arra
     return blocks.members[at], blocks.members[at + step + 1], min(1.0, most / max(total, 1))
 
 
-def learned(model: Model, records: Records, sample: Sample) -> Model:
-    mixture = _Mixture(model, records, sample.outcomes, sample.weights)
+def learned(model: Model, census: Census, sample: Sample) -> Model:
+    mixture = _Mixture(model, census, sample)
     for _ in range(_ROUNDS):
         mixture.improve()
     return mixture.model()
 
 
-def _usual_frequency(records: Records, name: str) -> float:
-    """Matches agree on a value in proportion to its count, and strangers in proportion to its square."""
-    counts = records.elements[name].counts * (records.elements[name].counts > 1)
-    others = np.exp2(records.steps(name), dtype=float)
-    return round(float(np.log2(np.average(others, weights=counts))), 2) if counts.any() else 0.0
+def _alike(sample: Sample) -> tuple[Array, Array]:
+    """One of each set of pairs that are the same to learning, and how many it stands for."""
+    prints = sample.weights.view(np.uint64)
+    for row in sample.outcomes:
+        prints = mixed(prints) + row
+    numbers, examples = numbered(mixed(prints))
+    return examples, np.bincount(numbers)
 
 
 class _Mixture:
     """`shares` has the share of each level, by element and kind. Strangers are the last kind."""
 
-    def __init__(self, model: Model, records: Records, outcomes: Array, weights: Array) -> None:
+    def __init__(self, model: Model, census: Census, sample: Sample) -> None:
         from scipy.sparse import csr_array
 
-        self._model, self._weights = model, weights
+        examples, times = _alike(sample)
+        outcomes, weights = sample.outcomes[:, examples], sample.weights[examples]
+        self._model, self._weights, self._times = model, weights, times
         elements = list(model.elements.values())
-        self._usual = [_usual_frequency(records, name) for name in model.elements]
-        shared = _kinds(model, _coarse(records, dict(zip(model.elements, self._usual, strict=True))))
+        self._usual = [census.spreads[name].usual_frequency for name in model.elements]
+        shared = _kinds(model, _coarse(census))
         self._kinds = list(shared)
         self._free = np.array([[name in names for names in shared.values()] for name in model.elements])
         count, pairs = outcomes.shape
         places = (outcomes.T + OUTCOMES * np.arange(count, dtype=np.int32)).ravel()
         starts = np.arange(pairs + 1, dtype=np.int32) * count
         self._seen = csr_array((np.ones(count * pairs), places, starts), shape=(pairs, count * OUTCOMES))
+        self._counted = csr_array((np.repeat(times, count).astype(float), places, starts), shape=self._seen.shape).T
         self._beliefs = np.array([_beliefs(element, self._kinds) for element in elements]).transpose(0, 2, 1)
         self._broad = np.array([kind in _BROAD for kind in self._kinds])
         self._lasting = np.tile(_LASTING_BELIEF * ~np.append(self._broad, True), (len(elements), 1))
         self._lasting[[element.role == "other" for element in elements], 0] = 0  # it has to show its worth
         self._also_relatives = np.array([expectations.ALSO_RELATIVES.get(element.role, 0) for element in elements])
-        self._all_pairs = max(float(weights.sum()), 1)
+        self._all_pairs = max(float(sample.weights.sum()), 1)
 
-        self._sizes = np.array([len(records) * (0.02 if kind == "moved" else 0.2) for kind in self._kinds])
+        self._sizes = np.array([census.records * (0.02 if kind == "moved" else 0.2) for kind in self._kinds])
         self._shares = self._beliefs.copy()
         mostly_strangers = self._all_pairs > _BELIEF_IN_STRANGERS
         self._shares[:, :, -1:] = self._among_strangers(self._tallied(weights[:, None] * mostly_strangers))
@@ -123,7 +153,7 @@ class _Mixture:
 
     def _tallied(self, weights: Array) -> Array:
         """The weight of the pairs at each level, by element and kind."""
-        tallies = (self._seen.T @ weights).reshape(len(self._free), len(LEVELS) + 1, FREQUENCY_STEPS, -1)
+        tallies = (self._counted @ weights).reshape(len(self._free), len(LEVELS) + 1, FREQUENCY_STEPS, -1)
         result: Array = tallies.sum(axis=2)[:, 1:]
         return result
 
@@ -175,7 +205,7 @@ class _Mixture:
         self._shares = believed / believed.sum(axis=1, keepdims=True)
         self._shares[:, :, -1:] = self._among_strangers(tallies[:, :, -1:])
         self._tie()
-        self._sizes = chances.sum(axis=1) + [0.1 if kind == "moved" else 1 for kind in self._kinds]
+        self._sizes = (chances * self._times).sum(axis=1) + [0.1 if kind == "moved" else 1 for kind in self._kinds]
 
     def model(self) -> Model:
         elements = {}
@@ -196,9 +226,10 @@ def _beliefs(element: Element, kinds: list[Kind]) -> list[Array]:
     return [*(expectations.among(kind, element) for kind in kinds), expectations.among_strangers(element)]
 
 
-def _coarse(records: Records, usual: Mapping[str, float]) -> set[str]:
+def _coarse(census: Census) -> set[str]:
     """The elements whose values are shared by many more records than those of the most distinctive one."""
-    filled = {name: np.count_nonzero(values.codes) for name, values in records.elements.items()}
+    filled = {name: spread.filled for name, spread in census.spreads.items()}
+    usual = {name: spread.usual_frequency for name, spread in census.spreads.items()}
     finest = min(usual[name] for name in usual if filled[name] >= max(filled.values()) / 2)
     return {name for name in usual if usual[name] > finest + _COARSER}
 

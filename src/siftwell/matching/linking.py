@@ -9,40 +9,53 @@ import numpy as np
 from siftwell.matching.arrays import Array, distinct, in_parallel, places_in, slices, unpacked
 from siftwell.matching.blocking import Blocks, Keys, candidates
 from siftwell.matching.clustering import Links
-from siftwell.matching.model import Key
-from siftwell.matching.scoring import AT_ONCE, Scorer, bits, compared
+from siftwell.matching.model import Key, Model
+from siftwell.matching.scoring import Scorer, bits
 
 _DOUBT = 6  # bits below the threshold: a weaker pair is no reason even to compare two clusters
 _COPIES = 8  # identical rows are separate records only if they come from different sources or have a decision
+_COMPARED_AT_ONCE, _JUDGED_AT_ONCE = 4_000_000, 50_000
+_WHOLE: Key = ()  # the key that only identical records share
 
 
-def linked(scorer: Scorer, involving: Array | None = None) -> Links:
-    """The candidate pairs that may match. `involving` marks the records of which a pair must have one."""
+def keys_of(model: Model) -> list[Key]:
+    """All by which records are paired. The rules come first."""
+    return [*model.always_same, *model.blocking, _WHOLE]
+
+
+def linked(scorer: Scorer, involving: Array | None = None, *, paired_by: Array | None = None) -> Links:
+    """The candidate pairs that may match. `involving` marks the records of which a pair must have one.
+
+    `paired_by` says for each of `keys_of` and each record whether its block is to be looked at here.
+    """
     model, records = scorer.model, scorer.records
-    keys = Keys(model, records)
+    keys, hashes = keys_of(model), Keys(model, records)
 
-    def wanted(pairs: Array) -> Array:
-        left, right = unpacked(pairs)
-        chosen = np.ones(len(pairs), bool) if involving is None else involving[left] | involving[right]
+    def pairs_by(number: int) -> Array:
+        key = keys[number]
+        blocks = Blocks.of(hashes(key) if paired_by is None else hashes(key) * paired_by[number])
+        pairs = np.concatenate(list(candidates(model, records, key, blocks))) if key else blocks.pairs(_COPIES)
+        if involving is not None:
+            pairs = pairs[np.logical_or(*(involving[side] for side in unpacked(pairs)))]
         if model.across_sources:
-            chosen &= records.sources[left] != records.sources[right]
-        result: Array = pairs[chosen]
-        return result
+            pairs = pairs[np.not_equal(*(records.sources[side] for side in unpacked(pairs)))]
+        return pairs
 
-    def of_key(key: Key) -> Array:
-        return wanted(np.concatenate(list(candidates(model, records, key, keys(key)))))
+    found = in_parallel(pairs_by, range(len(keys)))
+    ruled, pairs = _merged(found[: len(model.always_same)]), _merged(found)
+    found.clear()
+    return Links.joined([_scored(scorer, pairs[part], ruled) for part in slices(len(pairs), _COMPARED_AT_ONCE)])
 
-    ruled = _merged(in_parallel(of_key, model.always_same))
-    pairs = _merged([ruled, *in_parallel(of_key, model.blocking), wanted(Blocks.of(records.contents).pairs(_COPIES))])
 
-    def scored(part: slice) -> Links:
-        left, right = unpacked(pairs[part])
-        outcomes = compared(model, records, left, right)
-        odds = scorer.judged(left, right, outcomes)
+def _scored(scorer: Scorer, pairs: Array, ruled: Array) -> Links:
+    outcomes = scorer.outcomes(*unpacked(pairs))
+
+    def judged(part: slice) -> Links:
+        odds = scorer.judged(*unpacked(pairs[part]), outcomes[:, part])
         odds[places_in(ruled, pairs[part]) >= 0] = np.inf
-        return Links(pairs[part], odds, outcomes).only(odds >= bits(model.threshold) - _DOUBT)
+        return Links(pairs[part], odds, outcomes[:, part]).only(odds >= bits(scorer.model.threshold) - _DOUBT)
 
-    return Links.joined(in_parallel(scored, slices(len(pairs), AT_ONCE)))
+    return Links.joined(in_parallel(judged, slices(len(pairs), _JUDGED_AT_ONCE)))
 
 
 def _merged(pairs: Sequence[Array]) -> Array:

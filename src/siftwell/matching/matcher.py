@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from siftwell.errors import counted
 from siftwell.matching import explaining
-from siftwell.matching.arrays import Array
+from siftwell.matching.arrays import Array, side_by_side
 from siftwell.matching.clustering import Constraints
 from siftwell.matching.fitting import Fitted
 from siftwell.matching.identities import Identities
 from siftwell.matching.linking import linked
+from siftwell.matching.records import Records
 from siftwell.matching.resolving import NONE, in_order_of, resolved
 from siftwell.matching.scoring import Scorer
 
@@ -28,9 +29,10 @@ class Matched:
     notes: tuple[str, ...] = ()
 
 
-def matched(fitted: Fitted, rows: Identities, *, with_pairs: bool) -> Matched:
-    scorer = Scorer(fitted.model, fitted.records)
-    resolution, order = resolved(scorer, linked(scorer), Constraints()), rows.order()
+def matched(fitted: Fitted, records: Records, rows: Identities, *, with_pairs: bool) -> Matched:
+    scorer = Scorer(fitted.model, records)
+    links = linked(scorer)
+    resolution, order = side_by_side(lambda: resolved(scorer, links, Constraints()), rows.order)
     clusters = in_order_of(resolution.clusters, order)
     ports = {"choices": explaining.choices_table(fitted.model, fitted.reasons)}
     if with_pairs:

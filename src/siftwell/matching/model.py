@@ -57,6 +57,11 @@ class Model:
     across_sources: bool = False
 
     @property
+    def wordy(self) -> list[str]:
+        """The elements in which it matters how common each word is."""
+        return [name for name, element in self.elements.items() if element.comparison in ("words", "street")]
+
+    @property
     def swaps(self) -> list[tuple[str, str]]:
         """The pairs of elements whose values people put in each other's place."""
         by_role: dict[str, list[str]] = {}

@@ -25,10 +25,11 @@ def budget(records: int) -> int:
 
 class Planner:
     def __init__(self, model: Model, records: Records) -> None:
-        self._model, self._records = model, records
+        """The records are all, or a sample that starts as they do."""
+        self._model, self._count = model, records.frequencies.records
         sampled = min(len(records), _SAMPLED_RECORDS)  # records are in the order of a hash
         self._sample = Keys(model, records, np.arange(sampled))
-        self._scale = (len(records) / max(sampled, 1)) ** 2
+        self._scale = (self._count / max(sampled, 1)) ** 2
         self._costs: dict[Key, float] = {}
         filled = {name: np.count_nonzero(self._sample.part(name)) for name in model.elements}
 
@@ -36,6 +37,7 @@ class Planner:
             return filled[name] * float(np.log((filled[name] ** 2 + 2) / (2 * pair_count(self._sample((name,))) + 2)))
 
         self._elements = sorted(model.elements, key=worth, reverse=True)[:_MOST_ELEMENTS]
+        self._parts = {part: name for name in self._elements for part in (name, *self._forms(name))}
 
     def cost(self, key: Key) -> float:
         """About how many pairs a key gives."""
@@ -51,29 +53,27 @@ class Planner:
     def for_learning(self) -> list[Key]:
         """Every element alone, for what strangers share; and made narrow by others, for what matches share."""
         keys: list[Key] = [(name,) for name in self._model.elements]
-        narrow = _PAIRS_PER_RECORD * len(self._records)
+        narrow = _PAIRS_PER_RECORD * self._count
         for turn, name in enumerate(self._elements):
             key: Key = (name,)
             for other in self._elements[turn + 1 :] + self._elements[:turn]:
                 if self.cost(key) > narrow:
                     key = (*key, other)
             keys.append(tuple(sorted(key)))
-        if len(self._records) <= _SAMPLED_RECORDS or len(self._elements) <= 3:
+        if self._count <= _SAMPLED_RECORDS or len(self._elements) <= 3:
             keys += [(form,) for name in self._elements[:4] for form in self._forms(name)]
         return list(dict.fromkeys(keys))
 
-    def for_matching(self, left: Array, right: Array) -> tuple[Key, ...]:
-        """The keys that find most of these likely matches for the pairs that they cost."""
-        parts = {part: name for name in self._elements for part in (name, *self._forms(name))}
-        agree = self._agreement(parts, left, right)
-        allowed = left_over = float(budget(len(self._records)))
-        options = self._options(parts, allowed / 3)
+    def for_matching(self, options: list[Key], left: Keys, right: Keys) -> tuple[Key, ...]:
+        """The options that find most of these likely matches for the pairs that they cost."""
+        agree = self._agreement(left, right)
+        allowed = left_over = float(budget(self._count))
         if not options:
             return (tuple(self._elements),)
         found = np.array([np.packbits(np.logical_and.reduce([agree[part] for part in key])) for key in options])
         # Sorting the records by a key is work too.
-        costs = np.array([self.cost(key) for key in options]) + max(len(self._records) / 4, allowed / 200)
-        least = _WORTHWHILE * len(agree[self._elements[0]]) if len(self._records) > _SAMPLED_RECORDS else 0
+        costs = np.array([self.cost(key) for key in options]) + max(self._count / 4, allowed / 200)
+        least = _WORTHWHILE * len(agree[self._elements[0]]) if self._count > _SAMPLED_RECORDS else 0
         chosen: list[Key] = []
         while len(chosen) < _MOST_KEYS:
             gains = np.bitwise_count(found).sum(axis=1)
@@ -84,25 +84,23 @@ class Planner:
             left_over -= self.cost(options[best])
             found &= ~found[best]
         chosen = chosen or options[:_MOST_KEYS]
-        return tuple(
-            chosen + ([] if len(self._records) > _SAMPLED_RECORDS else self._for_later_records(chosen, options))
-        )
+        return tuple(chosen + ([] if self._count > _SAMPLED_RECORDS else self._for_later_records(chosen, options)))
 
     def _for_later_records(self, chosen: list[Key], options: list[Key]) -> list[Key]:
         """A few matches need few keys, but a store or a saved step will meet matches with other errors."""
         names = [name for name in self._elements if self._model.elements[name].role in _TELLING]
         return [(name,) for name in names if (name,) in options and not {(name,), (f"{name}:start",)} & {*chosen}]
 
-    def _agreement(self, parts: dict[str, str], left: Array, right: Array) -> dict[str, Array]:
+    def _agreement(self, ours: Keys, theirs: Keys) -> dict[str, Array]:
         """The matches as they are, and again with their errors dealt out anew, to stand for those not yet seen."""
-        ours, theirs = Keys(self._model, self._records, left), Keys(self._model, self._records, right)
-        random = np.random.default_rng(0)
-        deals = {name: random.permutation(len(left)) for name in self._elements}
+        random, parts = np.random.default_rng(0), self._parts
+        deals = {name: random.permutation(len(ours.part(name))) for name in self._elements}
         agree = {part: (ours.part(part) == theirs.part(part)) & (ours.part(part) != 0) for part in parts}
         return {part: np.concatenate([same, same[deals[parts[part]]]]) for part, same in agree.items()}
 
-    def _options(self, parts: dict[str, str], dearest: float) -> list[Key]:
+    def options(self) -> list[Key]:
         """Keys of up to four parts. Only one that gives many pairs is made longer."""
+        parts, dearest = self._parts, budget(self._count) / 3
         options: list[Key] = []
         wide: list[Key] = [()]
         for size in range(1, 5):

@@ -5,22 +5,24 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise, vocabulary
-from siftwell.matching.arrays import Array, Text, Values, as_text, hashed, mixed, places_in
+from siftwell.matching.arrays import Text, Values, as_text, hashed, in_parallel, places_in, prints_of
 from siftwell.matching.comparisons import known_names
+from siftwell.matching.counts import Spread
 from siftwell.matching.model import Role
 from siftwell.matching.standardise import any_word, fits
 
 BY_VALUES = "its values"
 RANGES: dict[Role, tuple[int, int]] = {"birth_year": (1850, 2100), "birth_month": (1, 12), "birth_day": (1, 31)}
-_SAMPLED_ROWS = 3_000
+SAMPLED = 3_000  # rows, and distinct values
 _ENOUGH_VALUES = 20
 _UNSPACED = re.compile(r"[\u3040-\ud7af]{2}")  # Chinese, Japanese and Korean headings run their words together
 
@@ -73,18 +75,14 @@ class Choice:
 @dataclass(eq=False)
 class Column:
     name: str
-    values: Values
-    rows: Array = field(repr=False)
+    cells: Text  # of the sampled rows
+    values: Text  # the distinct ones, or those of them that have the lowest hashes
+    spread: Spread
 
     @cached_property
     def heading(self) -> str:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", self.name)
         return " ".join(re.findall(r"[^\W_]+", standardise.folded(as_text([spaced]))[0].as_py()))
-
-    @cached_property
-    def cells(self) -> Text:
-        """Of the sampled rows."""
-        return self.values.text.take(self.values.codes[self.rows])
 
     @cached_property
     def words(self) -> Text:
@@ -93,23 +91,19 @@ class Column:
     @cached_property
     def sample(self) -> Text:
         """Without gaps. A sparse column is judged by its distinct values."""
-        cells = self.cells if np.count_nonzero(self.values.codes[self.rows]) > 30 else self.values.text[:_SAMPLED_ROWS]
+        cells = self.cells if pc.not_equal(self.cells, "").true_count > 30 else self.values
         return standardise.folded(cells.filter(pc.not_equal(standardise.plain(cells), "")))
 
     def share(self, pattern: str) -> float:
         return float(fits(self.sample, pattern).true_count / max(len(self.sample), 1))
 
-    @cached_property
-    def filled(self) -> int:
-        return int(np.count_nonzero(self.values.codes))
-
     @property
     def mostly_filled(self) -> bool:
-        return bool(pc.not_equal(self.words, "").true_count >= len(self.rows) / 2)
+        return bool(pc.not_equal(self.words, "").true_count >= len(self.cells) / 2)
 
     @property
     def variety(self) -> float:
-        return (len(self.values.text) - 1) / max(self.filled, 1)
+        return self.spread.distinct / max(self.spread.filled, 1)
 
     @cached_property
     def known_given_names(self) -> float:
@@ -122,16 +116,21 @@ class Column:
         return bool(np.count_nonzero((whole >= least) & (whole <= most)) > 0.9 * len(self.sample))
 
 
-def sampled_rows(columns: Mapping[str, Values]) -> Array:
-    """Chosen by their content, so that neither their order nor their keys have an effect."""
-    count = len(next(iter(columns.values())).codes)
-    prints = np.zeros(count, np.uint64)
-    for values in columns.values():
-        if len(values.text) <= count:
-            prints = mixed(prints + values.row_hashes)
-    if not prints.any():
-        prints = sum((values.row_hashes for values in columns.values()), prints)
-    return np.argpartition(prints, _SAMPLED_ROWS)[:_SAMPLED_ROWS] if count > _SAMPLED_ROWS else np.arange(count)
+def surveyed(columns: Mapping[str, Values]) -> list[Column]:
+    if not columns:
+        return []
+    spreads = dict(zip(columns, in_parallel(lambda values: Spread.of(values.counts), columns.values()), strict=True))
+    prints = prints_of([columns[name] for name in sampled_by(spreads, len(next(iter(columns.values())).codes))])
+    rows = np.argpartition(prints, SAMPLED)[:SAMPLED] if len(prints) > SAMPLED else np.arange(len(prints))
+    return [
+        Column(name, values.taken(rows).row_text, pa.concat_arrays([values.text[1 : SAMPLED + 1]]), spreads[name])
+        for name, values in columns.items()
+    ]
+
+
+def sampled_by(spreads: Mapping[str, Spread], rows: int) -> list[str]:
+    """Rows are sampled by what these columns hold, so that neither their order nor their keys have an effect."""
+    return [name for name, spread in spreads.items() if 1 < spread.distinct < rows] or list(spreads)
 
 
 def tagged(tags: Iterable[str]) -> Choice | None:
@@ -140,9 +139,9 @@ def tagged(tags: Iterable[str]) -> Choice | None:
     return Choice(_TAGS[tag], f"its tag {tag}", settled=_TAGS[tag] != "full_name") if tag else None
 
 
-def day_comes_first(dates: Values) -> bool:
+def day_comes_first(dates: Column) -> bool:
     day_first, month_first = (
-        fits(dates.text, pattern).true_count
+        fits(dates.values, pattern).true_count
         for pattern in (r"^\s*(?:1[3-9]|[23]\d)[-/. ]\d\d?[-/. ]", r"^\s*\d\d?[-/. ](?:1[3-9]|[23]\d)[-/. ]")
     )
     return bool(day_first >= month_first)
@@ -212,10 +211,10 @@ def _of_dates(column: Column) -> Choice:
 def _of_codes(column: Column) -> Choice | None:
     """Under a heading that says nothing, digits may as well be a phone number, which relatives share."""
     is_key = re.search(_KEY_HEADING, column.heading)
-    if column.variety == 1 and (is_key or column.filled >= _ENOUGH_VALUES):
+    if column.variety == 1 and (is_key or column.spread.filled >= _ENOUGH_VALUES):
         return Choice("ignore", "no value occurs twice, as in a row key")
     is_personal = is_key and not re.search(_SHARED_KEY_HEADING, column.heading)
-    if is_personal and column.share(r"^.{5}") > 0.9 and column.values.counts.max() <= max(30, column.filled / 1000):
+    if is_personal and column.share(r"^.{5}") > 0.9 and column.spread.commonest <= max(30, column.spread.filled / 1000):
         return Choice("identifier", "its codes recur, each in a few rows")
     return None
 
@@ -227,7 +226,7 @@ def _of_words(column: Column) -> Choice | None:
         return Choice("gender", BY_VALUES)
     if column.share(rf"^{any_word(vocabulary.TITLES)}\.?$") > 0.7:
         return Choice("ignore", "it holds titles")
-    varied = column.mostly_filled and len(column.values.text) > _ENOUGH_VALUES / 2
+    varied = column.mostly_filled and column.spread.distinct >= _ENOUGH_VALUES / 2
     if varied and column.share(r"^\D+$") > 0.9 and column.known_given_names > 0.4:
         return Choice("given_name" if column.share(" ") < 0.5 else "full_name", BY_VALUES)
     return None

@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise
-from siftwell.matching.arrays import (
-    Array,
-    Text,
-    Values,
-    as_text,
-    distinct,
-    hashed,
-    in_parallel,
-    mixed,
-    numbered,
-    places_in,
-)
-from siftwell.matching.model import Comparison, Element, Entity, Role
+from siftwell.matching.arrays import Array, Text, Values, as_text, in_parallel, numbered, prints_of, side_by_side
+from siftwell.matching.counts import Census, Frequencies, Spread, Tally, word_counts
+from siftwell.matching.model import Comparison, Element, Entity, Model, Role
 
 _DATE_PARTS = ("birth_year", "birth_month", "birth_day")
 _PERSONAL = ("given_name", "middle_name", "generation", "birth_date", "gender", "identifier")
@@ -44,7 +34,6 @@ _TREATMENT: dict[str, tuple[Comparison, Callable[[Text], Text]]] = {
     "region": ("name", standardise.region),
     "other": ("words", standardise.plain),
 }
-FREQUENCY_STEPS = 24
 
 
 def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]:
@@ -90,66 +79,13 @@ def _year(text: Text) -> Text:
     return as_text(pc.struct_field(pc.extract_regex(text, r"^\s*(?P<year>\d{4}|\d\d)(?:\.0+)?\s*$"), "year"))
 
 
+def all_standardised(elements: Mapping[str, Element], columns: Mapping[str, Values]) -> dict[str, Values]:
+    return dict(zip(elements, in_parallel(lambda one: standardised(one, columns), elements.values()), strict=True))
+
+
 def contents_of(elements: Mapping[str, Values]) -> Array:
     """A hash that is equal for the rows that agree in every element."""
-    result = np.zeros(len(next(iter(elements.values())).codes), np.uint64)
-    for name in sorted(elements):
-        result = mixed(result + elements[name].row_hashes + np.uint64(1))
-    return result
-
-
-@dataclass(frozen=True)
-class Tally:
-    """How often each value occurs that occurs more than twice."""
-
-    hashes: Array
-    counts: Array
-
-    @classmethod
-    def of(cls, hashes: Array, counts: Array) -> Tally:
-        return cls(hashes[counts > 2], counts[counts > 2].astype(np.int32))
-
-    def without(self, gone: Array, staying: Array) -> Tally:
-        kept = (places_in(distinct(gone), self.hashes) < 0) | (places_in(distinct(staying), self.hashes) >= 0)
-        return Tally(self.hashes[kept], self.counts[kept])
-
-    def look_up(self, hashes: Array) -> Array:
-        result: Array = np.append(self.counts, np.int32(2))[places_in(self.hashes, hashes)]
-        return result
-
-
-@dataclass(frozen=True)
-class Frequencies:
-    """How common values and their words are. A store keeps those of its first load, so that scores stay put."""
-
-    records: int
-    values: Mapping[str, Tally]
-    words: Mapping[str, Tally]
-
-    def steps(self, element: str, hashes: Array) -> Array:
-        """For each value, how many other records have it, as a power of two."""
-        bits = np.log2(self.values[element].look_up(hashes) - 1, dtype=np.float32)
-        steps: Array = np.minimum(np.rint(bits), FREQUENCY_STEPS - 1).astype(np.uint8)
-        return steps
-
-    def without(self, gone: Records, staying: Records) -> Frequencies:
-        """Without what only the records that are gone have: a hash could be reversed by trying values."""
-        both = gone.elements, staying.elements
-        values = {name: tally.without(*(one[name].hashes for one in both)) for name, tally in self.values.items()}
-        words = {
-            name: tally.without(*(words_of(one[name].text)[0] for one in both)) for name, tally in self.words.items()
-        }
-        return Frequencies(self.records, values, words)
-
-    def rarity(self, element: str, words: Array) -> Array:
-        result: Array = np.log1p(max(self.records, 100) / self.words[element].look_up(words))
-        return result
-
-
-def words_of(text: Text) -> tuple[Array, Array]:
-    """The hash of every word, and the number of the text that it is in."""
-    lists = pc.split_pattern(text, " ")
-    return hashed(lists.flatten()), pc.list_parent_indices(lists).to_numpy()
+    return prints_of([elements[name] for name in sorted(elements)])
 
 
 @dataclass
@@ -173,8 +109,9 @@ class Records:
         contents = contents_of(rows)
         prints = contents + sources + (np.uint64(0) if apart is None else apart)
         of_row, examples = numbered(prints)
-        elements = {name: rows.pop(name).taken(examples) for name in list(rows)}
-        return cls(elements, prints[examples], contents[examples], sources[examples], of_row)
+        names = list(rows)
+        elements = dict(zip(names, in_parallel(lambda name: rows.pop(name).taken(examples), names), strict=True))
+        return cls(elements, prints.take(examples), contents.take(examples), sources.take(examples), of_row)
 
     def __len__(self) -> int:
         return len(self.fingerprints)
@@ -183,19 +120,24 @@ class Records:
     def copies(self) -> Array:
         return np.bincount(self.of_row, minlength=len(self))
 
-    def count_values(self, elements: Mapping[str, Element], known: Frequencies | None = None) -> None:
-        self._frequencies = known
-        if known is None:
-            wordy = [name for name, element in elements.items() if element.comparison in ("words", "street")]
-            tallies = {name: Tally.of(values.hashes, values.counts) for name, values in self.elements.items()}
-            word_tallies = dict(zip(wordy, in_parallel(self._word_tally, wordy), strict=True))
-            self._frequencies = Frequencies(len(self), tallies, word_tallies)
-        self._steps = {name: self.frequencies.steps(name, values.hashes) for name, values in self.elements.items()}
+    def leading(self, share: float) -> slice:
+        """A random sample: the records whose fingerprints are in the lowest part of their range."""
+        return slice(int(np.searchsorted(self.fingerprints, np.uint64(last_print(share)), side="right")))
 
-    def _word_tally(self, name: str) -> Tally:
-        words, owners = words_of(self.elements[name].text)
-        codes, places = numbered(words)
-        return Tally.of(words[places], np.bincount(codes, self.elements[name].counts[owners]))
+    def census(self, model: Model) -> Census:
+        def count(name: str) -> tuple[Tally, Spread]:
+            counts = self.elements[name].counts
+            return Tally.of(self.elements[name].hashes, counts), Spread.of(counts)
+
+        words, counted = side_by_side(
+            lambda: {name: Tally.of(*word_counts(self.elements[name])) for name in model.wordy},
+            lambda: list(map(count, self.elements)),
+        )
+        tallies, spreads = (dict(zip(self.elements, found, strict=True)) for found in zip(*counted, strict=True))
+        return Census(Frequencies(len(self), tallies, words), spreads, int(np.count_nonzero(self.copies > 1)))
+
+    def with_frequencies(self, frequencies: Frequencies) -> Records:
+        return replace(self, _frequencies=frequencies, _steps={})
 
     @property
     def frequencies(self) -> Frequencies:
@@ -204,4 +146,11 @@ class Records:
 
     def steps(self, element: str) -> Array:
         """The frequency step of each of an element's codes."""
+        if element not in self._steps:
+            self._steps[element] = self.frequencies.steps(element, self.elements[element].hashes)
         return self._steps[element]
+
+
+def last_print(share: float) -> int:
+    """The highest fingerprint in a sample of this share of the records."""
+    return min(int(share * 2**64), 2**64 - 1)

@@ -8,19 +8,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise, vocabulary
-from siftwell.matching.arrays import Text, Values, flags
+from siftwell.matching.arrays import Text, flags, in_parallel
+from siftwell.matching.counts import words_of
 from siftwell.matching.model import Entity, Role
-from siftwell.matching.recognising import BY_VALUES, RANGES, Choice, Column, recognised, sampled_rows
-from siftwell.matching.records import words_of
+from siftwell.matching.recognising import BY_VALUES, RANGES, Choice, Column, recognised
 
 _MOST_OTHERS = 12
 _JUST_NAME = ("name", "nom", "nombre", "nome", "naam")
 _LETTERS = r"\pL{2}"
 
 
-def inferred(columns: Mapping[str, Values], given: Mapping[str, Choice], entity: Entity | None) -> dict[str, Choice]:
-    if not columns:
-        return {}
+def inferred(columns: list[Column], given: Mapping[str, Choice], entity: Entity | None) -> dict[str, Choice]:
     table = _Table(columns, given, entity)
     table.find_date_parts()
     table.find_name_parts()
@@ -37,10 +35,10 @@ def entity_of(roles: Mapping[str, Role]) -> Entity:
 
 
 class _Table:
-    def __init__(self, columns: Mapping[str, Values], given: Mapping[str, Choice], entity: Entity | None) -> None:
-        rows, self._entity = sampled_rows(columns), entity
-        self._columns = [Column(name, values, rows) for name, values in columns.items()]
-        self.choices = {column.name: given.get(column.name) or recognised(column) for column in self._columns}
+    def __init__(self, columns: list[Column], given: Mapping[str, Choice], entity: Entity | None) -> None:
+        self._columns, self._entity = columns, entity
+        choices = in_parallel(lambda column: given.get(column.name) or recognised(column), columns)
+        self.choices = {column.name: choice for column, choice in zip(columns, choices, strict=True)}
 
     def _having(self, *roles: Role) -> list[Column]:
         return [column for column in self._columns if self.choices[column.name].role in roles]
@@ -74,7 +72,7 @@ class _Table:
     def settle_whole_names(self) -> None:
         """A `name` may be a person's, a part of one, an organisation's, or that of something beside the point."""
         unsure = self._open("full_name")
-        unsure.sort(key=lambda column: (self._is_guessed(column), -len(column.values.text)))
+        unsure.sort(key=lambda column: (self._is_guessed(column), -column.spread.distinct))
         for column in unsure:
             self.choices[column.name].role = self._role_of_name(column, is_best=column is unsure[0])
 
@@ -105,7 +103,7 @@ class _Table:
         """Records are of something that has a name. It is the most varied column of words."""
         texts = [column for column in self._open("other") if column.share(_LETTERS) > 0.8]
         if texts and not self._having("full_name", "given_name", "family_name", "organisation"):
-            best = max(texts, key=lambda column: len(column.values.text))
+            best = max(texts, key=lambda column: column.spread.distinct)
             if best.share(" ") > 0.5:
                 self.choices[best.name] = Choice("full_name" if self._are_people(best) else "organisation", BY_VALUES)
 
@@ -127,7 +125,9 @@ class _Table:
                         self.choices[column.name] = Choice("ignore", "it repeats other columns")
 
     def leave_out_the_least(self) -> None:
-        others = sorted(self._open("other"), key=lambda column: -column.filled * np.log(len(column.values.text)))
+        others = sorted(
+            self._open("other"), key=lambda column: -column.spread.filled * np.log1p(column.spread.distinct)
+        )
         for column in others[_MOST_OTHERS:]:
             self.choices[column.name] = Choice("ignore", f"{_MOST_OTHERS} other unrecognised columns tell more")
 

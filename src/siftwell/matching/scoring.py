@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from functools import partial
 
 import numpy as np
 
-from siftwell.matching.arrays import Array, in_parallel, slices
+from siftwell.matching.arrays import Array, in_parallel, mixed, numbered, packed, slices, unpacked
 from siftwell.matching.comparisons import COMPARISONS, Sides
+from siftwell.matching.counts import FREQUENCY_STEPS
 from siftwell.matching.model import DIFFERENT, EXACT, LEVELS, MATCHES, MISSING, SIMILAR, Model
-from siftwell.matching.records import FREQUENCY_STEPS, Records
+from siftwell.matching.records import Records
 
 # An outcome is a level of agreement and how common the value is, in one byte.
 OUTCOMES = (len(LEVELS) + 1) * FREQUENCY_STEPS
-AT_ONCE = 50_000
+_PAIRS_AT_ONCE, _VALUES_AT_ONCE = 1_000_000, 30_000
 _NEARLY_ALL = 0.75  # of what a record could say
 # How far each level is a matter of the value's frequency: two Smyths are less remarkable than two Quaifes.
 _BY_FREQUENCY = np.array([0, 1, 1, 0.5, 0.5, 0, 0])
@@ -47,38 +49,58 @@ def outcome_weights(weights: Array, usual_frequency: float) -> Array:
 def compared(model: Model, records: Records, left: Array, right: Array) -> Array:
     """The outcomes of these pairs, with a row for each element."""
     left, right = np.minimum(left, right), np.maximum(left, right)
-    outcomes = {name: _outcomes(model, records, name, name, left, right) for name in model.elements}
-    for one, other in model.swaps:
-        first, second = records.elements[one], records.elements[other]
-        unlike = [~np.isin(level_of(outcomes[name]), range(EXACT, SIMILAR + 1)) for name in (one, other)]
-        at = np.flatnonzero(unlike[0] & unlike[1])
-        crossed = np.zeros(len(at), bool)
-        for ours, theirs in ((first, second), (second, first)):
-            hashes = ours.hashes[ours.codes[left[at]]]
-            crossed |= (hashes == theirs.hashes[theirs.codes[right[at]]]) & (hashes != 0)
-        at = at[crossed]
-        ways = [_outcomes(model, records, *names, left[at], right[at]) for names in ((one, other), (other, one))]
-        # Which is which is unknown. The better agreement is taken for the second, which relatives share.
-        better = level_of(ways[0]) - np.uint8(1) < level_of(ways[1]) - np.uint8(1)
-        outcomes[one][at], outcomes[other][at] = np.where(better, ways[::-1], ways)
-    return np.stack(list(outcomes.values()))
+    result = np.empty((len(model.elements), len(left)), np.uint8)
+    outcomes = dict(zip(model.elements, result, strict=True))
+
+    def compare(task: tuple[str, slice]) -> None:
+        name, part = task
+        outcomes[name][part] = _outcomes(model, records, name, name, left[part], right[part])
+
+    def swap(part: slice) -> None:
+        for names in model.swaps:
+            _try_swapped(model, records, {name: outcomes[name][part] for name in names}, left[part], right[part])
+
+    longest_first = sorted(model.elements, key=lambda name: -records.elements[name].text.nbytes)
+    in_parallel(compare, itertools.product(longest_first, slices(len(left), _PAIRS_AT_ONCE)))
+    in_parallel(swap, slices(len(left), _PAIRS_AT_ONCE))
+    return result
 
 
-def compared_in_parallel(model: Model, records: Records, left: Array, right: Array) -> Array:
-    parts = in_parallel(lambda part: compared(model, records, left[part], right[part]), slices(len(left), AT_ONCE))
-    return np.concatenate(parts, axis=1)
+def _try_swapped(model: Model, records: Records, outcomes: dict[str, Array], left: Array, right: Array) -> None:
+    """Change the outcomes of two elements where each one's value is in the other's place."""
+    one, other = outcomes
+    first, second = records.elements[one], records.elements[other]
+    unlike = [level_of(row) - np.uint8(EXACT) >= SIMILAR for row in outcomes.values()]  # missing wraps round
+    at = np.flatnonzero(unlike[0] & unlike[1])
+    crossed = np.zeros(len(at), bool)
+    for ours, theirs in ((first, second), (second, first)):
+        hashes = ours.taken(left[at]).row_hashes
+        crossed |= (hashes == theirs.taken(right[at]).row_hashes) & (hashes != 0)
+    at = at[crossed]
+    ways = [_outcomes(model, records, *names, left[at], right[at]) for names in ((one, other), (other, one))]
+    # Which is which is unknown. The better agreement is taken for the second, which relatives share.
+    better = level_of(ways[0]) - np.uint8(1) < level_of(ways[1]) - np.uint8(1)
+    outcomes[one][at], outcomes[other][at] = np.where(better, ways[::-1], ways)
 
 
 def _outcomes(model: Model, records: Records, one: str, other: str, left: Array, right: Array) -> Array:
     ours, theirs = records.elements[one], records.elements[other]
-    first, second = ours.codes[left], theirs.codes[right]
+    first, second = ours.codes.take(left), theirs.codes.take(right)
     equal = first == second if one == other else ours.hashes[first] == theirs.hashes[second]
     present = (first != 0) & (second != 0)
-    levels = np.where(present, np.uint8(EXACT), np.uint8(MISSING))
+    levels = present * np.uint8(EXACT)
     if len(at := np.flatnonzero(present & ~equal)):
-        sides = Sides(ours.text.take(first[at]), theirs.text.take(second[at]), partial(records.frequencies.rarity, one))
-        levels[at] = COMPARISONS[model.elements[one].comparison](sides)
-    steps = np.maximum(records.steps(one)[first], records.steps(other)[second])
+        # Each two values are compared once, however many records have them.
+        codes = first.take(at), second.take(at)
+        values = packed(*codes) if one == other else codes[0].astype(np.int64) << 32 | codes[1]
+        numbers, examples = numbered(mixed(values.view(np.uint64)))
+        comparison, rarity = COMPARISONS[model.elements[one].comparison], partial(records.frequencies.rarity, one)
+        found = np.empty(len(examples), np.uint8)
+        for part in slices(len(examples), _VALUES_AT_ONCE):
+            here, there = unpacked(values.take(examples[part]))
+            found[part] = comparison(Sides(ours.text.take(here), theirs.text.take(there), rarity))
+        levels[at] = found.take(numbers)
+    steps = np.maximum(records.steps(one).take(first), records.steps(other).take(second))
     result: Array = levels * np.uint8(FREQUENCY_STEPS) + steps * (present & (levels != DIFFERENT))
     return result
 
@@ -98,7 +120,7 @@ class Scorer:
             self.tables.append(outcome_weights(weights, element.usual_frequency).astype(np.float32))
 
     def outcomes(self, left: Array, right: Array) -> Array:
-        return compared_in_parallel(self.model, self.records, left, right)
+        return compared(self.model, self.records, left, right)
 
     def evidence(self, outcomes: Array) -> Array:
         """For each pair, the sum of the weights for each kind."""

@@ -20,10 +20,10 @@ from siftwell.datasets.storage import flush
 from siftwell.errors import Place, SiftwellError
 from siftwell.matching.arrays import Array, Values, as_text, hashed, in_parallel, mixed
 from siftwell.matching.blocking import Keys
-from siftwell.matching.fitting import records_for
+from siftwell.matching.counts import Frequencies, Tally
 from siftwell.matching.identities import Identities
 from siftwell.matching.model import Element, Model
-from siftwell.matching.records import Frequencies, Records, Tally
+from siftwell.matching.records import Records, all_standardised
 from siftwell.matching.store.decisions import Decision
 
 _CELL, _PART = "cell:", "part:"
@@ -114,10 +114,8 @@ class Contents:
         sources = as_text(self._taken("source", rows)) if self.has_sources else None
         return Identities(as_text(self._taken("id", rows)), sources, len(rows))
 
-    def _records(self, chosen: Array) -> Records:
-        rows = np.flatnonzero(chosen)
-        values = self.values(rows, compared_columns(self.model))
-        return records_for(self.model, values, np.zeros(len(rows), np.uint64), self.frequencies)
+    def _elements(self, chosen: Array) -> dict[str, Values]:
+        return all_standardised(self.model.elements, self.values(np.flatnonzero(chosen), compared_columns(self.model)))
 
     def tidied(self, *, erase: bool) -> Contents:
         """With one segment of only the living rows, if that is asked for or has come to be worth the work."""
@@ -126,7 +124,7 @@ class Contents:
         alive = self.alive
         return replace(
             self,
-            frequencies=self.frequencies.without(self._records(~alive), self._records(alive)),
+            frequencies=self.frequencies.without(self._elements(~alive), self._elements(alive)),
             frequencies_file=None,
             segments=[Segment(self.table.filter(alive))],
             clusters=self.clusters[alive],

@@ -12,10 +12,10 @@ import pyarrow as pa
 from siftwell.errors import DataError, WorkflowError, counted, quoted
 from siftwell.matching import explaining
 from siftwell.matching.arrays import Array, places_in
-from siftwell.matching.fitting import Wishes, fitted
+from siftwell.matching.counts import Frequencies
+from siftwell.matching.fitting import HeldRows, Wishes, fitted
 from siftwell.matching.matcher import Matched
 from siftwell.matching.model import Model
-from siftwell.matching.records import Frequencies
 from siftwell.matching.resolving import NONE
 from siftwell.matching.store.contents import Contents, Segment, compared_columns, indexed, unindexed
 from siftwell.matching.store.decisions import Decided, RecordId, keys_of
@@ -130,8 +130,8 @@ def _relearned(contents: Contents, learning: Learning) -> Revision:
     else:
         sources = contents.identities(rows).source_hashes() * learning.wishes.across_sources
         apart = contents.keys * (places_in(decided.keys, contents.keys) >= 0)
-        fit = fitted(contents.values(rows, learning.columns), sources, learning.wishes, apart)
-        records = fit.records
+        held = HeldRows(contents.values(rows, learning.columns), sources, apart)
+        fit, records = fitted(held, learning.wishes), held.records
         contents = replace(contents, model=fit.model, reasons=fit.reasons, frequencies=records.frequencies)
     segments = [indexed(table, contents.model, records)]
     revision = matched_anew(

@@ -156,15 +156,16 @@ class FindDuplicates(Step):
                 raise WorkflowError(f"The port {quoted(port)} needs a `store`.")
 
     def _match(self, context: Context, rows: Staged) -> Matched:
-        from siftwell.matching.fitting import fitted
+        from siftwell.matching.fitting import HeldRows, fitted
         from siftwell.matching.matcher import matched, nothing_matched
 
         identities = self._identities(context, rows)
         if not rows.count:
             return nothing_matched(identities)
         sources = identities.source_hashes() * self.across_sources
-        fit = fitted(rows.values(self._evidence(rows)), sources, self._wishes(rows.input))
-        return matched(fit, identities, with_pairs=context.is_connected("pairs"))
+        held = HeldRows(rows.values(self._evidence(rows)), sources)
+        fit = fitted(held, self._wishes(rows.input))
+        return matched(fit, held.records, identities, with_pairs=context.is_connected("pairs"))
 
     def _load(self, context: Context, rows: Staged) -> Loading:
         from siftwell.matching.store.keeping import current

@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import partial, reduce
 
 from siftwell.errors import DataError, WorkflowError, quoted
-from siftwell.sql.expr import TRUE, Constant, Expr, Scalar, any_of, cast, lost, op, sql, try_cast, when
+from siftwell.sql.expr import TRUE, Constant, Expr, Ref, Scalar, any_of, call, cast, lost, op, sql, try_cast, when
 from siftwell.sql.nodes import Project, beneath
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
@@ -21,6 +21,7 @@ from siftwell.sql.types import (
     BOOLEAN,
     DATE,
     DATETIME,
+    FAST_DIGITS,
     FLOAT,
     INTEGER,
     MAX_DIGITS,
@@ -73,9 +74,22 @@ def as_text(scope: Scope, value: Value) -> Value:
         text = op("float_text", value)
     elif value.type.family in ("list", "record"):
         text = op("json_text", value)
-    else:  # at full width, since a decimal(2,2) would be written as .50
-        text = cast(widened(value, replace(value.type, precision=MAX_DIGITS)), TEXT)
+    elif value.type.kind == "decimal":
+        text = _decimal_text(value)
+    else:
+        text = cast(value, TEXT)
     return Value(text, TEXT, label=value.label)
+
+
+def _decimal_text(value: Value) -> Expr:
+    """With room for a zero before the point, or it would be .50. A short decimal is written three times as fast."""
+    type = value.type
+    if type.scale < type.precision <= FAST_DIGITS:
+        return cast(value, TEXT)
+    text = cast(widened(value, decimal(type.scale)), TEXT)
+    if type.scale >= FAST_DIGITS or not isinstance(value.bare, Ref):
+        return text
+    return call("coalesce", cast(try_cast(value, decimal(type.scale, FAST_DIGITS)), TEXT), text)
 
 
 def as_family(scope: Scope, value: Value, family: Family, conventions: Conventions | None = None) -> Value:

@@ -13,23 +13,9 @@ from siftwell.sql.functions.aggregates import Group
 from siftwell.sql.keys import as_key
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.nodes import Aggregate, Measure
+from siftwell.sql.ordering import key_order
 from siftwell.sql.relation import Relation, SortKey, Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.text import views
-from siftwell.sql.types import TEXT
-
-
-def key_order(scope: Scope, keys: Sequence[Value]) -> tuple[SortKey, ...]:
-    """Keys in their natural order. Words among numbers go last: a key need not be a number."""
-    order = []
-    for key in keys:
-        if key.refs and key.type == TEXT:
-            with scope.catching():
-                natural = views.ordered(scope, key, settle=False)
-            if natural.type != TEXT:
-                order.append(SortKey(scope.let(natural)))
-        order.append(SortKey(scope.let(key)))
-    return tuple(order)
 
 
 class Grouping:

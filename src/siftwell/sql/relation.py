@@ -78,6 +78,7 @@ class SortKey(NamedTuple):
 
     ref: Ref
     descending: bool = False
+    written: Ref | None = None  # the text whose number this is, if no two of its values have the same number
 
     @property
     def clause(self) -> Expr:
@@ -148,7 +149,11 @@ class Relation:
 
 
 def clauses(order: Iterable[SortKey]) -> tuple[Expr, ...]:
-    return tuple(key.clause for key in dict.fromkeys(order))
+    """A column that comes a second time has no ties left to break."""
+    first: dict[Ref, SortKey] = {}
+    for key in order:
+        first.setdefault(key.ref, key)
+    return tuple(key.clause for key in first.values())
 
 
 def loosely(name: str) -> str:

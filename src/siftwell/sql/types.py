@@ -14,6 +14,7 @@ Kind = Literal[
 Family = Literal["text", "number", "boolean", "date", "time", "list", "record", "missing"]
 
 MAX_DIGITS = 38
+FAST_DIGITS = 18  # a decimal of this size is one machine word
 _FAMILIES: dict[Kind, Family] = {
     "text": "text",
     "integer": "number",

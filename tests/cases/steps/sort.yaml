@@ -41,3 +41,17 @@ stray words can go last instead:
   given: "a,b\nn/a,z\n10,x\n,w\n9,y\nask,v\n"
   step: {by: a, non_numeric: last}
   gives: "a,b\n9,y\n10,x\nask,v\nn/a,z\n,w\n"
+sums too long for a short key:
+  given: "g,a\nx,1.5\ny,99999999999999999.5\nz,-99999999999999999.5\nw,0.5\n"
+  step: {by: g}
+  more:
+    sums: {type: group, input: it, by: g, aggregates: {total: sum(a)}}
+    again: {type: sort, input: sums, by: total desc}
+  gives: {again: "g,total\ny,99999999999999999.5\nx,1.5\nw,0.5\nz,-99999999999999999.5\n"}
+groups by their key, where one number has two spellings:
+  given: "id\n10\n9\n 9\n-1\n10\n"
+  step: {by: id}
+  more:
+    counts: {type: group, input: it, by: id, aggregates: {n: count(*)}}
+    again: {type: sort, input: counts, by: id desc}
+  gives: {again: "id,n\n10,2\n 9,1\n9,1\n-1,1\n"}

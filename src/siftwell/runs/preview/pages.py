@@ -32,12 +32,12 @@ from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Expr, any_of, equal, is_true, missing, negate
 from siftwell.sql.formula import Formula
 from siftwell.sql.knowledge import Knowledge
+from siftwell.sql.ordering import lenient_keys
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
 from siftwell.sql.tables import ParquetFile
 from siftwell.steps.io.source import Source
-from siftwell.steps.shape.sort import lenient_keys
 from siftwell.workflow.graph import Port, Workflow
 
 _GROUP_ROWS = 8192

@@ -13,6 +13,7 @@ from siftwell.sql.types import (
     BOOLEAN,
     DATE,
     DATETIME,
+    FAST_DIGITS,
     FLOAT,
     INTEGER,
     MAX_DIGITS,
@@ -26,7 +27,6 @@ Counts: TypeAlias = Mapping[str, int]  # a value without outer spaces -> the cel
 
 PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "null", "missing", "tbd", "unknown")
 
-_FAST_DIGITS = 18  # a decimal of this size is one machine word
 # Numbers that a float would round although they are written out in full, or could not hold at all.
 BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
@@ -123,8 +123,8 @@ def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:
     if digits + scale > MAX_DIGITS:
         return FLOAT, True
     if scale:
-        return decimal(scale, _FAST_DIGITS if digits + scale <= _FAST_DIGITS else MAX_DIGITS), False
-    if digits > _FAST_DIGITS and not all(-(2**63) <= int(whole[-60:]) < 2**63 for whole in wholes):
+        return decimal(scale, FAST_DIGITS if digits + scale <= FAST_DIGITS else MAX_DIGITS), False
+    if digits > FAST_DIGITS and not all(-(2**63) <= int(whole[-60:]) < 2**63 for whole in wholes):
         return decimal(0), True
     return INTEGER, False
 

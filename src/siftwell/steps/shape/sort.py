@@ -2,14 +2,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from siftwell.sql.relation import Relation, SortKey, Value
-from siftwell.sql.scope import Scope
-from siftwell.sql.text import views
+from siftwell.sql.ordering import lenient_keys, strict_key
+from siftwell.sql.relation import Relation, SortKey
 from siftwell.steps.base import MAIN_PORT, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.settings import Input, one_or_more
@@ -41,14 +39,7 @@ class Sort(Step):
             value, descending = scope.input.column(name), direction.lower() == "desc"
             if self.non_numeric == "last":
                 return lenient_keys(scope, value, descending)
-            return [SortKey(scope.let(scope.strictly(partial(views.ordered, scope, value))), descending)]
+            return [strict_key(scope, value, descending)]
 
         keys = [one for some in for_each(context, "by", enumerate(self.by), key) for one in some]
         return {MAIN_PORT: scope.relation(scope.input.columns, [*keys, *scope.input.order])}
-
-
-def lenient_keys(scope: Scope, value: Value, descending: bool) -> list[SortKey]:
-    with scope.catching():
-        natural = views.ordered(scope, value, settle=False)
-    ranks = [natural, value] if natural.type != value.type else [natural]
-    return [SortKey(scope.let(rank), descending) for rank in ranks]

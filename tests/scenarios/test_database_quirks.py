@@ -2,7 +2,7 @@
 
 import pyarrow
 import pyarrow.parquet
-from databases import only_on, refused
+from databases import notes, only_on, refused
 from harness import run_steps
 
 from siftwell.connections.databases.urls import from_url
@@ -19,6 +19,11 @@ CHANGED = {
     "mysql": [
         ("enum('5','1','a b')", "2", "1"),
         ("set('a','b')", "3", "a,b"),
+        ("enum('a')", "A", "a"),
+        ("set('a','b','c')", "c,a", "a,c"),
+        ("char(3)", "a ", " a"),
+        ("binary(2)", "a", "\\x6100"),
+        ("tinytext", "x" * 255 + " ", "x "),
         ("double", float("inf"), 1.5),
         ("float", float("nan"), 123456.7),
     ],
@@ -58,47 +63,90 @@ def test_truncate_does_not_reach_other_tables(database):
     assert database.rows("parent") == [(3, None)]
 
 
-def new_ids(database):
-    return sorted(line.split(",")[0] for line in database.read(table="t", watermark="v").splitlines()[1:])
-
-
-def test_a_watermark_s_ties_are_what_the_database_takes_for_equal(database):
-    type, one, same = {
-        "postgresql": ("numeric", "1.0", "1.00"),
-        "mysql": ("varchar(5)", "'a'", "'Á'"),
-        "sqlite": ("text COLLATE NOCASE", "'a'", "'A'"),
-    }[database.kind]
-    database.run(
-        f"CREATE TABLE t (id int PRIMARY KEY, v {type})", f"INSERT INTO t VALUES (1, {one}), (2, {same}), (3, {one})"
-    )
-    assert new_ids(database) == ["1", "2", "3"]
-    database.run(f"INSERT INTO t VALUES (4, {same})", "ALTER TABLE t ADD more int")
-    assert new_ids(database) == ["4"]
-    assert new_ids(database) == []
-
-
 @only_on("mysql")
-def test_a_float_as_a_watermark(database):
-    database.run("CREATE TABLE t (id int PRIMARY KEY, v float)", "INSERT INTO t VALUES (1, 0.7)")
-    assert new_ids(database) == ["1"]
-    database.run("INSERT INTO t VALUES (2, 0.7)")
-    assert new_ids(database) == ["2"]
+def test_a_query_s_floats_keep_their_digits_and_its_rows_their_order(database):
+    database.run(
+        "CREATE TABLE t (id int PRIMARY KEY, f float, b bit(3))",
+        "INSERT INTO t VALUES (1, 1234567, 5), (2, 0.1, 0), (3, 123456.7, 1)",
+    )
+    assert database.read(query="SELECT f, b FROM t ORDER BY id DESC") == "f,b\n123456.7,1\n0.1,0\n1234567.0,5\n"
+    assert database.read(query="SELECT f FROM t ORDER BY f DESC LIMIT 2 -- limit") == "f\n1234567.0\n123456.7\n"
 
 
 @only_on("sqlite")
-def test_sqlite_s_times_in_several_spellings(database):
+def test_a_table_s_own_rule_for_conflicts_loses_no_row(database):
+    columns = "id int PRIMARY KEY ON CONFLICT IGNORE, name text UNIQUE ON CONFLICT REPLACE"
+    database.run(f"CREATE TABLE t ({columns})", "INSERT INTO t VALUES (1, 'a'), (2, 'b')")
+    for mode, row in [("insert", "1,x"), ("insert", "3,a"), ("update", "2,a"), ("insert_or_update", "3,a")]:
+        refused(lambda: database.write(f"id,name\n{row}\n", "t", mode=mode), "UNIQUE")  # noqa: B023
+    result, texts = database.write("id,name\n1,x\n3,c\n", "t", ["it.rejected"])
+    assert rejected_ids(texts) == [1] and result.outputs[0].rows == 1
+    assert database.rows("t") == [(1, "a"), (2, "b"), (3, "c")]
+
+
+@only_on("sqlite", "postgresql")
+def test_rows_that_a_trigger_keeps_out_are_counted(database):
+    start, body = "CREATE TRIGGER odd BEFORE INSERT ON t FOR EACH ROW WHEN (NEW.id = 2)", "BEGIN RETURN NULL; END"
+    trigger = {
+        "sqlite": [f"{start} BEGIN SELECT RAISE(IGNORE); END"],
+        "postgresql": [
+            f"CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS '{body}'",
+            f"{start} EXECUTE FUNCTION f()",
+        ],
+    }
+    database.run("CREATE TABLE t (id int)", *trigger[database.kind])
+    assert "kept 1 row out" in notes(database.write("id\n1\n2\n3\n", "t")[0])
+
+
+@only_on("sqlite", "postgresql")
+def test_a_deferred_foreign_key(database):
     database.run(
-        "CREATE TABLE t (id int, v datetime PRIMARY KEY)",
-        "INSERT INTO t VALUES (1, '2024-01-01 09:00:00.000000'), (2, '2024-01-01T10:00:00')",
+        "CREATE TABLE parent (id int PRIMARY KEY)",
+        "CREATE TABLE t (id int, p int REFERENCES parent DEFERRABLE INITIALLY DEFERRED)",
+        "INSERT INTO parent VALUES (1)",
+        f"INSERT INTO t VALUES (0, {7 if database.kind == 'sqlite' else 1})",  # by a program that enforces nothing
     )
-    assert new_ids(database) == ["1", "2"]
-    database.run("INSERT INTO t VALUES (3, '2024-01-01 11:00:00.250')")
-    assert new_ids(database) == ["3"]
-    rows = "id,v\n4,2024-01-01 09:00:00\n5,2024-01-01 10:00:00\n6,2024-01-01 11:00:00.25\n"
-    database.write(rows, "t", mode="insert_or_update")
-    assert database.run("SELECT id FROM t ORDER BY v") == [(4,), (6,), (5,)]
-    database.write(rows, "t", mode="delete")
-    assert database.rows("t") == []
+    text = "id,p\n1,1\n2,2\n"
+    refused(lambda: database.write(text, "t"), "refused a row")
+    assert rejected_ids(database.write(text, "t", ["it.rejected"])[1]) == [2]
+    database.write("id,p\n2,2\n", "t", after="INSERT INTO parent VALUES (2)")
+    assert [id for id, _ in database.rows("t")] == [0, 1, 2]
+
+
+def rejected_ids(texts):
+    return [int(line.split(",")[0]) for line in texts["it.rejected"].splitlines()[1:]]
+
+
+def test_rows_that_refer_to_later_ones(database):
+    database.run("CREATE TABLE t (id int PRIMARY KEY CHECK (id <> 6), boss int, FOREIGN KEY (boss) REFERENCES t (id))")
+    # 4 has no such boss, 6 is refused, 5 and 7 depend on those, and 8 and 9 on each other.
+    rows = "id,boss\n1,2\n2,3\n5,4\n4,99\n7,6\n6,\n8,9\n9,8\n3,\n"
+    circle = [8, 9] if database.kind == "mysql" else []  # which it cannot take in any order
+    assert rejected_ids(database.write(rows, "t", ["it.rejected"])[1]) == [5, 4, 7, 6, *circle]
+    database.write("id,boss\n3,10\n10,11\n11,\n", "t", mode="insert_or_update")
+    assert [row for row in database.rows("t") if row[0] not in (8, 9)] == [
+        (1, 2),
+        (2, 3),
+        (3, 10),
+        (10, 11),
+        (11, None),
+    ]
+    if not circle:
+        _, texts = database.write("id\n3\n8\n2\n1\n", "t", ["it.rejected"], mode="delete")
+        assert rejected_ids(texts) == [8] and [id for id, _ in database.rows("t")] == [8, 9, 10, 11]
+
+
+def test_a_new_row_can_take_a_unique_value_that_an_update_frees(database):
+    database.run("CREATE TABLE t (id int PRIMARY KEY, seat int UNIQUE)", "INSERT INTO t VALUES (1, 1)")
+    database.write("id,seat\n2,1\n1,2\n", "t", mode="insert_or_update")
+    assert database.rows("t") == [(1, 2), (2, 1)]
+
+
+def test_a_table_that_outgrows_memory(database, monkeypatch):
+    monkeypatch.setattr("siftwell.connections.databases.spool._MOST_BYTES", 20)
+    monkeypatch.setattr("siftwell.connections.databases.alchemy._CHUNK_ROWS", 1)
+    database.run("CREATE TABLE t (id int PRIMARY KEY, n decimal(5,2))", "INSERT INTO t VALUES (2, 1.5), (1, 2), (3, 0)")
+    assert database.read(table="t") == "id,n\n1,2.00\n2,1.50\n3,0.00\n"
 
 
 def test_an_option_is_never_taken_for_the_host():

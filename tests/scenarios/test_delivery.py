@@ -120,6 +120,26 @@ def test_a_retry_with_the_same_key_needs_no_journal(database):
 
 
 @only_on("sqlite")
+@pytest.mark.parametrize("first", [{}, {"commit_every": 2}])
+def test_nothing_is_committed_once_the_lease_is_lost(database, first):
+    (database.folder / "second.db").touch()
+    database.run("CREATE TABLE t (id INTEGER)")
+    steps = write_sources(database.folder, {"in": "id\n1\n2\n3\n"}) | {"first": database.target("t", **first)}
+    steps["second"] = database.target("t", create=True) | {"database": "sqlite:///second.db"}
+    workflow = Workflow.of(Document.open(write_workflow(database.folder, steps)), {})
+
+    def fence():
+        if database.rows("t"):
+            raise siftwell.SiftwellError("The lease is lost.")
+
+    refused(lambda: runs.run(workflow, runs.Options(key="one", fence=fence)), "The lease is lost")
+    assert database.rows("t") == ROWS[: 2 if first else 3] and (database.folder / "second.db").stat().st_size == 0
+    assert runs.run(workflow, runs.Options(key="one")).repeated
+    database.settings = {"database": "sqlite:///second.db"}
+    assert database.rows("t") == ROWS and database.read(table="t") == "id\n1\n2\n3\n"
+
+
+@only_on("sqlite")
 def test_without_a_ledger_an_uncertain_insert_is_not_repeated(database, lose_answer):
     flow = flow_of(database, ledger=False)
     lose_answer()

@@ -168,7 +168,7 @@ def test_postgresql_s_own_types(database):
     refused(lambda: database.write(f"u,n\n{key},1\n{key.upper()},2\n", "t", mode="update"), "takes for the one key")
     refused(lambda: database.write(f"u,a\n{key},{{abc}}\n", "t", mode="update"), "too long")
     refused(lambda: database.write(f"u,c\n{key},abc\n", "t", mode="update"), "does not fit")
-    assert database.read(query="SELECT 1e40 AS big, 'NaN'::numeric AS nan") == f"big,nan\n1{'0' * 40},nan\n"
+    assert database.read(query="SELECT 1e40 AS big, 'NaN'::numeric AS nan") == f"big,nan\n1{'0' * 40},NaN\n"
     refused(lambda: database.read(query="SELECT 'infinity'::timestamp AS s"), "'s' holds infinity")
     refused(lambda: database.read(query="SELECT '-infinity'::date AS s"), "'s' holds infinity")
 

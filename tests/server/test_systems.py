@@ -75,6 +75,21 @@ def test_a_preview_tries_nothing_in_the_database(crm, administrator, space, no_w
     assert page["problems"] == [] and "reason" in json.dumps(page)
 
 
+def test_a_preview_reads_only_the_start_of_a_large_table(crm, administrator, space, no_workers, monkeypatch):
+    monkeypatch.setattr("siftwell.runs.preview.session.DATABASE_ROWS", 3)
+    counting = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n%s) SELECT i FROM n"
+
+    def ask(route, end, **more):
+        steps = {"it": {"type": "source", "system": "crm", "query": counting % end}}
+        body = {"document": json.dumps({"steps": steps}), "port": "it", **more}
+        return administrator.post(f"{space}/{route}", json=body).json()
+
+    endless, small = (ask("previews", end)["page"] for end in ("", " WHERE i < 2"))
+    assert (endless["rows"], endless["first_rows_only"]) == ([["1"], ["2"], ["3"]], 3)
+    assert (small["total"], small["first_rows_only"]) == (2, None)
+    assert ask("previews/profile", " WHERE i < 9")["rows"] == 9
+
+
 def test_the_commands(cli, folder, monkeypatch):
     (folder / "empty.db").touch()
     assert cli("system", "add", "mine", "sqlite", f"file={folder}/empty.db").returncode == 0

@@ -77,6 +77,13 @@ def test_folders(designer, space):
         ("a: \0", "UTF-8"),
         (PASSWORD, "holds a password"),
         (PASSWORD.replace("password: hunter2", "key: {text: hunter2}"), "holds a password"),
+        *((PASSWORD.replace("password:", f"{name}:"), "holds a password") for name in ("pasword", "dbPasswrod", "PWD")),
+        (PASSWORD.replace("password: hunter2", "options: {secret_key: hunter2}"), "holds a password"),
+        ("steps: {a: {type: sorce, password: {text: hunter2}}}", "holds a password"),
+        ("steps: {a: {type: source, databse: 'mysql://me:hunter2@db.invalid/x'}}", "holds a password"),
+        ("steps: {a: {type: source}, password: hunter2}", "holds a password"),
+        ("steps: {}\npassword: hunter2", "holds a password"),
+        ("steps: {}\nparameters: {url: 'mysql://me:hunter2@db.invalid/x'}", "holds a password"),
         (URL % "hunter2", "holds a password"),
         (URL % "${pw}" + "parameters: {pw: hunter2}", "holds a password"),
         ("steps: {a: {type: export, database: 'mysql://db.invalid/x?password=hunter2'}}", "holds a password"),
@@ -93,6 +100,11 @@ def test_what_cannot_be_kept(designer, space, document, message):
 
 def test_a_password_can_be_left_to_the_run(designer, space):
     assert create(designer, space, document=URL % "${pw}" + "parameters: {pw: null}").status_code == 201
+
+
+def test_other_things_may_be_called_password(designer, space):
+    steps = "{a: {type: transform, add: {password: x}, passport: y, pasword: {env: PW}}}"
+    assert create(designer, space, document=f"steps: {steps}\nparameters: {{password_column: pw}}").status_code == 201
 
 
 def test_export_and_import(designer, outsider, space, other_space):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -42,8 +42,9 @@ class _Sent:
 
 
 class Databases:
-    def __init__(self, journal: sqlite3.Connection, key: str) -> None:
-        self._journal, self._key = journal, key
+    def __init__(self, journal: sqlite3.Connection, key: str, fence: Callable[[], None]) -> None:
+        self._journal, self._key, self._fence = journal, key, fence
+        self._fenced_off = False
         self._sent: dict[str, _Sent] = {}
         self._open: dict[str, DatabaseTransaction] = {}
 
@@ -60,16 +61,22 @@ class Databases:
         sent.listeners.append(noted)
 
     @contextmanager
-    def prepared(self) -> Iterator[None]:
-        """What is not committed inside is rolled back."""
+    def prepared(self, flushing: Iterable[None]) -> Iterator[None]:
+        """What is not committed inside is rolled back. The rows' files reach the disk while the databases work."""
         with ExitStack() as stack:
             for account, sent in self._sent.items():
-                transaction = stack.enter_context(closing(sent.database.begin(self._key, sent.entries, resumed=False)))
-                transaction.prepare()
+                transaction = sent.database.begin(self._key, sent.entries, self._require_lease, resumed=False)
+                stack.enter_context(closing(transaction)).prepare()
                 self._open[account] = transaction
+            list(flushing)
             # What is written only now may still be refused, and the others can then be rolled back.
             self._open = dict(sorted(self._open.items(), key=lambda item: item[1].atomic))
             yield
+
+    def _require_lease(self) -> None:
+        self._fenced_off = True
+        self._fence()
+        self._fenced_off = False
 
     def mark(self, workflow: str) -> None:
         rows = [(self._key, workflow, account, json.dumps(one.entries())) for account, one in self._open.items()]
@@ -80,7 +87,9 @@ class Databases:
             try:
                 transaction.commit()
             except SiftwellError as error:
-                if not (number or error.retry):
+                if self._fenced_off and (number or not transaction.atomic):
+                    raise  # the attempt that now holds the lease finishes it
+                if self._fenced_off or not (number or error.retry):
                     give_up()
                 elif error.retry and not transaction.can_be_repeated:
                     problem = f"{error.message} Without a ledger, it is not known whether the rows arrived."
@@ -115,7 +124,7 @@ class Databases:
         return True
 
     def _resumed(self, one: Journaled) -> DatabaseTransaction:
-        return self._sent[one.account].database.begin(one.key, one.entries, resumed=True)
+        return self._sent[one.account].database.begin(one.key, one.entries, self._fence, resumed=True)
 
     def _may_have_begun(self, one: Journaled) -> bool:
         with closing(self._resumed(one)) as transaction:

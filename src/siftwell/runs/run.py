@@ -54,7 +54,7 @@ class Options:
     on_ready: Callable[[Result], None] = lambda result: None  # all is computed, and nothing is published yet
     receipt: tuple[str, Mapping[str, object]] | None = None  # a publisher and its entry, to go before all others
     key: str | None = None  # the same for every attempt of one run, which is then published once
-    fence: Callable[[], None] | None = None  # raises if the run may no longer publish
+    fence: Callable[[], None] = lambda: None  # raises if the run may no longer publish
 
 
 class Checked(list[SiftwellError]):
@@ -106,7 +106,7 @@ def run(workflow: Workflow, options: Options) -> Result:
         _telling_steps(workflow, options),
         file_errors(),
         closing(Sweeper()) as sweeper,
-        closing(Workspace(options.key)) as workspace,
+        closing(Workspace(options.key, options.fence)) as workspace,
         closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
     ):
         tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
@@ -256,10 +256,10 @@ class _Run:
         return None
 
     def _publish(self, result: Result) -> Result:
-        options, told = self._options, {note.text for note in result.notes}
+        told = {note.text for note in result.notes}
         result.notes += [Note("", text) for text in self._workspace.recovered.notes if text not in told]
         started = time.perf_counter()
-        self._workspace.publish(options.fence, self._job.workflow_key)
+        self._workspace.publish(self._job.workflow_key)
         result.seconds = round(result.seconds + time.perf_counter() - started, 3)
         return result
 

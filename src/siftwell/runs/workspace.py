@@ -19,6 +19,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -60,10 +61,10 @@ class _RolledBack(Exception):
 
 
 class Workspace:
-    def __init__(self, key: str | None = None) -> None:
+    def __init__(self, key: str | None = None, fence: Callable[[], None] = lambda: None) -> None:
         runs = home() / "runs"
         self.folder = runs / f"{int(time.time())}-{os.urandom(6).hex()}"
-        self.key = key or self.folder.name
+        self.key, self._fence = key or self.folder.name, fence
         try:
             self.folder.mkdir(mode=0o700, parents=True)
             self._journal = _lock(self.folder)
@@ -80,7 +81,7 @@ class Workspace:
         self.recovered = Recovered()
         for other in sorted(set(runs.iterdir()) - {self.folder}):
             _recover(other, self.recovered)
-        self._databases = databases.Databases(self._journal, self.key)
+        self._databases = databases.Databases(self._journal, self.key, fence)
         self._files: list[Path] = []
         self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
         self._stages: dict[str, Stage] = {}
@@ -162,18 +163,21 @@ class Workspace:
         _clear(folder, journal)
         return finished
 
-    def publish(self, fence: Callable[[], None] | None = None, workflow: str = "") -> None:
+    def publish(self, workflow: str = "") -> None:
         order = sorted(self._changes, key=lambda publisher: self._stages[publisher] == "catalog")
         changes = [(self.key, one, json.dumps([entry for entry, _ in self._changes[one]])) for one in order]
         for target in self._files:
             _flush(self._staged[target])
-        for rows in self.folder.glob("outgoing*") if self._databases else ():
-            _flush(rows)
-        with self._databases.prepared(), ExitStack() as catalog, ExitStack() as remote:
+        outgoing = self.folder.glob("outgoing*") if self._databases else ()
+        with (
+            ThreadPoolExecutor(1) as aside,
+            self._databases.prepared(aside.map(_flush, outgoing)),
+            ExitStack() as catalog,
+            ExitStack() as remote,
+        ):
             stages = {"files": remote, "catalog": catalog}
             outcomes = [stages[self._stages[one[1]]].enter_context(_transaction(*one, False)) for one in changes]
-            if fence:
-                fence()
+            self._fence()
             # A transaction by itself needs no record: cut short, it leaves things as they were.
             alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values()
             self._mark([] if alone and not self._databases else changes, workflow)

@@ -35,6 +35,14 @@ class StartAgain(Exception):
 Stage = Literal["files", "catalog"]
 
 
+@dataclass
+class Glimpse:
+    """How many rows a preview reads of each table in a database, and the steps for which that was not all."""
+
+    rows: int | None = None
+    cut: set[str] = field(default_factory=set)
+
+
 class DatabaseTransaction(Protocol):
     """Closed without its commit, an atomic one leaves the database as it was."""
 
@@ -63,7 +71,10 @@ class Database(Protocol):
     def account(self) -> str:
         """It holds no secret. All that a run sends to one account is one transaction."""
 
-    def begin(self, key: str, entries: Sequence[Mapping[str, Any]], *, resumed: bool) -> DatabaseTransaction: ...
+    def begin(
+        self, key: str, entries: Sequence[Mapping[str, Any]], fence: Callable[[], None], *, resumed: bool
+    ) -> DatabaseTransaction:
+        """`fence` is called before each commit, and raises if the run may no longer publish."""
 
     def same_rows(self, first: Sequence[Mapping[str, Any]], second: Sequence[Mapping[str, Any]]) -> bool: ...
 

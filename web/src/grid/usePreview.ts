@@ -15,6 +15,8 @@ export interface Previewed {
   stale: boolean;
   /** The table has only its first rows so far. */
   counting: boolean;
+  /** If it comes from only the first rows of a database's table: how many. */
+  firstRowsOnly?: number | null;
 }
 
 type Window = Required<Pick<Schemas["PortWindow"], "offset" | "limit" | "pace">>;
@@ -42,7 +44,8 @@ function usePaged<Request>(place: unknown[], request: Request | null, delay: num
   }
   async function start(pace: Window["pace"], signal: AbortSignal) {
     const { page, problems } = await from(0, pace, signal);
-    return { table: page ? pagedTable(page, later) : undefined, problems, complete: page?.complete ?? true };
+    const table = page ? pagedTable(page, later) : undefined;
+    return { table, problems, complete: page?.complete ?? true, firstRowsOnly: page?.first_rows_only };
   }
 
   const first = useQuery({
@@ -72,6 +75,7 @@ function usePaged<Request>(place: unknown[], request: Request | null, delay: num
     error,
     stale: request !== null && (asked !== wanted || first.isFetching),
     counting: data?.complete === false && !error,
+    firstRowsOnly: data?.firstRowsOnly,
   };
 }
 

@@ -112,17 +112,24 @@ class AlchemySession(SqlSession):
     def read(self, selection: Selection) -> Generator[Chunk]:
         origin = selection.origin
         # Inside another query, one may lose its ORDER BY.
-        as_it_is = isinstance(origin, Statement) and not selection.order
+        as_it_is = isinstance(origin, Statement) and not selection.order and not self.needs_casts(selection)
         statement = origin if isinstance(origin, Statement) and as_it_is else self.select(selection)
         places = [selection.every.index(column) for column in selection.columns]
         with self.translating():
             result = self.db.execute(*self._text(statement), execution_options={"stream_results": True})
             yield from (result.columns(*places) if as_it_is else result).partitions(_CHUNK_ROWS)
 
+    def needs_casts(self, selection: Selection) -> bool:
+        return any(self.cell(column) != self.quote(column.name) for column in selection.columns)
+
     def columns_of(self, query: Statement) -> list[Column]:
         nothing = Statement.of("SELECT * FROM (", query, "\n) q WHERE 1 = 0")
         with self.translating(), self.db.execute(*self._text(nothing)) as result:
-            return [Column(name, None) for name in result.keys()]  # noqa: SIM118
+            return [self.result_column(*pair) for pair in zip(result.keys(), result.cursor.description, strict=True)]
+
+    def result_column(self, name: str, described: Sequence[Any]) -> Column:
+        """From the driver's description of it."""
+        return Column(name, None)
 
     def version(self) -> str:
         numbers = [str(part) for part in self._dialect.server_version_info or () if isinstance(part, int)]
@@ -143,13 +150,20 @@ class AlchemySession(SqlSession):
             return dict.fromkeys(inspector.get_table_names(schema), False) | views
 
     def describe(self, name: TableName) -> Table | None:
-        if (name.schema and name.schema not in self.schemas()) or name.name not in self.tables(name.schema):
+        if name.schema and name.schema not in self.schemas():
+            return None
+        if (is_view := self.tables(name.schema).get(name.name)) is None:
             return None
         with self.translating():
             inspector = sa.inspect(self.db)
             columns = [self.column(found) for found in inspector.get_columns(name.name, name.schema)]
             key = inspector.get_pk_constraint(name.name, name.schema)["constrained_columns"]
-        return Table(name, {column.name: column for column in columns}, key)
+            references = [
+                (one["constrained_columns"], one["referred_columns"])
+                for one in inspector.get_foreign_keys(name.name, name.schema)
+                if one["referred_table"].lower() == name.name.lower() and one["referred_schema"] in (None, name.schema)
+            ]
+        return Table(name, {one.name: one for one in columns}, key, plain=not is_view, self_references=references)
 
     def followers(self, table: Table) -> list[tuple[Any, ...]]:
         with self.translating():
@@ -205,24 +219,24 @@ class AlchemySession(SqlSession):
         return zip(*columns, strict=True)
 
     def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
-        self.fill(self.named(change.table.name), change.columns, change, batches)
+        self.fill(f"INSERT INTO {self.named(change.table.name)}", change.columns, change, batches)
 
-    def fill(self, target: str, names: Sequence[str], change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
+    def fill(self, start: str, names: Sequence[str], change: Change, batches: Iterable[pyarrow.RecordBatch]) -> int:
+        """How many rows it inserted, if the driver can tell."""
         marks = [part for _ in names for part in (", ", Bound(None))][1:]
-        text, keys = self._text(Statement.of(f"INSERT INTO {target} ({self.listed(names)}) VALUES (", *marks, ")"))
-        compiled = text.compile(dialect=self._dialect)
-        for batch in batches:
+        text, keys = self._text(Statement.of(f"{start} ({self.listed(names)}) VALUES (", *marks, ")"))
+        compiled, count = text.compile(dialect=self._dialect), 0
+        for batch in filter(len, batches):
             rows = self.values(change, batch)
+            given: Any = list(rows) if compiled.positional else [dict(zip(keys, row, strict=True)) for row in rows]
             with self.translating():
-                if batch.num_rows and compiled.positional:
-                    self.db.exec_driver_sql(str(compiled), list(rows))
-                elif batch.num_rows:
-                    self.db.exec_driver_sql(str(compiled), [dict(zip(keys, row, strict=True)) for row in rows])
+                count += self.db.exec_driver_sql(str(compiled), given).rowcount
+        return count
 
     def stage(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
         for statement in self.staging(change):
             self.run(statement)
-        self.fill(STAGE, [*change.columns, PLACE], change, numbered(batches))
+        self.fill(f"INSERT INTO {STAGE}", [*change.columns, PLACE], change, numbered(batches))
 
     def staging(self, change: Change) -> list[str]:
         """The statements that make an empty STAGE."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -20,10 +20,7 @@ from siftwell.sql.types import parse_type
 if TYPE_CHECKING:
     import pyarrow
 
-_BATCH_ROWS = 1 << 16
-_TRIAL_ROWS = 1 << 12
-_PIECES = 8
-NO_SUCH_KEY = "The table has no row with this key."
+_BATCH_ROWS = 1 << 13  # so few that the server has work in hand while the next are made ready
 
 
 @dataclass(frozen=True)
@@ -59,25 +56,46 @@ class Load:
         statements = {name: [Statement.from_plain(one) for one in entry[name]] for name in ("before", "after")}
         return cls(**{**entry, **statements, "place": entry["place"] and Place(**entry["place"])})
 
-    def batches(self, start: int = 0, size: int = _BATCH_ROWS) -> Iterator[pyarrow.RecordBatch]:
+    def batches(self, start: int = 0, size: int = _BATCH_ROWS) -> Iterable[pyarrow.RecordBatch]:
+        return _Batches(self, start, size)
+
+    def key_at(self, place: int) -> str:
+        [row] = next(iter(self.batches(place))).slice(0, 1).rename_columns(list(self.columns)).to_pylist()
+        return ", ".join(f"{key} = {quoted(str(row[key]))}" for key in self.keys)
+
+
+@dataclass(frozen=True)
+class _Batches:
+    """They are read from the file each time that they are gone through."""
+
+    load: Load
+    start: int
+    size: int
+
+    def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
         from pyarrow.parquet import ParquetFile
 
-        with ParquetFile(self.file) as file:
-            for batch in file.iter_batches(size, columns=file.schema_arrow.names[: len(self.columns)]):
+        start = self.start
+        with ParquetFile(self.load.file, pre_buffer=False) as file:
+            names = file.schema_arrow.names[: len(self.load.columns)]
+            for batch in file.iter_batches(self.size, columns=names, use_threads=False):
                 if start < batch.num_rows:
                     yield batch.slice(start)
                 start = max(start - batch.num_rows, 0)
-
-    def key_at(self, place: int) -> str:
-        [row] = next(self.batches(place)).slice(0, 1).rename_columns(list(self.columns)).to_pylist()
-        return ", ".join(f"{key} = {quoted(str(row[key]))}" for key in self.keys)
 
 
 class Transaction:
     """Once `prepare` has returned, an atomic one only needs its commit. Any other is all done in `commit`."""
 
-    def __init__(self, system: TableSystem, key: str, entries: Sequence[Mapping[str, Any]], resumed: bool) -> None:
-        self._system, self._key, self._resumed = system, key, resumed
+    def __init__(
+        self,
+        system: TableSystem,
+        key: str,
+        entries: Sequence[Mapping[str, Any]],
+        resumed: bool,
+        fence: Callable[[], None],
+    ) -> None:
+        self._system, self._key, self._resumed, self._fence = system, key, resumed, fence
         self._loads = [Load.of(entry) for entry in entries]
         self.atomic = all(load.atomic for load in self._loads)
         self.notes: list[list[str]] = [[] for _ in entries]
@@ -114,6 +132,7 @@ class Transaction:
     def commit(self) -> None:
         if not self.atomic:
             self._deliver()
+        self._fence()
         with _at(self._loads[0]):
             self._session.commit()
 
@@ -161,6 +180,8 @@ class Transaction:
 
     def _write(self, load: Load, notes: list[str]) -> None:
         session, ledger = self._session, self._ledger(load)
+        if not self.atomic:  # what follows may take effect at once
+            self._fence()
         earlier = ledger.claim(load.rows) if ledger else None
         if earlier and earlier.total != load.rows:
             rows = f"{counted(earlier.total, 'row')} for {quoted(load.table)}, and this one has {load.rows:,}"
@@ -169,8 +190,8 @@ class Transaction:
             notes.append("An earlier attempt has delivered these rows, so they were not written again.")
             return
         done, unmatched = earlier.done if earlier else 0, 0
-        change = _begin(session, load, again=done > 0)
-        size = load.commit_every
+        change = begin(session, load, again=done > 0)
+        size, session.diverted = load.commit_every, 0
         for piece in _pieces(load, done, size) if size else [load.batches(done)]:
             absent = session.write(change, piece)
             if absent and not (load.skip_unmatched or (self._resumed and not ledger)):
@@ -180,12 +201,15 @@ class Transaction:
                 ledger.advance(done, rows_here)
             done, unmatched = done + rows_here, unmatched + len(absent)
             if size:
+                self._fence()
                 session.commit()
                 self._committed_rows += rows_here
         for statement in load.after:
             _execute(session, statement, "after")
         if ledger:
             ledger.advance(done, 0, finished=True)
+        if session.diverted:
+            notes.append(f"A trigger of the table kept {counted(session.diverted, 'row')} out of it.")
         if unmatched and load.skip_unmatched:
             notes.append(f"Skipped {counted(unmatched, 'row')} whose key is not in the table.")
 
@@ -229,7 +253,7 @@ def _execute(session: Session, statement: Statement, setting: str) -> None:
         raise
 
 
-def _begin(session: Session, load: Load, *, again: bool = False) -> Change:
+def begin(session: Session, load: Load, *, again: bool = False) -> Change:
     name = TableName.of(load.table)
     if load.create and session.find(name) is None:
         types = dict(zip(load.columns, map(parse_type, load.create), strict=True))
@@ -247,38 +271,12 @@ def _begin(session: Session, load: Load, *, again: bool = False) -> Change:
     return Change(table, load.mode, load.columns, load.keys)
 
 
-def rehearse(system: TableSystem, earlier: Sequence[Load], load: Load) -> dict[int, str]:
-    """The reason for each row of the load, by its place, that the database refuses. Nothing is committed.
-
-    The run's earlier loads are written first, since these rows may refer to theirs.
-    """
-    refused: dict[int, str] = {}
-
-    def attempt(batch: pyarrow.RecordBatch, start: int) -> None:
-        try:
-            with session.savepoint():
-                absent = session.write(change, [batch])
-            refused.update(dict.fromkeys(() if load.skip_unmatched else (start + n for n in absent), NO_SUCH_KEY))
-        except Refused as error:
-            if batch.num_rows == 1:
-                refused[start] = error.reason
-                return
-            size = -(-batch.num_rows // _PIECES)
-            for offset in range(0, batch.num_rows, size):
-                attempt(batch.slice(offset, size), start + offset)
-
-    with system.session(writing=True) as session:
-        for other in earlier:
-            with _at(other):
-                session.write(_begin(session, other), other.batches())
-                for statement in other.after:
-                    _execute(session, statement, "after")
-        change, start = _begin(session, load), 0
-        session.settle()
-        for batch in load.batches(size=_TRIAL_ROWS):
-            attempt(batch, start)
-            start += batch.num_rows
-    return refused
+def write_whole(session: Session, load: Load) -> None:
+    """For a trial, which keeps no ledger."""
+    with _at(load):
+        session.write(begin(session, load), load.batches())
+        for statement in load.after:
+            _execute(session, statement, "after")
 
 
 @dataclass(frozen=True)
@@ -291,8 +289,10 @@ class Target:
     def account(self) -> str:
         return self.system.account
 
-    def begin(self, key: str, entries: Sequence[Mapping[str, Any]], *, resumed: bool) -> Transaction:
-        return Transaction(self.system, key, entries, resumed)
+    def begin(
+        self, key: str, entries: Sequence[Mapping[str, Any]], fence: Callable[[], None], *, resumed: bool
+    ) -> Transaction:
+        return Transaction(self.system, key, entries, resumed, fence)
 
     def same_rows(self, first: Sequence[Mapping[str, Any]], second: Sequence[Mapping[str, Any]]) -> bool:
         pairs = zip(map(Load.of, first), map(Load.of, second), strict=False)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from siftwell.errors import ExternalError, WorkflowError, quoted, unknown
@@ -83,6 +84,8 @@ class Table:
     primary_key: Sequence[str] = ()
     transactional: bool = True
     plain: bool = True  # no view, and nothing else that a bulk load would go around
+    self_references: Sequence[tuple[Sequence[str], Sequence[str]]] = ()  # its columns that refer, and those referred to
+    may_pass_over: bool = False  # it has a rule or a trigger by which it may leave out a row without a word
 
 
 class Bound(NamedTuple):
@@ -133,6 +136,15 @@ class Statement:
         return cls(tuple(part if isinstance(part, str) else Bound(untagged(part)) for part in parts))
 
     @property
+    def outermost(self) -> str:
+        """Its words, without what is in quotes, comments or brackets."""
+        text, found = "".join(part if isinstance(part, str) else "?" for part in self.parts), 1
+        text = re.sub(_OPAQUE, _masked, text, flags=re.DOTALL)
+        while found:
+            text, found = re.subn(r"\([^()]*\)", " ", text)
+        return " ".join(text.lower().split())
+
+    @property
     def verb(self) -> str:
         first = re.sub(_COMMENT, " ", str(self.parts[0]), flags=re.DOTALL)
         return found[0].lower() if (found := re.search("[A-Za-z]+", first)) else ""
@@ -152,6 +164,23 @@ def _masked(found: re.Match[str]) -> str:
     return (" " if found[0][0] in "-/" else "_") * len(found[0])
 
 
+class Age(IntEnum):
+    """How a row's value compares with the highest that was read before."""
+
+    OLD, HIGHEST, NEW = range(3)
+
+
+class Marking(NamedTuple):
+    """Reads the rows from `start` on, and those without a value, with two more columns.
+
+    They have each row's `Age`, and a number for its value, as the database tells values apart.
+    """
+
+    column: Column
+    start: Bound | None
+    highest: Bound | None
+
+
 @dataclass(frozen=True)
 class Selection:
     """What to read of a table or a query."""
@@ -160,8 +189,8 @@ class Selection:
     every: Sequence[Column]  # of the origin
     columns: Sequence[Column]
     order: Sequence[Column] = ()
-    since: Bound | None = None  # rows from this value of its column on, and those that have none
-    ranked: bool = False  # a last column numbers the values of the first in `order`, as the database tells them apart
+    marking: Marking | None = None
+    limit: int | None = None  # no more rows than these will be fetched
 
 
 class Refused(ExternalError):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from siftwell.connections.databases.alchemy import AlchemySession
-from siftwell.connections.databases.model import NUMERAL, Bound, Column, Selection, Statement, Table, TableName
+from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
 from siftwell.connections.databases.session import Change, Chunk, Session
 from siftwell.connections.databases.sql_session import PLACE, STAGE
@@ -29,6 +29,8 @@ _REFUSING = {1265, 1292, 1364, 1366, 1367, 1369, 1644, 3140, 3819, 4025}  # beyo
 _WITHIN_TRANSACTION = {"insert", "update", "delete", "replace", "select", "with", "do", "set"}
 _SYSTEM_SCHEMAS = {"information_schema", "mysql", "performance_schema", "sys"}
 _BITS = {mysql.TINYINT: 8, mysql.SMALLINT: 16, mysql.MEDIUMINT: 24, mysql.INTEGER: 32, mysql.BIGINT: 64}
+_TEXT_BYTES = {mysql.TINYTEXT: 2**8 - 1, mysql.TEXT: 2**16 - 1, mysql.MEDIUMTEXT: 2**24 - 1}
+_ANY_TEXT = "(?s:.*)"
 _NOT_FINITE = "-?(nan|inf)"
 _NAMES = {"text": "LONGTEXT", "datetime": "DATETIME(6)", "time": "TIME(6)"}
 
@@ -134,9 +136,19 @@ class _Session(AlchemySession):
             return replace(column, type=types.INTEGER, bounds=(1901, 2155))
         if isinstance(theirs, mysql.BIT):
             return replace(column, type=types.INTEGER, native="bit")
-        if isinstance(theirs, mysql.SET | mysql.ENUM):  # it would take 2 for its second member
-            members = theirs.values if isinstance(theirs, mysql.SET) else theirs.enums
-            return replace(column, length=None, alters=NUMERAL, keeps="|".join(map(re.escape, members)))
+        if isinstance(theirs, mysql.ENUM):  # it would take 2 for its second member, and `A ` for `a`
+            return replace(column, length=None, alters=_ANY_TEXT, keeps="|".join(map(re.escape, theirs.enums)))
+        if isinstance(theirs, mysql.SET):  # it would also put the members in its own order
+            members = list(map(re.escape, theirs.values))
+            lists = [one + "".join(f"(,{later})?" for later in members[n + 1 :]) for n, one in enumerate(members)]
+            return replace(column, length=None, alters=_ANY_TEXT, keeps="|".join(["", *lists]))
+        if isinstance(theirs, sa.CHAR | sa.NCHAR):  # it would drop spaces at the end
+            return replace(column, alters=f"{_ANY_TEXT} ")
+        if isinstance(theirs, sa.BINARY):  # it would fill up with zeros
+            size = theirs.length or 1
+            return replace(column, alters=_ANY_TEXT, keeps=rf"\\x[0-9a-fA-F]{{{2 * size}}}|[[:ascii:]]{{{size}}}")
+        if type(theirs) in _TEXT_BYTES:  # it would cut spaces at the end, where it refuses anything else
+            return replace(column, length=_TEXT_BYTES[type(theirs)])
         if column.type in (types.DATETIME, types.TIME):
             return replace(column, second_digits=theirs.fsp or 0)
         if column.type == types.FLOAT:
@@ -144,10 +156,44 @@ class _Session(AlchemySession):
             return replace(column, float_bits=bits, scale=theirs.scale, lacks=_NOT_FINITE)
         return column
 
+    def result_column(self, name: str, described: Sequence[Any]) -> Column:
+        from pymysql.constants import FIELD_TYPE
+
+        if described[1] == FIELD_TYPE.FLOAT:
+            return Column(name, types.FLOAT, float_bits=32)
+        return Column(name, types.INTEGER, native="bit") if described[1] == FIELD_TYPE.BIT else Column(name, None)
+
+    def compared(self, value: Bound) -> Bound:
+        is_narrow = value.like and value.like.float_bits == 32
+        return value._replace(value=ctypes.c_float(float(str(value.value))).value) if is_narrow else value
+
+    def aliased(self, origin: Table | Statement) -> Statement:
+        """Inside another query, an ORDER BY counts only if it has a LIMIT."""
+        if isinstance(origin, Statement) and re.search(r"\border by\b(?!.*\b(limit|fetch|offset)\b)", origin.outermost):
+            origin = Statement.of(origin, f"\nLIMIT {2**64 - 1}")
+        return super().aliased(origin)
+
+    def await_writers(self, selection: Selection) -> None:
+        """Their rows show in a count of what is not yet committed. That needs no right, and locks nothing."""
+        assert selection.marking
+        marking, source = selection.marking, self.aliased(selection.origin)
+        column = self.sorted_by(marking.column)
+        since = Statement.of(f"{column} >= ", self.compared(marking.start)) if marking.start else "true"
+
+        def ask(cell: str, level: str, *condition: str | Bound) -> Any:
+            self.commit()
+            self.run(f"SET TRANSACTION ISOLATION LEVEL READ {level}")
+            return self.rows(Statement.of(f"SELECT {cell} FROM ", source, " WHERE ", since, *condition))[0][0]
+
+        def watch() -> Callable[[], bool]:
+            below = f" AND {column} < ", Bound(ask(f"max({column})", "COMMITTED"))
+            return lambda: bool(ask("count(*)", "UNCOMMITTED", *below) > ask("count(*)", "COMMITTED", *below))
+
+        self.await_ends(watch)
+        self.commit()
+
     def read(self, selection: Selection) -> Generator[Chunk]:
         driver: Any = self.db.connection.driver_connection
-        if (since := selection.since) and since.like and since.like.float_bits == 32:
-            selection = replace(selection, since=since._replace(value=ctypes.c_float(float(str(since.value))).value))
         narrow = [place for place, column in enumerate(selection.columns) if column.float_bits == 32]
         try:
             for chunk in super().read(selection):

@@ -70,6 +70,7 @@ class _Session(AlchemySession):
         if change.mode == "insert":
             return super().write(change, batches)
         target, unmatched = self.named(change.table.name), []
+        batches = self.in_order(change, batches)
         rows = ((batch, index, row) for batch in batches for index, row in enumerate(self.values(change, batch)))
         for place, (batch, index, row) in enumerate(rows):
             values = dict(zip(change.columns, row, strict=True))

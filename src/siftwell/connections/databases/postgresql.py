@@ -7,17 +7,18 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, urlencode
 
+from siftwell.connections.databases import postgresql_catalog as catalog
 from siftwell.connections.databases import postgresql_types as types
 from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
 from siftwell.connections.databases.session import Change, Chunk, Session
-from siftwell.connections.databases.sql_session import PLACE, STAGE, SqlSession, numbered
+from siftwell.connections.databases.sql_session import PLACE, STAGE, Counted, SqlSession, numbered
 from siftwell.connections.system import Port, installed
 from siftwell.errors import ExternalError
 from siftwell.sql.formula import spelled
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 _BATCH_BYTES = 8 << 20
+_STATISTICS = 5  # times 300 rows are sampled; the usual 100 would read the whole of a million
 _JOIN_MEMORY = "128MB"  # with the usual 4MB, a large upsert takes a third longer
 # By the start of the SQLSTATE: https://www.postgresql.org/docs/current/errcodes-appendix.html
 _REFUSING = ("22", "23", "27", "44", "P0001")
@@ -39,10 +41,6 @@ _PASSING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _LIBRARY_WORDS = re.compile(r"^.*?(?:ERROR|FATAL): +|^[A-Z_]+: (?:\[libpq\] )?(?:Failed to connect: )?", re.DOTALL)
-_RELATION = """
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND
-"""
-_OWN_SCHEMAS = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
 
 
 class PostgreSQL(Server):
@@ -66,6 +64,8 @@ class PostgreSQL(Server):
 
 
 class _Session(SqlSession):
+    checks_each_row = False
+
     def __init__(self, system: PostgreSQL, writing: bool) -> None:
         with installed("postgres"):
             import adbc_driver_manager
@@ -169,8 +169,23 @@ class _Session(SqlSession):
     def read(self, selection: Selection) -> Generator[Chunk]:
         if not selection.order:
             self.run("SET LOCAL max_parallel_workers_per_gather = 0")  # which would mix the rows
-        with self._result(self.select(selection)) as reader:
+        limit = f" LIMIT {selection.limit:d}" if selection.limit else ""
+        with self._result(Statement.of(self.select(selection), limit)) as reader:
             yield from reader
+
+    def await_writers(self, selection: Selection) -> None:
+        """Any account can see the locks. Our own show which tables are behind a query or a view."""
+        self.rows(Statement.of("SELECT 1 FROM ", self.aliased(selection.origin), " LIMIT 0"))
+
+        def writers() -> set[tuple[Any, ...]]:
+            return set(self.rows(Statement.of(catalog.WRITERS)))
+
+        def watch() -> Callable[[], bool]:
+            now = writers()
+            return lambda: bool(now and now & writers())
+
+        self.await_ends(watch)
+        self.commit()  # or a server that is set to repeatable reads would show the table as it was before
 
     def cell(self, column: Column) -> str:
         return self.quote(column.name) + types.for_reading(column)
@@ -189,27 +204,33 @@ class _Session(SqlSession):
         return f"PostgreSQL {self.rows(Statement.of('SELECT current_setting(', Bound('server_version'), ')'))[0][0]}"
 
     def schemas(self) -> list[str]:
-        usable = f"SELECT nspname::text FROM pg_namespace n WHERE {_OWN_SCHEMAS} AND has_schema_privilege(oid, 'USAGE')"
-        return [name for (name,) in self.rows(Statement.of(usable))]
+        return [name for (name,) in self.rows(Statement.of(catalog.SCHEMAS))]
 
     def _in(self, schema: str | None) -> Statement:
-        visible = f"pg_table_is_visible(c.oid) AND {_OWN_SCHEMAS}"
-        return Statement.of(_RELATION, Statement.of("n.nspname = ", Bound(schema)) if schema else visible)
+        visible = f"pg_table_is_visible(c.oid) AND {catalog.OWN_SCHEMAS}"
+        return Statement.of(catalog.RELATION, Statement.of("n.nspname = ", Bound(schema)) if schema else visible)
 
     def tables(self, schema: str | None) -> dict[str, bool]:
         listing = Statement.of("SELECT relname::text, relkind IN ('v', 'm')", self._in(schema))
         return dict(self.rows(listing))
 
     def describe(self, name: TableName) -> Table | None:
-        facts = "SELECT c.oid::int8, nspname::text, relkind IN ('r', 'p') AND NOT (relrowsecurity OR relhasrules)"
-        found = self.rows(Statement.of(facts, self._in(name.schema), " AND relname::text = ", Bound(name.name)))
+        found = self.rows(Statement.of(catalog.FACTS, self._in(name.schema), " AND relname::text = ", Bound(name.name)))
         if not found:
             return None
-        [(oid, schema, plain)] = found
-        described = self.rows(Statement.of(types.OF_TABLE.format(oid=int(oid))))
+        [(oid, schema, plain, has_trigger)] = found
+        described = self.rows(Statement.of(catalog.OF_TABLE.format(oid=int(oid))))
         columns = {row[0]: types.column(*row[:-1]) for row in described}
         key = [row[0] for row in sorted((row for row in described if row[-1] is not None), key=lambda row: row[-1])]
-        return Table(TableName(schema, name.name), columns, key, plain=plain)
+        references = self.rows(Statement.of(catalog.SELF_REFERENCES.format(oid=int(oid))))
+        return Table(
+            TableName(schema, name.name),
+            columns,
+            key,
+            plain=plain,
+            self_references=references,
+            may_pass_over=has_trigger,
+        )
 
     def columns_of(self, query: Statement) -> list[Column]:
         nothing = Statement.of("(SELECT * FROM (", query, "\n) q LIMIT 0)")
@@ -218,7 +239,7 @@ class _Session(SqlSession):
         aliases = [f"c{index}" for index in range(len(names))]
         oids = ", ".join(f"pg_typeof({alias})::oid" for alias in aliases)
         one_row = f"SELECT ARRAY[{oids}] FROM (SELECT) one LEFT JOIN ", nothing, f" q({', '.join(aliases)}) ON true"
-        start, end = types.OF_TYPES.split("{oids}")
+        start, end = catalog.OF_TYPES.split("{oids}")
         described = self.rows(Statement.of(start, *one_row, end))
         return [types.column(name, *row) for name, row in zip(names, described, strict=True)]
 
@@ -226,13 +247,7 @@ class _Session(SqlSession):
         return types.NAMES[type.kind]
 
     def followers(self, table: Table) -> list[tuple[Any, ...]]:
-        keys = """
-            SELECT nspname::text, relname::text, attname::text
-            FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace
-                JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
-            WHERE confdeltype IN ('c', 'n', 'd') AND conparentid = 0 AND confrelid =
-        """
-        return self.rows(Statement.of(keys, Bound(self.named(table.name)), "::regclass"))
+        return self.rows(Statement.of(catalog.FOLLOWERS, Bound(self.named(table.name)), "::regclass"))
 
     def empty(self, table: Table) -> None:
         """TRUNCATE is part of the transaction. It needs a right of its own, and no foreign key to the table."""
@@ -244,20 +259,44 @@ class _Session(SqlSession):
                 raise
             super().empty(table)
 
-    def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
-        columns = [change.table.columns[name] for name in change.columns]
-        if change.table.plain and all(types.is_sent_as_it_is(one) and not one.generated for one in columns):
-            self._copy(change.table.name, columns, batches)
-        else:
-            self.stage(change, batches)
-            self.run(f"{self.inserting(change)} FROM {STAGE} s")
+    def write(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> list[int]:
+        """The keys alone are sent first. New rows can then be copied straight in, in half the time of an INSERT."""
+        if not (change.upserts and change.table.plain) or change.table.self_references:
+            return super().write(change, batches)
+        import pyarrow.compute as pc
 
-    def upsert(self, change: Change, inserting: str) -> None:
-        """Between two statements, someone could insert a key, whose row would then be passed over by both."""
+        keys, given = replace(change, columns=change.keys), Counted(batches)
+        self.stage(keys, (batch.select([change.columns.index(key) for key in change.keys]) for batch in given))
+        self.require_distinct(keys)
+        matches = f"SELECT {PLACE} FROM {STAGE} s JOIN {self.named(change.table.name)} t ON {self.matching(change)}"
+        with self._result(Statement.of(matches)) as reader:
+            places = reader.read_all()[0].combine_chunks()
+        match_of = pc.inverse_permutation(places, max_index=given.rows)
+        if len(places) and change.others:
+            self.stage(change, _where(batches, match_of.is_valid()))
+            if self.run(self.updating(change)) < len(places):  # somebody has deleted a row meanwhile
+                self.run(self.inserting_absent(change))
+        self.insert(change, _where(batches, match_of.is_null()))
+        return []
+
+    def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
+        table, given = change.table, Counted(batches)
+        columns = [table.columns[name] for name in change.columns]
+        can_copy = table.plain and all(types.is_sent_as_it_is(one) and not one.generated for one in columns)
+        if can_copy and not table.may_pass_over:  # the driver does not tell how many rows COPY took
+            self._copy(table.name, columns, batches)
+            return
+        self.stage(replace(change, keys=()), given)
+        taken = self.run(f"{self.inserting(change)} FROM {STAGE} s")
+        self.diverted += given.rows - taken if table.plain else 0
+
+    def upsert(self, change: Change) -> None:
+        """In one statement, at whose end the foreign keys are checked. The count makes the update go first."""
         if change.others and change.table.plain:
-            self.run(f"WITH siftwell_updated AS ({self.updating(change)}) {inserting}")
+            inserting = self.inserting_absent(change, " AND (SELECT count(*) FROM siftwell_updated) >= 0")
+            self.run(f"WITH siftwell_updated AS ({self.updating(change)} RETURNING 1) {inserting}")
         else:
-            super().upsert(change, inserting)
+            super().upsert(change)
 
     def stage(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
         place = Column(PLACE, None, native=types.BIGINT)
@@ -267,12 +306,14 @@ class _Session(SqlSession):
         self.run(f"DROP TABLE IF EXISTS pg_temp.{STAGE}; CREATE TEMP TABLE {STAGE} ({parts}) ON COMMIT DROP")
         self._copy(TableName("pg_temp", STAGE), columns, numbered(batches))
         if change.keys:
+            briefly = ", ".join(f"ALTER {self.quote(key)} SET STATISTICS {_STATISTICS}" for key in change.keys)
+            self.run(f"ALTER TABLE {STAGE} {briefly}")
             self.run(f"ANALYZE {STAGE} ({self.listed(change.keys)}); SET LOCAL work_mem = '{_JOIN_MEMORY}'")
 
     def _copy(self, table: TableName, columns: list[Column], batches: Iterable[pyarrow.RecordBatch]) -> None:
         import pyarrow
 
-        fitted = (types.for_sending(batch, columns) for batch in batches)
+        fitted = (types.for_sending(batch, columns) for batch in batches if len(batch))
         if (first := next(fitted, None)) is None:
             return
         with self._prepared() as prepared:
@@ -280,3 +321,9 @@ class _Session(SqlSession):
             prepared.set_options(**{f"adbc.ingest.{name}": value for name, value in options.items()})
             prepared.bind_stream(pyarrow.RecordBatchReader.from_batches(first.schema, itertools.chain([first], fitted)))
             self._waiting(prepared, prepared.execute_update)
+
+
+def _where(batches: Iterable[pyarrow.RecordBatch], wanted: pyarrow.Array) -> Iterator[pyarrow.RecordBatch]:
+    start = 0
+    for batch in batches if wanted.true_count else ():
+        yield batch.filter(wanted[start : (start := start + len(batch))])

@@ -40,30 +40,6 @@ _WITH_SECONDS = ("timestamp", "timestamptz", "time", "timetz", "interval")
 EXACT_KEYS = {_BUILT_IN + name for name in _OURS if name not in ("bpchar", "numeric")}
 _HEADER = 4  # which a modifier adds to a length or a precision
 
-# The type that a domain stands for. It is named without a length, since a cast to one cuts without a word.
-_BASE = """
-    CROSS JOIN LATERAL (
-        WITH RECURSIVE chain AS (
-            SELECT a.atttypid AS oid, a.atttypmod AS modifier
-            UNION ALL SELECT typbasetype, typtypmod FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd'
-        )
-        SELECT format('%I.%s', nspname, CASE nspname WHEN 'pg_catalog' THEN typname ELSE quote_ident(typname) END)
-            AS name, modifier
-        FROM chain JOIN pg_type USING (oid) JOIN pg_namespace n ON n.oid = typnamespace WHERE typtype <> 'd'
-    ) base
-"""
-_TYPE = "format_type(atttypid, atttypmod), base.name, base.modifier"
-OF_TABLE = f"""
-    SELECT attname::text, {_TYPE}, attnotnull, attgenerated <> '' OR attidentity = 'a', atthasdef OR attidentity <> '',
-        (SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = attrelid AND contype = 'p')
-    FROM pg_attribute a {_BASE} WHERE attrelid = {{oid}} AND attnum > 0 AND NOT attisdropped ORDER BY attnum
-"""
-OF_TYPES = f"""
-    SELECT {_TYPE}
-    FROM (SELECT *, -1 AS atttypmod FROM unnest(({{oids}})) WITH ORDINALITY AS listed(atttypid, place)) a {_BASE}
-    ORDER BY place
-"""
-
 
 def _built_in(native: str) -> str:
     return native.removeprefix(_BUILT_IN) if native.startswith(_BUILT_IN) else ""
@@ -110,8 +86,11 @@ def is_sent_as_it_is(column: Column) -> bool:
 
 
 def for_reading(column: Column) -> str:
-    """The cast that a column is selected with. Through its text, a real 0.1 does not become 0.10000000149."""
-    special = {"money": "::numeric", "float4": "::text::float8"}
+    """The cast that a column is selected with. Through its text, a real 0.1 does not become 0.10000000149.
+
+    The server spells a numeric in half the time that the driver takes.
+    """
+    special = {"money": "::numeric::text", "numeric": "::text", "float4": "::text::float8"}
     return special.get(_built_in(column.native), "" if _built_in(column.native) in _OURS else "::text")
 
 

@@ -76,12 +76,19 @@ class Change:
     keys: Sequence[str]
 
     @property
+    def upserts(self) -> bool:
+        return self.mode in ("insert_or_update", "update_or_insert")
+
+    @property
     def others(self) -> list[str]:
         return [name for name in self.columns if name not in self.keys]
 
 
 class Session(ABC):
     """A connection. What it does is in a transaction, until that is committed or the session is closed."""
+
+    checks_each_row: ClassVar[bool] = True  # for its foreign keys, and not all the rows of a statement at its end
+    diverted = 0  # how many of the rows to insert the table's triggers have kept out of it
 
     @abstractmethod
     def close(self) -> None: ...
@@ -123,6 +130,7 @@ class Session(ABC):
         """The places, from 0, of the rows to update or delete whose key is not in the table.
 
         A database that does not refuse to insert a key that it has gives the places of those rows.
+        The batches can be gone through more than once.
         """
 
     @abstractmethod
@@ -134,6 +142,9 @@ class Session(ABC):
 
     def settle(self) -> None:  # noqa: B027
         """Have constraints checked that would otherwise wait for the commit."""
+
+    def await_writers(self, selection: Selection) -> None:  # noqa: B027
+        """Wait for the transactions that may yet commit rows below the watermark that this selection will give."""
 
     def may_confuse(self, key: Column) -> bool:
         """Whether the database may take two different texts for the same value, as `a` and `A`."""

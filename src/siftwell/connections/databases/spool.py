@@ -1,4 +1,4 @@
-"""Keeps what is read from a database in a Parquet file, a chunk at a time, and proves each column's type.
+"""Keeps what is read from a database, a chunk at a time, and proves each column's type.
 
 Decimals, and all that a driver gives as Python objects, are kept as plain text. The engine converts such a column
 if every value in it has its type. One with a stray, such as MySQL's 0000-00-00, stays text.
@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet
 
 from siftwell.connections.databases.model import Column
 from siftwell.connections.databases.session import Chunk
 from siftwell.errors import DataError, quoted
 from siftwell.sql import types
+from siftwell.sql.tables import ArrowInput, ParquetFile
 from siftwell.sql.types import Type
 
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6})?)?"
@@ -46,11 +46,12 @@ _BY_VALUES: list[tuple[set[type], Type]] = [
 ]
 _DAYS = (-719_162, 2_932_896)  # the years 1 to 9999, from 1970
 _MICROSECONDS_A_DAY = 86_400_000_000
+_MOST_BYTES, _SHARE_OF_MEMORY = 256 << 20, 8
 
 
 @dataclass
 class Spooled:
-    """A column of the file."""
+    """A column that is kept."""
 
     column: Column
     is_text: bool = True  # as it is stored
@@ -90,7 +91,7 @@ class Spooled:
 
     def take(self, values: pa.Array | Sequence[Any]) -> pa.Array:
         if isinstance(values, pa.Array):
-            array = values.storage if isinstance(values, pa.ExtensionArray) else values
+            array = values
         else:
             self.classes |= (classes := set(map(type, values)) - {type(None)})
             array = _texts(values, classes, as_decimal=self.claimed.kind == "decimal")
@@ -106,8 +107,8 @@ class Spooled:
 
         kind = self.claimed.kind
         if self.column.native and kind == "decimal" and self.claimed.precision:  # its database vouches, but for NaN
-            if pc.any(pc.equal(texts, "nan")).as_py():
-                self.strays[kind] = "nan"
+            if pc.any(pc.equal(texts, "NaN")).as_py():
+                self.strays[kind] = "NaN"
             self.digits = 0
             return
         if len(strays := texts.filter(pc.invert(pc.match_substring_regex(texts, f"^({_SPELLINGS[kind]})$")))):
@@ -134,34 +135,46 @@ class Spooled:
             raise DataError(problem, "Leave it out with `fields`, or cast it to text in a `query`.")
 
 
-def spool(chunks: Iterable[Chunk], columns: Sequence[Column], path: Path) -> tuple[list[Spooled], int]:
-    """The columns, which the file has as f0, f1, ..., and the number of rows."""
-    spooled, rows = [Spooled(column) for column in columns], 0
-    writers: list[pyarrow.parquet.ParquetWriter] = []
+class Spool:
+    """The rows, with their columns as f0, f1, ... They stay in memory, unless they outgrow it."""
 
-    def write(values: Iterable[Any]) -> None:
-        arrays = [column.take(some) for column, some in zip(spooled, values, strict=True)]
-        batch = pa.record_batch(arrays, [f"f{index}" for index in range(len(arrays))])
-        if not writers:
+    def __init__(self, columns: Sequence[Column], path: Path, memory_bytes: int | None) -> None:
+        self.columns, self.rows = [Spooled(column) for column in columns], 0
+        self._path, self._batches = path, list[pa.RecordBatch]()
+        self._room = min(_MOST_BYTES, memory_bytes // _SHARE_OF_MEMORY) if memory_bytes else _MOST_BYTES
+        self._writer: Any = None
+
+    @property
+    def table(self) -> ArrowInput | ParquetFile:
+        return ParquetFile(self._path) if self._writer else ArrowInput(pa.Table.from_batches(self._batches))
+
+    def fill(self, chunks: Iterable[Chunk]) -> None:
+        try:
+            with ThreadPoolExecutor(1) as aside:  # one chunk is kept while the next arrives
+                keeping: Future[None] = aside.submit(lambda: None)
+                for chunk in filter(len, chunks):
+                    self.rows += len(chunk)
+                    keeping.result()
+                    values = chunk.columns if isinstance(chunk, pa.RecordBatch) else zip(*chunk, strict=True)
+                    keeping = aside.submit(self._keep, values)
+                keeping.result()
+            if not self.rows:
+                self._keep([()] * len(self.columns))
+        finally:
+            if self._writer:
+                self._writer.close()
+
+    def _keep(self, values: Iterable[Any]) -> None:
+        arrays = [column.take(some) for column, some in zip(self.columns, values, strict=True)]
+        self._batches.append(batch := pa.record_batch(arrays, [f"f{index}" for index in range(len(arrays))]))
+        self._room -= batch.nbytes
+        if self._room < 0 and not self._writer:
+            from pyarrow.parquet import ParquetWriter
+
             quickly = {"compression": "none", "use_dictionary": False, "write_statistics": False}
-            writers.append(pyarrow.parquet.ParquetWriter(path, batch.schema, **quickly))
-        writers[0].write_batch(batch)
-
-    try:
-        with ThreadPoolExecutor(1) as aside:  # one chunk is written while the next arrives
-            writing: Future[None] = aside.submit(lambda: None)
-            for chunk in filter(len, chunks):
-                rows += len(chunk)
-                writing.result()
-                values = chunk.columns if isinstance(chunk, pa.RecordBatch) else zip(*chunk, strict=True)
-                writing = aside.submit(write, values)
-            writing.result()
-        if not rows:
-            write([()] * len(columns))
-    finally:
-        for writer in writers:
-            writer.close()
-    return spooled, rows
+            self._writer = ParquetWriter(self._path, batch.schema, **quickly)
+        while self._writer and self._batches:
+            self._writer.write_batch(self._batches.pop(0))
 
 
 def _texts(values: Sequence[Any], classes: set[type], *, as_decimal: bool) -> pa.Array:

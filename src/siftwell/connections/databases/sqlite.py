@@ -6,21 +6,26 @@ import datetime as dt
 import os
 import sqlite3
 import time
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from siftwell.connections.databases.alchemy import AlchemySession
-from siftwell.connections.databases.model import NUMERAL, Bound, Column, Selection, Statement, Table, TableName
+from siftwell.connections.databases.model import NUMERAL, Bound, Column, Statement, Table, TableName
 from siftwell.connections.databases.session import Change, Session, TableSystem
-from siftwell.connections.databases.sql_session import PLACE, STAGE
+from siftwell.connections.databases.sql_session import PLACE, STAGE, Counted
 from siftwell.connections.system import Text
-from siftwell.errors import ExternalError
+from siftwell.errors import ExternalError, quoted
 from siftwell.sql import types
 from siftwell.sql.types import Type
+
+if TYPE_CHECKING:
+    import pyarrow
 
 _STEPS_BETWEEN_LOOKS = 1_000_000
 _NAN = "-?nan"  # which would be stored as NULL
@@ -67,6 +72,27 @@ class SQLite(TableSystem):
 
 
 class _Session(AlchemySession):
+    checks_each_row = False
+
+    def __init__(self, system: SQLite, engine: sa.Engine, writing: bool) -> None:
+        super().__init__(system, engine, writing)
+        try:
+            self._old_orphans = self._orphans() if writing else Counter()
+        except ExternalError:
+            self.close()
+            raise
+
+    def _orphans(self) -> Counter[tuple[Any, ...]]:
+        """The rows that break a deferred foreign key. Others who write to the file need not enforce those."""
+        deferring = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%INITIALLY%DEFERRED%'"
+        check = "SELECT * FROM pragma_foreign_key_check("
+        tables = self.rows(Statement.of(deferring))
+        return Counter(row for (name,) in tables for row in self.rows(Statement.of(check, Bound(name), ")")))
+
+    def settle(self) -> None:
+        for table, _, parent, _ in self._orphans() - self._old_orphans:
+            raise self.system.refusal(f"FOREIGN KEY constraint failed, from {quoted(table)} to {quoted(parent)}")
+
     @property
     def product(self) -> str:
         return "SQLite"
@@ -86,7 +112,24 @@ class _Session(AlchemySession):
         return []
 
     def describe(self, name: TableName) -> Table | None:
-        return super().describe(name._replace(schema=None) if name.schema == "main" else name)
+        if (table := super().describe(name._replace(schema=None) if name.schema == "main" else name)) is None:
+            return None
+        ruled = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND sql LIKE '%ON%CONFLICT%' AND name = "
+        return replace(table, may_pass_over=bool(self.rows(Statement.of(ruled, Bound(name.name)))))
+
+    def verb(self, word: str, table: Table) -> str:
+        """Only where it is needed, since it also overrules the statements of the table's triggers."""
+        return f"{word} OR ABORT" if table.may_pass_over else word
+
+    def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
+        table, given = change.table, Counted(batches)
+        if table.self_references:  # in one statement, a row may refer to a later one
+            self.stage(change, given)
+            taken = self.run(f"{self.inserting(change)} FROM {STAGE} s ORDER BY {PLACE}")
+        else:
+            start = f"{self.verb('INSERT', table)} INTO {self.named(table.name)}"
+            taken = self.fill(start, change.columns, change, given)
+        self.diverted += given.rows - taken if table.plain else 0
 
     def column(self, found: Any) -> Column:
         """SQLite enforces no length. It keeps a number with a fraction as a float, and any value in any column."""
@@ -112,11 +155,9 @@ class _Session(AlchemySession):
         usual = super().sorted_by(column)
         return f"replace({usual}, 'T', ' ')" if column.type == types.DATETIME else usual
 
-    def select(self, selection: Selection) -> Statement:
-        since = selection.since
-        if since and since.like and since.like.type == types.DATETIME:
-            selection = replace(selection, since=since._replace(value=str(since.value).replace("T", " ")))
-        return super().select(selection)
+    def compared(self, value: Bound) -> Bound:
+        is_time = value.like and value.like.type == types.DATETIME
+        return value._replace(value=str(value.value).replace("T", " ")) if is_time else value
 
     def matching(self, change: Change) -> str:
         keys = (change.table.columns[key] for key in change.keys)

@@ -142,6 +142,8 @@ class Page(Model):
     total: int
     complete: bool = True
     """If not, later rows have not been looked at: there may be more than `total`, and one may stop the step."""
+    first_rows_only: int | None = None
+    """If set, all this comes from only so many rows of a database's table, which has more."""
     rules: list[RuleColumns]
     """Of a `validate` step's `failing` and `all` ports."""
     failed: list[list[str]]

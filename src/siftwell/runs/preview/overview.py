@@ -35,6 +35,7 @@ def _counted(look: Session, steps: set[str]) -> tuple[dict[Port, int], list[Sift
         problems, relations = look.build(steps), look.job.relations
         firsts = {port.step: port for port in reversed(list(relations))}.values()
         ports = [port for port in relations if port in connected or port in firsts]
+        ports = [port for port in ports if not look.first_rows_only(port.step)]
         answers = look.compute(*(Query(columns.counting(look, relations[port])) for port in ports))
         return {port: answer.rows()[0][0] for port, answer in zip(ports, answers, strict=True)}, problems
 

@@ -139,6 +139,7 @@ def _framed(look: Session, port: Port, relation: Relation, lender: Lender | None
         rows=[],
         cut=[],
         total=0,
+        first_rows_only=look.first_rows_only(port.step),
         rules=columns.rules_at(look, port),
         failed=[],
         drill=Drill(port=".".join(source), columns=list(keys), keys=[]) if source else None,

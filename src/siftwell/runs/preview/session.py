@@ -34,13 +34,14 @@ from siftwell.sql.relation import Relation
 from siftwell.sql.tables import Input, ParquetFile
 from siftwell.sql.text.origin import Evidence
 from siftwell.steps.base import Action, Step
-from siftwell.steps.context import Stored
+from siftwell.steps.context import Glimpse, Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document, Setting
 from siftwell.workflow.graph import Port, Workflow
 
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
+DATABASE_ROWS = 50_000  # of each table, or every edit would have its database send them all
 
 
 Given = Mapping[str, Stored | Path]  # a view or a Parquet file, in place of the source step of that name
@@ -175,6 +176,11 @@ class Session:
             for number, link in contents.held.items()
         }
 
+    def first_rows_only(self, step: str) -> int | None:
+        """How many rows were read of a database's table that this step depends on, if it has more."""
+        glimpse = self.job.shared(Glimpse, Glimpse)
+        return glimpse.rows if {one.partition("/")[0] for one in glimpse.cut} & upstream(self.workflow, step) else None
+
     def port(self, reference: str) -> Port:
         return shown_port(self.workflow, reference)
 
@@ -218,7 +224,7 @@ class Session:
 
 
 @contextmanager
-def session(draft: Draft, given: Given, workflow: Workflow | None = None) -> Iterator[Session]:
+def session(draft: Draft, given: Given, workflow: Workflow | None = None, *, whole: bool = False) -> Iterator[Session]:
     space = confined().space
     workflow = workflow or Workflow.of(opened(draft), draft.parameters)
     memory = memory_bytes(None)
@@ -234,6 +240,7 @@ def session(draft: Draft, given: Given, workflow: Workflow | None = None) -> Ite
         knowledge = _Knowledge(dt.datetime.now(dt.UTC).replace(tzinfo=None), engine.evaluate)
         tables = {step: _table(one, engine) for step, one in given.items()}
         key = Stored(str(workflow.document.path), "", space).key
+        glimpse = Glimpse(None if whole else DATABASE_ROWS)
         job = _Job(
             workflow,
             knowledge,
@@ -242,7 +249,8 @@ def session(draft: Draft, given: Given, workflow: Workflow | None = None) -> Ite
             workflow_key=key,
             own_space=space,
             memory_bytes=memory,
-            identify=lambda step: identity(workflow, step, draft, given),
+            kept={Glimpse: lambda: glimpse},
+            identify=lambda step: digest(identity(workflow, step, draft, given), glimpse.rows if glimpse.cut else None),
         )
         job.sources.spaces.append(space)
         opened_session = Session(job, engine)

@@ -19,7 +19,7 @@ _LISTED_VALUES = 10
 
 
 def profile(table: Table, given: Given) -> TableProfile:
-    with session(table, given) as look:
+    with session(table, given, whole=True) as look:
 
         def of(relation: Relation) -> TableProfile:
             rows = arranged(relation, table.model_copy(update={"sort": []}), look.knowledge)
@@ -38,7 +38,7 @@ def profile(table: Table, given: Given) -> TableProfile:
 
 def write(table: Table, given: Given, target: Path, limit: int | None = None) -> int:
     """In the format of the target's ending, just as `export` would. Gives the number of rows."""
-    with session(table, given) as look:
+    with session(table, given, whole=True) as look:
 
         def of(relation: Relation) -> int:
             scope = Scope(arranged(relation, table, look.knowledge), look.knowledge)

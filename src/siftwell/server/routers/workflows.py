@@ -19,6 +19,7 @@ from siftwell.workflow import bundle
 from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.merging import merged
+from siftwell.workflow.passwords import refuse_secrets
 
 router = APIRouter(prefix="/spaces/{space_id}", tags=["workflows"])
 
@@ -127,7 +128,7 @@ def _latest(db: Connection, member: Member, name: str, known: int | None = None)
 
 
 def _keep(db: Connection, member: Member, name: str, document: Document) -> SavedWorkflow:
-    bundle.refuse_secrets(document)
+    refuse_secrets(document)
     approve(db, member.space, document)
     return workflows.save(db, member.space, name, document.text, member.user.name)
 
@@ -213,7 +214,7 @@ def export_workflows(given: WorkflowChoice, member: AsDesigner) -> Response:
     with database.reading() as db:
         chosen = {saved.name: saved for saved in (_latest(db, member, name) for name in given.names)}
     for saved in chosen.values():
-        bundle.refuse_secrets(Document(saved.document, Path(saved.name)))
+        refuse_secrets(Document(saved.document, Path(saved.name)))
     text = bundle.packed([bundle.Entry.model_validate(vars(saved)) for saved in chosen.values()])
     headers = {"Content-Disposition": 'attachment; filename="workflows.workflow"'}
     return Response(text, headers=headers, media_type="application/json")

@@ -15,7 +15,8 @@ import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile as Parquet
 from pyarrow.parquet import ParquetWriter
 
-from siftwell.connections.databases.delivery import Load, rehearse
+from siftwell.connections.databases.delivery import Load
+from siftwell.connections.databases.trial import rehearse
 from siftwell.errors import counted
 from siftwell.sql.expr import NULL, case, cast, missing
 from siftwell.sql.planner import Query

@@ -11,9 +11,9 @@ from typing import Any
 
 from siftwell.connections.databases import reading
 from siftwell.connections.databases.model import Column, Selection, Statement, Table, TableName
-from siftwell.connections.databases.reading import Watermark
 from siftwell.connections.databases.session import TableSystem
-from siftwell.connections.databases.spool import Spooled, spool
+from siftwell.connections.databases.spool import Spool
+from siftwell.connections.databases.watermark import Watermark
 from siftwell.engines import Answer
 from siftwell.errors import DataError, WorkflowError, counted, quoted
 from siftwell.formats.reader import Lines, Reader, Remarks, Scanned, Tools
@@ -24,8 +24,7 @@ from siftwell.sql.nodes import Scan
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value, find_name, loosely
 from siftwell.sql.scope import Scope
-from siftwell.sql.tables import ParquetFile
-from siftwell.steps.context import Context, Outbox, for_each
+from siftwell.steps.context import Context, Glimpse, Outbox, for_each
 from siftwell.steps.findings import Findings
 from siftwell.steps.io._database import statement
 from siftwell.steps.io._table_keys import repeated_key, shown_key
@@ -33,9 +32,9 @@ from siftwell.steps.io._table_settings import FromTable
 
 
 class _Spooled(Reader):
-    def __init__(self, name: str, path: Path, columns: Sequence[Spooled], shown: int, rows: int, tools: Tools) -> None:
-        self.file, self._table, self._rows = name, ParquetFile(path), rows
-        self._columns = columns[:shown]
+    def __init__(self, name: str, spool: Spool, shown: int, tools: Tools) -> None:
+        self.file, self._table, self._rows = name, spool.table, spool.rows
+        self._columns = spool.columns[:shown]
         self._stored = [type for _, type in tools.describe(self._table)]
         self.headings = [one.column.name for one in self._columns]
         self.notes = [one.remark for one in self._columns if one.remark]
@@ -71,18 +70,24 @@ def open_table(context: Context, settings: FromTable, system: TableSystem, posit
             origin = session.table(named) if isinstance(named, TableName) else named
             every = reading.columns_of(session, origin)
         selection, shown, mark = _selection(context, settings, origin, every, position)
-        first = mark is not None and mark.since is None
+        first, glimpse = mark is not None and mark.value is None, context.shared(Glimpse, Glimpse)
+        spool = Spool(selection.columns, path, context.memory_bytes)
         context.tools.protect_scratch()
         with place():
+            if mark and context.will_publish:
+                session.await_writers(mark.marked(selection))
             if context.checking:
-                columns, rows = spool([], selection.columns, path)
+                spool.fill([])
             else:
-                columns, rows = reading.read(session, selection, mark, path)
+                reading.read(session, replace(selection, limit=glimpse.rows), mark, spool)
+    if spool.rows == glimpse.rows:
+        glimpse.cut.add(context.step)
     name = f"table {quoted(str(named))}" if isinstance(named, TableName) else "a query"
-    reader = _Spooled(f"{name} of {settings.system or system.address}", path, columns, shown, rows, context.tools)
+    reader = _Spooled(f"{name} of {settings.system or system.address}", spool, shown, context.tools)
     if mark:
         reader.position = {"watermark": mark.saved()}
-        reader.notes += [f"There was no watermark yet, so all {counted(rows, 'row')} were read."] * (first and rows > 0)
+        if first and spool.rows:
+            reader.notes.append(f"There was no watermark yet, so all {counted(spool.rows, 'row')} were read.")
     return reader
 
 
@@ -101,12 +106,14 @@ def _selection(
 
     wanted = columns("fields", settings.fields) or list(every.values())
     marking = columns("watermark", [settings.watermark] if settings.watermark else [])
-    mark = Watermark.of(marking[0], position.get("watermark")) if marking else None
     stored_key = [every[name] for name in origin.primary_key] if isinstance(origin, Table) else []
+    declared = [name for name in every if loosely(name) in map(loosely, settings.primary_key)]
+    key = [column.name for column in stored_key] or declared
+    mark = Watermark.of(marking[0], key, position.get("watermark")) if marking else None
     order = list(dict.fromkeys([*marking, *stored_key]))
     # With the table's key, a watermark tells apart rows that are alike in all the `fields`.
     read = list(dict.fromkeys([*wanted, *(order if mark else ())]))
-    return Selection(origin, list(every.values()), read, order, mark.since if mark else None), len(wanted), mark
+    return Selection(origin, list(every.values()), read, order), len(wanted), mark
 
 
 def modelled(context: Context, settings: FromTable, rows: Relation) -> Relation:

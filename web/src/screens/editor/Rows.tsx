@@ -31,7 +31,7 @@ export function Rows() {
 function PortRows({ step, reference, note }: { step: string; reference: string | undefined; note: string }) {
   const { asked, ports, port, show, overview, flow, kinds } = useEditor();
   const preview = usePreview(reference ? { ...asked, port: reference } : null, 120);
-  const { problems, stale, counting } = preview;
+  const { problems, stale, counting, firstRowsOnly } = preview;
   // While a formula is half typed, the last rows stay rather than flicker away.
   const last = useRef<{ step: string; table: Table }>(null);
   if (preview.table && !stale) last.current = { step, table: preview.table };
@@ -82,6 +82,11 @@ function PortRows({ step, reference, note }: { step: string; reference: string |
         </Text>
         {(stale || counting) && <Loader size={12} />}
       </div>
+      {firstRowsOnly && (
+        <Box className={classes.notice}>
+          {`This preview uses only the first ${counted(firstRowsOnly, "row")} of the database's table. A run reads them all.`}
+        </Box>
+      )}
       {kept && problems[0] && (
         <Box className={classes.notice}>
           <Prose>{`${problems[0].message} ${problems[0].hint ?? ""}`}</Prose>

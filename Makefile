@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 STUDIO := src/siftwell/server/static/index.html
 
-.PHONY: install demo studio test test-all lint docs bench lock
+.PHONY: install demo studio test test-all lint lint-python lint-studio docs bench lock
 
 install: .venv/base
 	@echo "Installed. Run $(BIN)/siftwell, or activate it with: . $(BIN)/activate"
@@ -22,14 +22,18 @@ studio: .venv/base $(if $(shell command -v npm),$(STUDIO))
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
 
-test-all: .venv/dev .venv/spark $(STUDIO)
+test-all: .venv/spark $(STUDIO)
 	$(BIN)/pytest -q -n 2 -m ""
 
-lint: .venv/dev .venv/spark web/node_modules/.package-lock.json
+lint: lint-python lint-studio
+
+lint-python: .venv/spark
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-studio: .venv/spark web/node_modules/.package-lock.json
 	cd web && PATH="$(abspath $(BIN)):$$PATH" npm run --silent types && npm run --silent lint
 
 docs: .venv/dev
@@ -55,6 +59,7 @@ $(BIN)/python:
 	$(INSTALL) .
 	@touch $@
 
+.venv/spark: .venv/dev
 .venv/dev .venv/spark: .venv/%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[$*]"
 	@touch $@

@@ -21,8 +21,8 @@ def jobs(bench: Bench) -> Iterator[Job]:
     def same_revenue() -> None:
         assert filecmp.cmp(bench.out("ours") / "revenue.csv", bench.out("peer") / "revenue.csv", shallow=False)
 
-    # From ten times the usual size on, the claim is that a run fits in 2 GB.
-    options = ["--memory-limit", "2GB"] if bench.scale >= 10 else []
+    # The claim is that ten times the usual size fits in 2 GB, and twenty times in 4.
+    options = ["--memory-limit", f"{bench.scale / 5:g}GB"] if bench.scale >= 10 else []
     pandera, polars = bench.peer("validate_pandera"), bench.peer("pipeline_polars")
     yield Job("validate", bench.workflow(VALIDATE, *options), 1, "pandera", pandera, same_failing_rows, bench.make_data)
     yield Job("pipeline", bench.workflow(PIPELINE, *options), 0.9, "Polars", polars, same_revenue, bench.make_data)

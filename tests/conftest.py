@@ -7,13 +7,15 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from stores import s3_server, shared_storage  # noqa: E402, F401  (here, so that all tests share one server)
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SIFTWELL_HOME", str(tmp_path_factory.mktemp("home")))
-    for name in ("SIFTWELL_DEBUG", "SIFTWELL_CATALOG", "SIFTWELL_SPACE"):
+    for name in ("SIFTWELL_DEBUG", "SIFTWELL_CATALOG", "SIFTWELL_STORAGE", "SIFTWELL_SPACE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SIFTWELL_KEY_EXAMPLE", "an example, not a secret")
 

@@ -13,6 +13,7 @@ _IMPORTED = [
     "pytest",
     "alembic.command",
     "alembic.config",
+    "boto3",
     "dbos",
     "httpx",
     "psycopg",
@@ -56,12 +57,12 @@ def command(*args):
     main()
 
 
-def worker():
-    """`siftwell worker`, which also forks its own processes for as long as it has no threads."""
+def worker(*args):
+    """`siftwell worker` or `serve`, which also forks its own processes for as long as it has no threads."""
     context_of = multiprocessing.get_context
     multiprocessing.get_context = lambda method: context_of("fork" if threading.active_count() == 1 else method)
     pool.RUNS.most = 1
-    command("worker")
+    command(*args or ["worker"])
 
 
 def die():

@@ -91,6 +91,20 @@ def s3_server(tmp_path_factory):
         yield settings
 
 
+@pytest.fixture
+def shared_storage(s3_server, postgres, monkeypatch):
+    """An installation with an empty folder on the object store, and an empty catalog on PostgreSQL."""
+    settings = {"SIFTWELL_STORAGE": f"s3://data/installation-{next(_numbers)}", "SIFTWELL_CATALOG": postgres()}
+    settings |= {
+        "AWS_ENDPOINT_URL": s3_server["endpoint"],
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    return settings
+
+
 @pytest.fixture(scope="session")
 def azure_server(tmp_path_factory):
     [port] = free_ports(1)

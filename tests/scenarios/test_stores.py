@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import write_workflow
-from stores import HOST, SECRET, azure_server, define, hdfs_server, s3_server, sftp_server, store, unreliable  # noqa: F401
+from stores import HOST, SECRET, azure_server, define, hdfs_server, sftp_server, store, unreliable  # noqa: F401
 
 import siftwell
 from siftwell import Dataset

@@ -102,7 +102,7 @@ def test_a_name_does_not_choose_the_path(designer, send, name):
 def test_an_upload_is_its_senders_for_a_day(designer, administrator, send):
     upload = send("a.csv", "a\n1\n")
     assert administrator.post(f"{upload}/preview", json={}).status_code == 404
-    os.utime(next((home() / "uploads").iterdir()), (0, 0))
+    os.utime(next((home() / "uploads").glob("*/*")), (0, 0))
     ok(designer.delete(send("b.csv", "a\n1\n")))
     assert designer.post(f"{upload}/preview", json={}).status_code == 404
     assert not list((home() / "uploads").iterdir())

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from siftwell.access.refusals import Forbidden
 from siftwell.errors import quoted
-from siftwell.home import space_folder
+from siftwell.home import is_shared, kept_folder, on_this_machine, space_folder
 from siftwell.sql import defaults
 
 if TYPE_CHECKING:
@@ -88,9 +88,13 @@ def current() -> Confinement | None:
 
 def located(folder: Path, name: str, *, writing: bool = False) -> Path:
     """Where a file is that a workflow in this folder names. Every such name passes through here."""
-    if confinement := current():
-        return confinement.locate(folder, name, writing=writing)
-    return folder / os.path.expanduser(name)
+    name, confinement = on_this_machine(name), current()
+    path = confinement.locate(folder, name, writing=writing) if confinement else folder / os.path.expanduser(name)
+    if is_shared() and not writing and path != folder and path.is_relative_to(kept_folder()):
+        from siftwell.storage import kept
+
+        kept().refresh(Path(os.path.normpath(path)))
+    return path
 
 
 def own_space(asked: str | None) -> str | None:

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import base64
 import os
-import tempfile
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from siftwell.access import passwords
 from siftwell.errors import SiftwellError, WorkflowError
-from siftwell.home import home
+from siftwell.home import kept_folder
+from siftwell.storage import kept
 
 _VARIABLE = "SIFTWELL_MASTER_KEY"
-_HOW = f"Restore master.key in Siftwell's home from a backup, or set {_VARIABLE} to its content."
+_HOW = f"Restore master.key in Siftwell's home or storage from a backup, or set {_VARIABLE} to its content."
 _MARK = "siftwell-key-1"
 _SALT_BYTES = 16
 
 
 def seal(plain: bytes, *, first: bool) -> bytes:
     """Only for the `first` secret is a master key made, so that a lost one is not quietly replaced."""
-    if first and not os.environ.get(_VARIABLE) and not (file := home() / "master.key").exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=file.parent) as aside:  # which only its owner can read
-            aside.write(Fernet.generate_key())
-            aside.flush()
-            os.fsync(aside.fileno())
-            os.link(aside.name, file)
+    if first and not os.environ.get(_VARIABLE):
+        kept().write_once(kept_folder() / "master.key", Fernet.generate_key())
     return _master().encrypt(plain)
 
 
@@ -39,7 +34,7 @@ def unseal(sealed: bytes) -> bytes:
 
 def _master() -> Fernet:
     try:
-        return Fernet(os.environ.get(_VARIABLE) or (home() / "master.key").read_bytes())
+        return Fernet(os.environ.get(_VARIABLE) or kept().read(kept_folder() / "master.key") or b"")
     except (OSError, ValueError):
         raise SiftwellError("The master key is missing or damaged.", _HOW) from None
 

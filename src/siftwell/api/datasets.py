@@ -257,11 +257,12 @@ class Dataset:
 
         with file_errors(), closing(Workspace()) as workspace:
             staged = workspace.stage(Path(file), overwrite=overwrite)
+            storage.fetch(batch.path for batch in self.batches())
             with self._changing() as (db, dataset):  # so that no batch goes before it is held
                 manifest = transfer.manifest_of(db, spaces.get(db, self.space), dataset)
                 files = [workspace.scratch_file() for _ in manifest.batches]
                 for batch, link in zip(manifest.batches, files, strict=True):
-                    storage.duplicate(batch.path, link)
+                    storage.link(batch.path, link)
             transfer.write(staged, manifest, files)
             workspace.send_file(Path(file))
             workspace.publish()
@@ -274,6 +275,8 @@ class Dataset:
 
         with file_errors(), closing(Workspace()) as workspace:
             manifest, files = transfer.read(Path(file), workspace.folder)
+            for unpacked in files:
+                storage.stage(unpacked)
             with storage.changing() as db:
                 transfer.adopt(db, spaces.get(db, space), name or manifest.name, manifest, files)
         return cls(name or manifest.name, space)

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from siftwell.access.refusals import NotFound
 from siftwell.access.roles import Member
-from siftwell.home import home
+from siftwell.home import kept_folder
+from siftwell.storage import kept
 
 _KEPT_SECONDS = 24 * 3600
 _LONGEST_NAME = 60  # characters, which stays within 255 bytes
@@ -41,28 +42,34 @@ class Upload:
     @classmethod
     def find(cls, sender: Member, id: str) -> Upload:
         if re.fullmatch("[0-9a-f]{32}", id):
-            for path in _folder(sender, id).glob("*"):
+            for path in kept().files(_folder(sender, id)):
+                kept().refresh(path)
                 return cls(path)
         raise NotFound("The uploaded file is no longer there.", "An upload is kept for a day. Send it again.")
+
+    def complete(self) -> None:
+        """From now on every server finds it."""
+        kept().save(self.path)
 
     def keep_in(self, folder: Path, kind: str) -> str:
         """Gives its new name, from that folder."""
         name = f"{kind}/{self.id[:12]}/{self.path.name}"
         (folder / name).parent.mkdir(parents=True)
         shutil.move(self.path, folder / name)
+        kept().save(folder / name)
         self.discard()
         return name
 
     def discard(self) -> None:
-        shutil.rmtree(self.path.parent, ignore_errors=True)
+        with suppress(OSError):
+            kept().remove(self.path.parent)
 
 
 def _folder(sender: Member, id: str) -> Path:
-    return home() / "uploads" / f"{sender.space.id}-{sender.user.id}-{id}"
+    return kept_folder() / "uploads" / f"{sender.space.id}-{sender.user.id}-{id}"
 
 
 def forget_old() -> None:
-    for folder in (home() / "uploads").glob("*"):
-        with suppress(FileNotFoundError):  # another request was quicker
-            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(folder)
+    for file, stat in kept().files(kept_folder() / "uploads").items():
+        if time.time() - stat.modified > _KEPT_SECONDS:
+            Upload(file).discard()

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from sqlalchemy import delete
 
 from siftwell.api import uploads
-from siftwell.automation import pruning
+from siftwell.automation import pruning, queries
 from siftwell.automation.running import finish_dead_runs
 from siftwell.automation.tables import deliveries
 from siftwell.catalog import database, spaces
 from siftwell.datasets import batches, storage, store
 from siftwell.review import lifecycle
 from siftwell.runs.preview import cache
+from siftwell.storage import copies
 
 KEPT_DELIVERY_DAYS = 30
 
@@ -40,4 +41,6 @@ CHORES: tuple[Callable[[], object], ...] = (
     pruning.files_of_deleted_workflows,
     cache.tidy,
     uploads.forget_old,
+    queries.fail_abandoned,
+    copies.tidy,
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,10 +21,12 @@ from siftwell.automation.tables import queries
 from siftwell.automation.worker import Watch
 from siftwell.catalog import database, events, names
 from siftwell.datasets import store, views
+from siftwell.errors import SiftwellError
 from siftwell.home import space_folder
 from siftwell.runs.preview import whole
 from siftwell.runs.preview.models import Heading, Table
 from siftwell.runs.preview.session import confined
+from siftwell.storage import kept
 from siftwell.workflow.document import literal
 
 _HISTORY = 100
@@ -69,6 +72,7 @@ def result(db: Connection, member: Member, query_id: int) -> Path:
     file = _file(member.space.id, query_id)
     if get(db, member, query_id).status != "done":
         raise Conflict("The query has given no rows.")
+    kept().refresh(file)
     if not file.exists():
         raise NotFound("The rows of this query are no longer kept.", "Run it again.")
     return file
@@ -81,8 +85,9 @@ def submit(member: Member, query: str) -> PastQuery:
         query_id: int = db.execute(record.values(values).returning(queries.c.id)).scalar_one()
         events.record(db, member.space.id, "query.started", str(query_id))
         ended = [one.id for one in history(db, member) if one.status != "running"]
-        for old in ended[_KEPT_RESULTS:]:
-            _file(member.space.id, old).unlink(missing_ok=True)
+        old = {_file(member.space.id, id) for id in ended[_KEPT_RESULTS:]}
+        for file in old.intersection(kept().files(_file(member.space.id, query_id).parent)):
+            kept().remove(file)
         db.execute(delete(queries).where(queries.c.id.in_(ended[_HISTORY:])))
         submitted = get(db, member, query_id)
     threading.Thread(target=_supervise, args=(member.confinement, query_id, query), daemon=True).start()
@@ -101,9 +106,10 @@ def finish(db: Connection, query_id: int, status: QueryStatus, **values: object)
 def fail_abandoned() -> None:
     with database.writing() as db:
         for row in db.execute(select(queries).where(queries.c.status == "running")).all():
-            if not servers.is_alive(row.server):
+            overdue = (database.now() - row.started_at).total_seconds() > 3 * _SECONDS
+            if overdue or not servers.may_be_alive(row.server):
                 finish(db, row.id, "failed", problem="The server stopped during the query.")
-                _file(row.space_id, row.id).unlink(missing_ok=True)
+                kept().remove(_file(row.space_id, row.id))
 
 
 def _supervise(confinement: Confinement, query_id: int, query: str) -> None:
@@ -121,10 +127,13 @@ def _supervise(confinement: Confinement, query_id: int, query: str) -> None:
         with database.writing() as db:
             finish(db, query_id, "failed", problem=names.storable("\n".join(problems)))
     if not is_kept:
-        file.unlink(missing_ok=True)
+        with suppress(SiftwellError):
+            kept().remove(file)
 
 
 def _compute(query: str, file: Path) -> int:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     steps, limit = limited_steps(query, confined().space)
-    return whole.write(Table(document=json.dumps({"steps": literal(steps)}), port=STEP), {}, file, limit)
+    rows = whole.write(Table(document=json.dumps({"steps": literal(steps)}), port=STEP), {}, file, limit)
+    kept().save(file)
+    return rows

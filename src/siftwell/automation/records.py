@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from siftwell.catalog.tables import workflows
 from siftwell.errors import SiftwellError, counted
 from siftwell.home import space_folder
 from siftwell.runs.preview.models import StepProblem
+from siftwell.storage import kept
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
 
@@ -27,6 +28,12 @@ _SUMMARY = [runs.c[name] for name in RunSummary.model_fields if name != "workflo
 def folder(space_id: int, run_id: int) -> Path:
     """With the run's own copies of its files, named by their numbers, and its report."""
     return space_folder(space_id) / "runs" / str(run_id)
+
+
+def file(space_id: int, run_id: int, name: str) -> Path:
+    """One of those, on this machine."""
+    kept().refresh(path := folder(space_id, run_id) / name)
+    return path
 
 
 def named(workflow: str) -> ColumnElement[bool]:
@@ -55,9 +62,10 @@ def get(db: Connection, space_id: int, run_id: int) -> Run:
     if row is None:
         raise NotFound("There is no such run.")
     facts, files = row._asdict(), folder(space_id, run_id)
-    run = Run.model_validate({**facts.pop("outcome"), **facts, "has_report": (files / "report.html").exists()})
+    present = kept().files(files) if row.status not in ("queued", "running") else {}
+    run = Run.model_validate({**facts.pop("outcome"), **facts, "has_report": files / "report.html" in present})
     for output in run.outputs:
-        output.bytes = output.bytes if (files / str(output.number)).exists() else None
+        output.bytes = output.bytes if files / str(output.number) in present else None
     return run
 
 
@@ -94,10 +102,10 @@ def finish(db: Connection, run_id: int, end: RunStatus, outcome: Outcome, last_w
         *(line(" ".join(filter(None, [one.message, one.hint])), one.step) for one in outcome.problems),
         line(last_words),
     ]
-    kept = outcome.model_dump(mode="json")
+    dumped = outcome.model_dump(mode="json")
     seconds = round((now() - row.started_at).total_seconds(), 3) if row.started_at else None
-    scores = [*kept["groups"], *kept["rules"]]
-    change(db, row, lines, status=end, progress=None, waiting_for=None, seconds=seconds, outcome=kept, scores=scores)
+    scores = [*dumped["groups"], *dumped["rules"]]
+    change(db, row, lines, status=end, progress=None, waiting_for=None, seconds=seconds, outcome=dumped, scores=scores)
     step = next((one.step for one in outcome.problems if one.step), None)
     tell(db, row, "run.succeeded" if end == "done" else f"run.{end}", **({"step": step} if step else {}))
     for group in outcome.groups:
@@ -137,4 +145,5 @@ def remove_old_files(db: Connection, space_id: int, workflow: str) -> None:
 
 
 def remove_files(space_id: int, run_id: int) -> None:
-    shutil.rmtree(folder(space_id, run_id), ignore_errors=True)
+    with suppress(OSError, SiftwellError):
+        kept().remove(folder(space_id, run_id))

@@ -28,6 +28,7 @@ from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.workspace import Workspace
 from siftwell.sql import defaults
 from siftwell.steps.context import Intake, Stored
+from siftwell.storage import kept
 from siftwell.workflow import dates
 from siftwell.workflow.graph import Workflow
 
@@ -158,8 +159,9 @@ def _outcome(result: Result, files: Path | None) -> Outcome:
     for number, written in enumerate(result.outputs):
         size, file = None, Path(written.file)
         if files and file.is_absolute() and confined().reaches(file) and file.is_file():
-            with suppress(OSError):  # the run has published, so it must not fail for want of a copy
+            with suppress(OSError, SiftwellError):  # the run has published, so it must not fail for want of a copy
                 storage.duplicate(file, files / str(number))  # the next run may replace the file itself
+                kept().save(files / str(number))
                 size = file.stat().st_size
         outputs.append(
             Output(number=number, step=written.step, name=_short(written.file), rows=written.rows, bytes=size)

@@ -23,11 +23,14 @@ from siftwell.automation.leases import Attempt
 from siftwell.automation.supervising import supervise
 from siftwell.catalog import database, events
 from siftwell.errors import SiftwellError
+from siftwell.home import is_shared
+from siftwell.storage import copies, kept
 
 _TICK_SECONDS = 0.2
 _HURRY_SECONDS = 0.05
 _IDLE_SECONDS = 1  # between two looks at the clock, while no event is logged
 _REVIEW_SECONDS = 2
+_ERASURES_SECONDS = 5
 _HOUSEKEEPING_SECONDS = 3600
 _SETTLING_SECONDS = 60  # before housekeeping, so that a worker first does what has waited for it
 _QUIET_SECONDS = 60  # between two complaints about the same thing
@@ -63,6 +66,7 @@ class Service:
             self._repeat(self._queue.hurry, _HURRY_SECONDS, self._stopping),
             self._repeat(self._take_in, _TICK_SECONDS, self._stopping),
             self._repeat(self._keep_house, _HOUSEKEEPING_SECONDS, self._stopping),
+            *([self._repeat(_follow_erasures, _ERASURES_SECONDS, self._stopping)] if is_shared() else []),
         ]
 
     def close(self) -> None:
@@ -174,6 +178,13 @@ class Service:
                 chore()
 
 
+def _follow_erasures() -> None:
+    if copies.follow_erasures():
+        from siftwell.automation.running import finish_dead_runs
+
+        finish_dead_runs()
+
+
 def _living() -> Sequence[str]:
     with database.reading() as db:
         return leases.living(db)
@@ -181,6 +192,7 @@ def _living() -> Sequence[str]:
 
 @contextmanager
 def working() -> Iterator[Service]:
+    kept().check()
     pool.RUNS.start()
     pool.SLOW.start(warm=1)
     try:

@@ -26,6 +26,7 @@ _WARM = (
     "siftwell.steps.review._rulebook",
 )
 _WATCH_SECONDS = 0.05
+_SETTINGS = ("SIFTWELL_", "AWS_")
 
 
 class Cancelled(SiftwellError):
@@ -74,7 +75,7 @@ class Worker:
         self._process.join()
 
     def call(self, function: Callable[[], Any], memory_bytes: int, watch: Watch) -> Any:
-        settings = {name: value for name, value in os.environ.items() if name.startswith("SIFTWELL_")}
+        settings = {name: value for name, value in os.environ.items() if name.startswith(_SETTINGS)}
         try:
             self._pipe.send((function, {"SIFTWELL_MEMORY_LIMIT": f"{memory_bytes // 10**6}MB", **settings}))
             kind, value = self._wait(memory_bytes, watch)
@@ -125,7 +126,7 @@ def _serve(server: Connection, niceness: int) -> None:
 
 
 def _answer(function: Callable[[], Any], settings: dict[str, str]) -> tuple[str, object]:
-    for name in [name for name in os.environ if name.startswith("SIFTWELL_")]:
+    for name in [name for name in os.environ if name.startswith(_SETTINGS)]:
         del os.environ[name]
     os.environ.update(settings)
     try:

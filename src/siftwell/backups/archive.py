@@ -9,7 +9,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from siftwell.automation.models import Time
-from siftwell.home import home
+from siftwell.home import kept_folder
+from siftwell.storage import kept
 
 MANIFEST = "manifest.json"
 CATALOG = "catalog.sqlite"
@@ -29,7 +30,7 @@ class Backup(BaseModel):
 
 def keys_here() -> dict[str, str]:
     """By the name of each one's file."""
-    found = {name: (home() / name).read_text("latin-1") for name in KEY_FILES if (home() / name).exists()}
+    found = {name: read.decode("latin-1") for name in KEY_FILES if (read := kept().read(kept_folder() / name))}
     found |= {"master.key": key} if (key := os.environ.get("SIFTWELL_MASTER_KEY")) else {}
     return {name: key.strip() for name, key in found.items()}
 

@@ -22,10 +22,11 @@ from siftwell.catalog import database, events, names, spaces
 from siftwell.datasets import storage
 from siftwell.datasets.tables import batches
 from siftwell.errors import Place, SiftwellError, WorkflowError
-from siftwell.home import files_in, home
+from siftwell.home import home, kept_folder
 from siftwell.matching.store.contents import files_of
 from siftwell.matching.tables import stores
 from siftwell.runs.workspace import Workspace, file_errors
+from siftwell.storage import kept
 
 
 class PassphraseNeeded(WorkflowError):
@@ -45,7 +46,12 @@ def backup(file: File, *, passphrase: str | None = None, without_keys: bool = Fa
         time, links = database.now(), _hold(workspace, catalog)
         keys = archive.keys_here()
         locked = sealing.lock(json.dumps(keys).encode(), passphrase) if passphrase and not without_keys else None
-        facts = {"version": siftwell.__version__, "time": time, "home": os.path.realpath(home()), "files": len(links)}
+        facts = {
+            "version": siftwell.__version__,
+            "time": time,
+            "home": os.path.realpath(kept_folder()),
+            "files": len(links),
+        }
         manifest = Backup.model_validate({**facts, "key_hashes": archive.key_hashes(keys), "locked_keys": locked})
         with zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
             packed.writestr(archive.MANIFEST, manifest.model_dump_json(indent=2))
@@ -65,13 +71,17 @@ def _hold(workspace: Workspace, catalog: Path) -> dict[str, Path]:
 
     def link(file: Path) -> None:
         storage.duplicate(file, held := workspace.scratch_file())
-        links[file.relative_to(home()).as_posix()] = held
+        links[file.relative_to(kept_folder()).as_posix()] = held
 
+    with database.reading() as db:  # so that the lock need not wait for downloads
+        named = _named_files(db)
+    kept().fetch(named)
     with ExitStack() as moment:
         with database.writing() as db:
-            for file in _named_files(db):
+            kept().fetch(named := _named_files(db))
+            for file in named:
                 if not file.exists():
-                    raise SiftwellError("The catalog names a file that is missing.", data=Place(str(file)))
+                    raise SiftwellError("The catalog names a file that is missing.", data=Place(kept().shown(file)))
                 link(file)
             space_ids = [space.id for space in spaces.every(db)]
             if database.postgresql_url():
@@ -85,8 +95,9 @@ def _hold(workspace: Workspace, catalog: Path) -> dict[str, Path]:
                 copying.copy(source, db)
             db.execute(delete(tokens).where(tokens.c.name.is_(None)))
             db.execute(delete(workers))
-    for folder in (home() / "spaces" / str(id) / name for id in space_ids for name in ("import", "runs")):
-        for file in files_in(folder):
+    for folder in (kept_folder() / "spaces" / str(id) / name for id in space_ids for name in ("import", "runs")):
+        for file in kept().files(folder):
+            kept().refresh(file)
             with suppress(FileNotFoundError):
                 link(file)
     return links
@@ -94,5 +105,5 @@ def _hold(workspace: Workspace, catalog: Path) -> dict[str, Path]:
 
 def _named_files(db: Connection) -> list[Path]:
     stored = db.execute(select(stores.c.folder, stores.c.manifest))
-    matched = [home() / "duplicates" / row.folder / name for row in stored for name in files_of(row.manifest)]
+    matched = [kept_folder() / "duplicates" / row.folder / name for row in stored for name in files_of(row.manifest)]
     return [*map(storage.path_of, db.scalars(select(batches.c.stored_as))), *matched]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import filecmp
 import json
 import os
+import re
 import shutil
 import zipfile
 import zlib
@@ -24,13 +25,15 @@ from siftwell.backups.archive import Backup
 from siftwell.backups.making import PassphraseNeeded
 from siftwell.catalog import database, events, names
 from siftwell.catalog.tables import events as event_table
+from siftwell.catalog.tables import storage as storage_table
 from siftwell.datasets import storage
 from siftwell.datasets.tables import sources
 from siftwell.errors import DataError, Place, WorkflowError
-from siftwell.home import files_in, home
+from siftwell.home import files_in, home, kept_folder, storage_place
 from siftwell.runs.workspace import Workspace, file_errors
+from siftwell.storage import kept
 
-_UNUSED = "Restore into a new SIFTWELL_HOME and, on PostgreSQL, a new database."
+_UNUSED = "Restore into a new SIFTWELL_HOME or SIFTWELL_STORAGE and, on PostgreSQL, a new database."
 
 
 def restore(file: File, *, passphrase: str | None = None, without_keys: bool = False, paused: bool = False) -> Backup:
@@ -53,15 +56,14 @@ def restore(file: File, *, passphrase: str | None = None, without_keys: bool = F
             _require_unused(db)
             copying.copy(source, db)
             _move_paths(db, manifest.home)
+            db.execute(update(storage_table), {"place": storage_place()})
             if paused:
                 _pause(db)
             events.record(db, None, "backup.made", names.storable(os.path.abspath(file)), restored=True)
             for name, key in keys.items():
-                (aside / name).touch(mode=0o600)
-                (aside / name).write_text(f"{key}\n", "latin-1")
-                _put(aside, aside / name)
+                kept().write_once(kept_folder() / name, f"{key}\n".encode("latin-1"))
             for folder in archive.FOLDERS:
-                (home() / folder).mkdir(mode=0o700, exist_ok=True)
+                (kept_folder() / folder).mkdir(mode=0o700, exist_ok=True)
                 for unpacked in files_in(aside / folder):
                     _put(aside, unpacked)
     return manifest
@@ -82,7 +84,7 @@ def _missing_keys(manifest: Backup, passphrase: str | None) -> dict[str, str]:
     if not (missing := sorted(manifest.key_hashes.keys() - here.keys())):
         return {}
     if manifest.locked_keys is None:
-        hint = f"Put your copy in {home()}. If it is lost, give --without-keys."
+        hint = f"Put your copy in {storage_place() or home()}. If it is lost, give --without-keys."
         raise WorkflowError(f"The backup was made without its {' and '.join(missing)}.", hint)
     if not passphrase:
         raise PassphraseNeeded("The backup's keys are locked.")
@@ -100,23 +102,27 @@ def _unpack(packed: zipfile.ZipFile, manifest: Backup, aside: Path) -> None:
         raise DataError(f"The backup needs {size / 1e9:,.1f} GB, which the disk of {home()} does not have.")
     packed.extractall(aside, [archive.CATALOG, *members])
     for file in (file for folder in archive.FOLDERS for file in files_in(aside / folder)):
-        target = home() / file.relative_to(aside)
+        target = kept_folder() / file.relative_to(aside)
+        kept().refresh(target)
         if target.exists() and not filecmp.cmp(file, target, shallow=False):  # the same one is of an earlier try
-            raise WorkflowError(f"The file {target} would be lost.", _UNUSED)
+            raise WorkflowError(f"The file {kept().shown(target)} would be lost.", _UNUSED)
 
 
 def _put(aside: Path, file: Path) -> None:
-    target = home() / file.relative_to(aside)
+    target = kept_folder() / file.relative_to(aside)
     target.parent.mkdir(parents=True, exist_ok=True)
     storage.flush(file)
     shutil.move(file, target)
+    kept().save(target)
 
 
 def _move_paths(db: Connection, old_home: str) -> None:
     """A source names its layout by a full path, which may lead into an import folder."""
-    old, new = (json.dumps(os.path.join(root, ""))[:-1] for root in (old_home, os.path.realpath(home())))
+    old, new = (json.dumps(os.path.join(root, ""))[:-1] for root in (old_home, os.path.realpath(kept_folder())))
+    _, copies, name = old.rpartition("/copies/")
+    pattern = '"[^"]*' + re.escape(copies + name) if copies else re.escape(old)  # each machine had its own home
     for row in db.execute(select(sources.c.id, sources.c.settings)).all():
-        settings = json.loads(json.dumps(row.settings).replace(old, new))
+        settings = json.loads(re.sub(pattern, lambda _: new, json.dumps(row.settings)))
         db.execute(update(sources).filter_by(id=row.id), {"settings": settings})
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import datetime as dt
 import os
 from collections.abc import Callable, Iterator
@@ -9,18 +10,29 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from siftwell.errors import SiftwellError, WorkflowError
-from siftwell.home import home
+from siftwell.home import home, is_shared, storage_place
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _WAIT_SECONDS = 120
 _CONNECT_SECONDS = 10
 _WRITE_LOCK = 0x5349_4654  # any number that no other program on the database uses
+_IDLE_CONNECTIONS = 3
+# So that PostgreSQL frees the locks of a machine that has lost power after half a minute, not two hours.
+_KEEP_ALIVE = {
+    "tcp_keepalives_idle": 10,
+    "tcp_keepalives_interval": 5,
+    "tcp_keepalives_count": 4,
+    "tcp_user_timeout": 30_000,
+}
 _up_to_date: set[URL] = set()
+_agreed: set[tuple[URL, str]] = set()
+_pooled: list[Engine] = []
 _open: ContextVar[tuple[Connection, list[Callable[[], None]]] | None] = ContextVar("writing", default=None)
 
 
@@ -73,6 +85,8 @@ def reading() -> Iterator[Connection]:
     with _transaction(url if exists else make_url("sqlite://"), writes=False) as db:
         if not exists:
             _upgrade(db)
+        else:
+            _require_own_storage(db, url)
         yield db
 
 
@@ -102,7 +116,7 @@ def writing() -> Iterator[Connection]:
 def maintaining() -> Iterator[Connection]:
     """For statements that cannot be part of a transaction."""
     url = _url()
-    with _errors(), _engine(url).connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+    with errors(), _engine(url).connect().execution_options(isolation_level="AUTOCOMMIT") as db:
         db.exec_driver_sql("PRAGMA secure_delete = ON" if _is_sqlite(url) else f"SET lock_timeout = '{_WAIT_SECONDS}s'")
         yield db
 
@@ -143,13 +157,28 @@ def _locked(url: URL) -> Iterator[Connection]:
     with _transaction(url, writes=True) as db:
         if url not in _up_to_date and _revision(db) != _known_revisions()[-1]:
             _upgrade(db)
+        _require_own_storage(db, url)
         yield db
     _up_to_date.add(url)
+
+
+def _require_own_storage(db: Connection, url: URL) -> None:
+    """A machine with another setting would keep files where no other looks for them."""
+    if _is_sqlite(url) or (url, place := storage_place()) in _agreed:
+        return
+    if (used := db.exec_driver_sql("SELECT place FROM storage").scalar()) != place:
+        hint = f"Set SIFTWELL_STORAGE={used}." if used else "Unset SIFTWELL_STORAGE."
+        problem = f"The catalog {address()} has its files in {used or 'SIFTWELL_HOME'}."
+        raise WorkflowError(problem, f"{hint} To move them, restore a backup into a new database.")
+    _agreed.add((url, place))
 
 
 def _url() -> URL:
     given = os.environ.get("SIFTWELL_CATALOG")
     if not given:
+        if is_shared():
+            hint = "Set SIFTWELL_CATALOG to postgresql://USER:PASSWORD@HOST:PORT/DATABASE."
+            raise WorkflowError("With SIFTWELL_STORAGE, the catalog has to be on PostgreSQL.", hint)
         return URL.create("sqlite", database=str(home() / "catalog.sqlite"))
     try:
         url = make_url(given)
@@ -166,16 +195,38 @@ def _is_sqlite(url: URL) -> bool:
 
 @cache
 def _engine(url: URL) -> Engine:
-    # Left to itself, SQLite's driver would begin a transaction only at the first write.
-    options = {"timeout": _WAIT_SECONDS, "isolation_level": None}
+    if _is_sqlite(url):  # left to itself, its driver would begin a transaction only at the first write
+        return create_engine(url, poolclass=NullPool, connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None})
+    # A prepared statement would outlive a change to a review set's table.
+    options = {"connect_timeout": _CONNECT_SECONDS, "prepare_threshold": None}
     try:
-        return create_engine(
-            url, poolclass=NullPool, connect_args=options if _is_sqlite(url) else {"connect_timeout": _CONNECT_SECONDS}
+        # Nobody waits for a connection, since one who holds another could wait for ever.
+        engine = create_engine(
+            url, pool_size=_IDLE_CONNECTIONS, max_overflow=-1, pool_pre_ping=True, connect_args=options
         )
     except ImportError:
         raise WorkflowError(
             "PostgreSQL's driver is not installed.", 'Install it with pip install ".[postgres]".'
         ) from None
+    event.listen(engine, "connect", _keep_alive)
+    _disconnect()
+    _pooled[:] = [engine]
+    return engine
+
+
+def _keep_alive(connection: Any, record: object) -> None:
+    connection.execute("; ".join(f"SET {name} = {value}" for name, value in _KEEP_ALIVE.items()))
+    connection.commit()
+
+
+@atexit.register
+def _disconnect(*, close: bool = True) -> None:
+    for engine in _pooled:
+        engine.dispose(close)
+
+
+if hasattr(os, "register_at_fork"):  # the connections stay the parent's
+    os.register_at_fork(after_in_child=lambda: _disconnect(close=False))
 
 
 @contextmanager
@@ -186,14 +237,14 @@ def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
         start = [f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"]
     else:
         start = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"]
-    with _errors(), _engine(url).begin() as db:
+    with errors(), _engine(url).begin() as db:
         for statement in start:
             db.exec_driver_sql(statement)
         yield db
 
 
 @contextmanager
-def _errors() -> Iterator[None]:
+def errors() -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:

@@ -78,5 +78,8 @@ events = table(
     required("details", JSON),
 )
 
+# The object store that has the files which a catalog on PostgreSQL names; empty if the home has them.
+storage = table("storage", required("place", Text))
+
 # The runs whose changes are in, so that finishing one that was cut short never repeats them.
 publications = table("publications", required("run", Text), required("time", DateTime), UniqueConstraint("run"))

@@ -82,7 +82,7 @@ def add(db: Connection, dataset: DatasetInfo, batch: Batch, file: Path) -> Batch
     this = datasets.c.id == dataset.id
     number = batch.number or db.execute(select(datasets.c.last_batch).where(this)).scalar_one() + 1
     db.execute(update(datasets).where(this), {"last_batch": number})
-    batch = batch.but(number=number, bytes=file.stat().st_size, stored_as=storage.put(file, dataset.folder))
+    batch = batch.but(number=number, bytes=storage.size_of(file), stored_as=storage.put(file, dataset.folder))
     db.execute(insert(batches), {**dict(batch), "dataset_id": dataset.id, "layout": batch.layout.plain()})
     return batch
 

@@ -194,6 +194,7 @@ def _twin(db: Connection, dataset: DatasetInfo, held: Sequence[Batch], new: NewB
 
 def _same_rows(first: Path, second: Path) -> bool:
     """The same rows need not give the same bytes."""
+    first, second = storage.here(first), storage.here(second)
     return content_hash(first) == content_hash(second) or same_rows(first, second)
 
 

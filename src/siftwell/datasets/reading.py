@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from siftwell.datasets import storage
 from siftwell.datasets.batches import Batch, Part
 from siftwell.datasets.empty import no_rows
 from siftwell.datasets.schema import Column, inner_types, with_inner_types
@@ -112,7 +113,8 @@ def _batch(
     traced: dict[str, str],
 ) -> Relation:
     layout = batch.layout
-    scan = Scan(ParquetFile(file), {Ref(): type for type in layout.types}, batch.rows)
+    remote = storage.remote(file) if file == batch.path else None
+    scan = Scan(ParquetFile(file, remote=remote), {Ref(): type for type in layout.types}, batch.rows)
     scope = Scope(Relation(scan, {}, (SortKey(scan.position),)), knowledge)
     cells = [Value(ref, type, Role.DECLARED) for ref, type in scan.columns.items()]
     by_id = {part.column: cell for part, cell in zip(layout.parts, cells, strict=False)}

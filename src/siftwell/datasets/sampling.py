@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from siftwell.catalog.database import now
+from siftwell.datasets import storage
 from siftwell.datasets.batches import Batch
 from siftwell.datasets.reading import rows_of
 from siftwell.datasets.store import DatasetInfo
@@ -32,7 +33,7 @@ def of_dataset(
     """From the latest batches. `having` names a column in which the rows must have a value."""
 
     def relation(knowledge: Knowledge) -> Relation:
-        files = [(batch, batch.path) for batch in reversed(batches[-_LATEST_BATCHES:])]
+        files = [(batch, storage.here(batch.path)) for batch in reversed(batches[-_LATEST_BATCHES:])]
         table = rows_of(knowledge, dataset, files)
         return table.where(present(table.column(having))) if having else table
 

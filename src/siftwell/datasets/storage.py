@@ -3,27 +3,36 @@
 While a transaction could go either way, a marker names the file. Whoever next holds the catalog's lock
 removes the marked files that the catalog does not have. No other file is ever removed, so an older copy
 of the catalog cannot destroy newer batches.
+
+An upload takes too long for that lock. So on an object store a new file is staged before, under the name
+of its run's folder, and whoever clears that run away removes those that the catalog does not have.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
-import shutil
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from siftwell.catalog import database
+from siftwell.catalog import database, locks
 from siftwell.datasets.tables import batches
 from siftwell.errors import SiftwellError
-from siftwell.home import home
+from siftwell.home import is_shared, kept_folder
+from siftwell.sql.tables import Remote
+from siftwell.storage import bucket, kept
+from siftwell.storage.local import duplicate as duplicate
+from siftwell.storage.local import flush as flush
+
+_HOLDS = 1024  # batches share so many locks, since PostgreSQL has only a few thousand
 
 
 def path_of(stored_as: str) -> Path:
-    return home() / "datasets" / stored_as
+    return kept_folder() / "datasets" / stored_as
 
 
 def _markers() -> Path:
@@ -34,55 +43,105 @@ def _markers() -> Path:
 def changing() -> Iterator[Connection]:
     """A transaction in which batches may be added or deleted."""
     with database.writing() as db:
-        database.afterwards(_settle)
+        database.afterwards(settle)
         yield db
 
 
 def put(file: Path, folder: str) -> str:
-    """Store a file that is already flushed. The file itself stays where it is."""
+    """Store a file that is already flushed: another batch's, or one in a run's folder. It stays where it is."""
+    if (store := bucket()) and not store.holds(file):
+        if not store.exists(staged(file)):
+            stage(file)
+        return _staged_as(file)
     stored_as = f"{folder}/{os.urandom(8).hex()}.parquet"
     doubt(stored_as)
-    target = path_of(stored_as)
-    target.parent.mkdir(exist_ok=True)
-    duplicate(file, target)
-    flush(target)
-    with suppress(OSError):  # not every system can flush a folder
-        flush(target.parent)
-        flush(target.parent.parent)
+    kept().put(file, path_of(stored_as))
     return stored_as
+
+
+def stage(file: Path) -> None:
+    """The slow part of `put`, for a file in a run's folder. It needs no lock."""
+    store = bucket()
+    store.put(file, staged(file)) if store else flush(file)
+
+
+def _staged_as(file: Path) -> str:
+    return f"{file.parent.name}/{file.stem}.parquet"
+
+
+def staged(file: Path) -> Path:
+    return path_of(_staged_as(file))
+
+
+def unstage(run: str) -> None:
+    """For the run with this folder, which is over."""
+    if not (names := {f"{run}/{file.name}" for file in kept().files(path_of(run))}):
+        return
+    with database.reading() as db:
+        names -= set(db.scalars(select(batches.c.stored_as).where(batches.c.stored_as.in_(names))))
+    for stored_as in names:
+        with database.writing() as db:
+            _remove_unless_needed(db, stored_as)
+
+
+def size_of(file: Path) -> int:
+    """Of a file that `put` takes."""
+    if (store := bucket()) and not file.exists() and (stat := store.stat(file if store.holds(file) else staged(file))):
+        return stat.size
+    return file.stat().st_size
+
+
+def here(file: Path) -> Path:
+    """A batch's file, or a staged one, on this machine."""
+    if (store := bucket()) and not file.exists():
+        store.fetch([file := file if store.holds(file) else staged(file)])
+    return file
+
+
+def fetch(paths: Iterable[Path]) -> None:
+    """Several at once, ahead of `link`."""
+    kept().fetch(paths)
+
+
+def link(path: Path, target: Path) -> None:
+    """A name for a batch's file that outlasts the batch."""
+    duplicate(here(path), target)
+
+
+def remote(path: Path) -> Remote | None:
+    return store.remote(path) if (store := bucket()) else None
+
+
+def hold_of(stored_as: str) -> str:
+    """The lock that a run shares while it reads this file in the object store itself."""
+    return f"batches {zlib.crc32(stored_as.encode()) % _HOLDS}"
 
 
 def doubt(stored_as: str) -> None:
     """Have this file removed, unless the catalog names it once the transaction is over."""
     path_of("").mkdir(mode=0o700, parents=True, exist_ok=True)
-    _markers().mkdir(exist_ok=True)
-    (_markers() / stored_as.replace("/", "+")).touch()
+    kept().touch(_markers() / stored_as.replace("/", "+"))
 
 
-def _settle() -> None:
-    if not any(_markers().glob("*")):
-        return
-    with suppress(OSError, SiftwellError), database.writing() as db:  # on failure the markers stay for the next change
-        for marker in list(_markers().iterdir()):
-            stored_as = marker.name.replace("+", "/")
-            if not db.scalar(select(batches.c.id).where(batches.c.stored_as == stored_as)):
-                path_of(stored_as).unlink(missing_ok=True)
-                with suppress(OSError):  # it has other batches
-                    path_of(stored_as).parent.rmdir()
-            marker.unlink()
+def settle() -> None:
+    with suppress(OSError, SiftwellError):  # the markers then stay for the next change
+        if not (markers := kept().files(_markers())):
+            return
+        with database.writing() as db:
+            for marker in markers:
+                stored_as = marker.name.replace("+", "/")
+                if not is_shared() or locks.is_free(db, hold_of(stored_as)):
+                    _remove_unless_needed(db, stored_as)
+                    kept().remove(marker)
 
 
-def duplicate(file: Path, target: Path) -> None:
-    """A second name for a file that never changes, which keeps its bytes when the first is removed."""
-    try:
-        os.link(file, target)
-    except OSError:  # another disk, or one without links
-        shutil.copyfile(file, target)
+def unsettled() -> list[Path]:
+    """The files that are still to be removed."""
+    return [path_of(marker.name.replace("+", "/")) for marker in kept().files(_markers())]
 
 
-def flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _remove_unless_needed(db: Connection, stored_as: str) -> None:
+    if not db.scalar(select(batches.c.id).where(batches.c.stored_as == stored_as)):
+        kept().remove(path_of(stored_as))
+        with suppress(OSError):  # it has other batches
+            path_of(stored_as).parent.rmdir()

@@ -76,7 +76,7 @@ def hold(db: Connection, datasets: Sequence[DatasetInfo], workspace: Workspace) 
         Held(dataset, batch, workspace.scratch_file()) for dataset in datasets for batch in batches.every(db, dataset)
     ]
     for one in held:
-        storage.duplicate(one.batch.path, one.file)
+        storage.link(one.batch.path, one.file)
     return held
 
 
@@ -145,7 +145,7 @@ def rewrite(one: Held, target: Path) -> Layout:
             cells = [pa.nulls(len(piece), old.type) if at in excluded else old for at, old in enumerate(piece.columns)]
             lines = [] if first_line is None else [pa.array(numbers + first_line)]
             writer.write_batch(pa.record_batch([*cells, *lines], schema=schema))
-    storage.flush(target)
+    storage.stage(target)
     return layout.but(parts=tuple(p.but(column=None) if at in excluded else p for at, p in enumerate(layout.parts)))
 
 

@@ -27,12 +27,13 @@ from siftwell.erasure.history import Scrubbing
 from siftwell.erasure.models import ErasurePlan, Left, Removed
 from siftwell.erasure.tables import erasures
 from siftwell.errors import SiftwellError, unknown
-from siftwell.home import home
+from siftwell.home import home, storage_place
 from siftwell.matching.secret import installation_key
 from siftwell.review import sets
 from siftwell.review.storage import table_of
 from siftwell.runs.workspace import Workspace, file_errors
 from siftwell.sql.relation import loosely
+from siftwell.storage import bucket
 
 _ELSEWHERE = "It holds one of the keys. If that means the person, name the column too."
 _WITH_VALUES = (
@@ -93,6 +94,12 @@ class Erasure:
         if under_way:
             advice = "It began earlier, and may hold or publish the data. Erase again when it has ended."
             self._plan.leave("under way", sorted(under_way), advice)
+        if shared := bucket():
+            advice = "It could not be removed yet. Erase again."
+            storage.settle()
+            self._plan.leave("file", map(shared.shown, storage.unsettled()), advice)
+            advice = "The bucket may keep earlier versions of deleted files. Delete those there."
+            self._plan.leave("backup", [storage_place()] if shared.may_keep_versions() else [], advice)
         with database.reading() as db:
             tables = [*_WITH_VALUES, *(table_of(info).name for info in sets.every(db, self._space))]
         try:
@@ -105,6 +112,9 @@ class Erasure:
 
     def _under_way(self) -> set[str]:
         folders = {str(folder) for folder in (home() / "runs").glob("*") if folder != self.request.own_run}
+        if shared := bucket():
+            elsewhere = shared.files(shared.run_marks)
+            folders |= {shared.shown(one) for one in elsewhere if not (home() / "runs" / one.name).exists()}
         running = select(runs.c.id).filter_by(space_id=self._space.id, status="running")
         with database.reading() as db:
             return folders | {f"run {id}" for id in db.scalars(running) if id != events.during_run.get()}
@@ -112,6 +122,10 @@ class Erasure:
     def _go_over(self) -> None:
         request, plan, space, dry_run = self.request, self._plan, self._space, self.dry_run
         with closing(Workspace()) as workspace:
+            with database.reading() as db:  # so that the lock need not wait for downloads
+                chosen = [one for one in store.every(db, [space.id]) if plan.dataset in (None, one.name)]
+                paths = [batch.path for dataset in chosen for batch in stored.every(db, dataset)]
+            storage.fetch(paths)
             with database.writing() as db:
                 chosen = [one for one in store.every(db, [space.id]) if plan.dataset in (None, one.name)]
                 held = batches.hold(db, chosen, workspace)

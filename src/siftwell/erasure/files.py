@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import gzip
-import shutil
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal
 
@@ -20,7 +18,8 @@ from siftwell.contacts import domains
 from siftwell.datasets import dropfolder
 from siftwell.erasure.clues import Clues, leaves
 from siftwell.erasure.models import ErasurePlan, RemovedKind
-from siftwell.home import files_in, home, space_folder
+from siftwell.home import files_in, home, kept_folder, space_folder
+from siftwell.storage import copies, kept
 
 Verdict = Literal["theirs", "perhaps", "others"]
 
@@ -93,18 +92,20 @@ def _published(files: Iterable[Path]) -> list[Path]:
 
 def clear_temporary(space: SpaceInfo, plan: ErasurePlan, *, dry_run: bool) -> None:
     """All of them, since they are copies, and any of them could hold the people under any heading."""
-    own = space_folder(space.id)
+    own, storage = space_folder(space.id), kept()
+    uploads = {file.parent for file in storage.files(kept_folder() / "uploads")}
     groups = {
         "previews": [path for path in (home() / "previews").glob("*") if path.suffix != ".lock"],
-        "uploads": list((home() / "uploads").glob(f"{space.id}-*")),
-        "query results": list((own / "queries").glob("*")),
-        "kept files and reports of runs": _published((own / "runs").glob("*/*")),
+        "uploads": [folder for folder in uploads if folder.name.startswith(f"{space.id}-")],
+        "query results": list(storage.files(own / "queries")),
+        "kept files and reports of runs": _published(storage.files(own / "runs")),
     }
     for name, paths in groups.items():
         plan.remove("temporary", name, files=len(paths))
         for path in () if dry_run else paths:
-            with suppress(FileNotFoundError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            storage.remove(path)
+    if not dry_run:
+        copies.announce_erasure()
 
 
 class Sweep:
@@ -136,9 +137,11 @@ class Sweep:
 
     def folders(self, space: SpaceInfo) -> None:
         exports, imports = (space_folder(space.id) / name for name in ("export", "import"))
+        for folder in (exports, imports):
+            kept().refresh(folder / "*")
         for file in _published(files_in(exports)):
             if self._remove("export", str(file.relative_to(exports)), verdict(file, self._clues)):
-                file.unlink(missing_ok=True)
+                kept().remove(file)
         self._list(files_in(imports.resolve()), "Workflows read it, so it is left. Take the people out of it.")
         if exports.is_symlink():
             self._list(files_in(exports.resolve()), "The export folder leads outside Siftwell's home. Delete it there.")
@@ -164,4 +167,4 @@ class Sweep:
 
     def _list(self, files: Iterable[Path], advice: str) -> None:
         suspects = [file for file in files if self._plan.dataset or self._verdict(file, False) != "others"]
-        self._plan.leave("file", map(str, suspects), advice)
+        self._plan.leave("file", map(kept().shown, suspects), advice)

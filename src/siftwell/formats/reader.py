@@ -49,6 +49,8 @@ class Tools:
     describe: Callable[[ParquetFile | ArrowInput], list[tuple[str, Type]]]
     protect_scratch: Callable[[], None] = lambda: None  # have it cleared at once, even if the run is killed
     distributed: bool = False  # whether the run computes on Spark, so that large tables should stay out of this process
+    join: Callable[[], None] = lambda: None  # makes the run known to the other machines of the installation
+    hold: Callable[[str], None] | None = None  # then shares a lock of the catalog until the run is over
 
 
 @dataclass(frozen=True)

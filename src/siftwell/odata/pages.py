@@ -138,8 +138,9 @@ def _computing(
     ):
         files = [(batch, Path(scratch, str(batch.number))) for batch in held]
         try:
+            storage.fetch(batch.path for batch in held)
             for batch, link in files:
-                storage.duplicate(batch.path, link)
+                storage.link(batch.path, link)
         except FileNotFoundError:
             raise Gone(entities.name) from None
         knowledge = Knowledge(database.now(), engine.evaluate)

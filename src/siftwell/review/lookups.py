@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from siftwell.catalog import database, spaces
 from siftwell.catalog.spaces import SpaceInfo
-from siftwell.datasets import batches, store
+from siftwell.datasets import batches, storage, store
 from siftwell.datasets.reading import rows_of
 from siftwell.review import values
 from siftwell.review.layout import ReviewColumn, ReviewLookup
@@ -36,7 +36,7 @@ def _allowed(space: str, lookup: ReviewLookup) -> pa.Array:
 
         with closing(DuckDBEngine()) as engine:
             knowledge = Knowledge(database.now(), engine.evaluate)
-            scope = Scope(rows_of(knowledge, dataset, [(batch, batch.path) for batch in held]), knowledge)
+            scope = Scope(rows_of(knowledge, dataset, [(batch, storage.here(batch.path)) for batch in held]), knowledge)
             texts = scope.relation({"value": as_text(scope, scope.input.columns[column.name])})
             kept.append(pc.unique(engine.compute([Query(texts)])[0].arrow()[0].cast(pa.string())).drop_null())
     return kept[0]

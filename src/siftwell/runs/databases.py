@@ -7,16 +7,14 @@ so only a later run of the same workflow can finish it. That asks each database'
 from __future__ import annotations
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from siftwell.errors import SiftwellError
+from siftwell.runs.journal import Journal
 from siftwell.steps.context import Database, DatabaseTransaction
-
-SCHEMA = "CREATE TABLE databases (key TEXT, workflow TEXT, account TEXT, entries TEXT, committed INTEGER)"
 
 
 class Journaled(NamedTuple):
@@ -27,7 +25,7 @@ class Journaled(NamedTuple):
     committed: bool
 
 
-def journaled(journal: sqlite3.Connection) -> list[Journaled]:
+def journaled(journal: Journal) -> list[Journaled]:
     rows = journal.execute("SELECT * FROM databases ORDER BY rowid").fetchall()
     return [
         Journaled(key, flow, account, json.loads(entries), bool(done)) for key, flow, account, entries, done in rows
@@ -42,7 +40,7 @@ class _Sent:
 
 
 class Databases:
-    def __init__(self, journal: sqlite3.Connection, key: str, fence: Callable[[], None]) -> None:
+    def __init__(self, journal: Journal, key: str, fence: Callable[[], None]) -> None:
         self._journal, self._key, self._fence = journal, key, fence
         self._fenced_off = False
         self._sent: dict[str, _Sent] = {}
@@ -111,7 +109,7 @@ class Databases:
             (sent := self._sent[one.account]).database.same_rows(one.entries, sent.entries) for one in earlier
         )
 
-    def finish(self, journal: sqlite3.Connection, earlier: Sequence[Journaled]) -> bool:
+    def finish(self, journal: Journal, earlier: Sequence[Journaled]) -> bool:
         """Deliver what a dead run left, unless none of it went out."""
         if not (any(one.committed for one in earlier) or self._may_have_begun(earlier[0])):
             return False
@@ -131,5 +129,6 @@ class Databases:
             return transaction.may_have_begun()
 
 
-def _committed(journal: sqlite3.Connection, account: str) -> None:
+def _committed(journal: Journal, account: str) -> None:
     journal.execute("UPDATE databases SET committed = 1 WHERE account = ?", [account])
+    journal.save()

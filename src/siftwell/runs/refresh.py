@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
 from siftwell.access import confinement
-from siftwell.catalog import database, names, spaces
+from siftwell.catalog import database, locks, names, spaces
 from siftwell.datasets import sources, store
 from siftwell.datasets.sources import SourceInfo
 from siftwell.datasets.store import DatasetInfo
 from siftwell.errors import SiftwellError, WorkflowError, counted, quoted, unknown
-from siftwell.home import home
+from siftwell.home import home, is_shared
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.workflow.document import Document, literal
@@ -48,17 +48,24 @@ def _lock(label: str, seconds: float) -> FileLock:
 def is_under_way(label: str) -> bool:
     """For the source with this external label."""
     with suppress(Timeout), _lock(label, 0):
-        return False
+        if not is_shared():
+            return False
+        with database.reading() as db:
+            return not locks.is_free(db, f"source {label}")
     return True
 
 
 @contextmanager
 def _turn(source: SourceInfo) -> Iterator[None]:
-    try:
-        held = _lock(source.external_label, _WAIT_SECONDS).acquire()
-    except Timeout:
-        raise SiftwellError(f"The source {quoted(source.name)} is still being refreshed.", "Try again later.") from None
-    with held:
+    label = source.external_label
+    with ExitStack() as held:
+        try:
+            held.enter_context(_lock(label, _WAIT_SECONDS))
+            if is_shared():
+                held.enter_context(closing(locks.Locks())).wait_for(f"source {label}", _WAIT_SECONDS)
+        except TimeoutError:
+            problem = f"The source {quoted(source.name)} is still being refreshed."
+            raise SiftwellError(problem, "Try again later.") from None
         yield
 
 

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from siftwell.access import confinement
 from siftwell.engines import Answer, Engine, PlanAgain, QueryFailed
 from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
@@ -24,7 +25,7 @@ from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
-from siftwell.steps.context import REFRESHING, Intake, StartAgain
+from siftwell.steps.context import REFRESHING, FileDelivery, Intake, StartAgain
 from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
@@ -106,10 +107,11 @@ def run(workflow: Workflow, options: Options) -> Result:
         _telling_steps(workflow, options),
         file_errors(),
         closing(Sweeper()) as sweeper,
-        closing(Workspace(options.key, options.fence)) as workspace,
+        closing(Workspace(options.key, options.fence, may_stay_local=confinement.current() is None)) as workspace,
         closing(DuckDBEngine(workspace.folder / "spill", memory)) as local,
     ):
         tools = Tools(workspace.scratch_file, local.describe, partial(sweeper.start, workspace.folder))
+        tools = replace(tools, join=workspace.join, hold=workspace.hold)
         refreshing, result = None, None
         if options.refresh:
             from siftwell.runs.refresh import before_run
@@ -177,7 +179,7 @@ class _Run:
 
     def finish(self, started: float) -> Result:
         try:
-            self._job.build()
+            self._build()
             if not self._options.key and self._would_undo_recovery():
                 return self._only_recovered()
             self._start_engine()
@@ -187,6 +189,19 @@ class _Run:
         except SiftwellError as error:
             self._job.conceal(error)
             raise
+
+    def _build(self) -> None:
+        taken, notes = dict(self._options.intake.taken), len(self._workspace.recovered.notes)
+        self._job.build()
+        self._join()
+        if len(self._workspace.recovered.notes) > notes:  # steps may have seen the catalog before that was finished
+            self._options.intake.taken.clear()
+            self._options.intake.taken.update(taken)
+            raise StartAgain
+
+    def _join(self) -> None:
+        if not all(isinstance(pending.delivery, FileDelivery) for pending in self._job.deliveries):
+            self._workspace.join()
 
     def _repeated(self) -> Result:
         result = replace(self._bare_result(), repeated=True)
@@ -288,6 +303,7 @@ class _Run:
                 if number or only or self._job.needs_rows:
                     self._job = replace(self._job, compute=self._attempt)
                     self._job.build(only)
+                    self._join()
                 queries = self._queries()
                 answers = iter(self._attempt([query for some in queries.values() for query in some]))
                 computed = {asker: [next(answers) for _ in some] for asker, some in queries.items()}

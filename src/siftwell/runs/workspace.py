@@ -6,6 +6,8 @@ run is alive, so the next run can finish what a dead one began to publish, or cl
 
 Changes that are no files are entries in the journal. Their transaction is made ready before the first
 rename, so that it can still refuse, and is committed after the last. Databases are committed before the first.
+
+With an object store, a run that touches anything but its own machine's files has a `Mirror` there.
 """
 
 from __future__ import annotations
@@ -20,18 +22,21 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from siftwell.errors import DataError, DiskFull, Place, SiftwellError
-from siftwell.home import home
+from siftwell.home import home, is_shared, kept_folder
 from siftwell.runs import databases
+from siftwell.runs.journal import FILE, MIRRORED, Journal, locked
 from siftwell.steps.context import Database, Stage
 
-_JOURNAL = "journal.sqlite"
+if TYPE_CHECKING:
+    from siftwell.sql.tables import Remote
+    from siftwell.storage.s3 import Bucket
+
 _START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
 _CUT_SHORT = "for an earlier run that was cut short"
 _OVERWRITE = "Set `overwrite: true`, or --overwrite, to replace it."
@@ -61,17 +66,17 @@ class _RolledBack(Exception):
 
 
 class Workspace:
-    def __init__(self, key: str | None = None, fence: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, key: str | None = None, fence: Callable[[], None] = lambda: None, *, may_stay_local: bool = False
+    ) -> None:
+        """One that `may_stay_local` asks neither the object store nor the catalog, until it is told to `join`."""
         runs = home() / "runs"
         self.folder = runs / f"{int(time.time())}-{os.urandom(6).hex()}"
         self.key, self._fence = key or self.folder.name, fence
         try:
             self.folder.mkdir(mode=0o700, parents=True)
-            self._journal = _lock(self.folder)
-            self._journal.execute("PRAGMA synchronous = OFF")
-            self._journal.execute("CREATE TABLE files (staged BLOB, target BLOB, replaces TEXT)")
-            self._journal.execute("CREATE TABLE changes (key TEXT, publisher TEXT, entries TEXT, stage TEXT)")
-            self._journal.execute(databases.SCHEMA)
+            self._journal = locked(self.folder)
+            self._journal.create_tables()
         except (OSError, sqlite3.Error) as error:
             shutil.rmtree(self.folder, ignore_errors=True)
             if not isinstance(error, OSError) or error.errno in DiskFull.CODES:
@@ -80,7 +85,8 @@ class Workspace:
             raise SiftwellError(f"Siftwell cannot keep its state in {runs}: {error}.", hint) from None
         self.recovered = Recovered()
         for other in sorted(set(runs.iterdir()) - {self.folder}):
-            _recover(other, self.recovered)
+            if not (other / MIRRORED).exists():
+                _recover(other, self.recovered)
         self._databases = databases.Databases(self._journal, self.key, fence)
         self._files: list[Path] = []
         self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
@@ -88,6 +94,37 @@ class Workspace:
         self._staged: dict[Path, Path] = {}
         self._replaceable: set[Path] = set()
         self._serials = itertools.count()
+        try:
+            if not may_stay_local:
+                self.join()
+        except BaseException:
+            self.close()
+            raise
+
+    def join(self) -> None:
+        """Become known to the other machines, and finish their dead runs."""
+        if self._journal.mirror or not is_shared():
+            return
+        from siftwell.runs.mirror import Mirror
+
+        mirror = self._journal.mirror = Mirror.begun(self.folder)
+        for other in mirror.others():
+            with suppress(OSError, sqlite3.Error, SiftwellError), mirror.taking_over(other) as journal:
+                _settle(other, journal, self.recovered)
+
+    def scratch_remote(self) -> Remote | None:
+        """The start of the keys under which an engine may keep anything on the object store, until the run is over."""
+        self.join()
+        return self._journal.mirror.scratch() if self._journal.mirror else None
+
+    def hold(self, lock: str) -> None:
+        """Share this lock of the catalog until the run is over."""
+        if self._journal.mirror:
+            self._journal.mirror.hold(lock)
+
+    def _taking_over(self, folder: Path) -> AbstractContextManager[Journal]:
+        mirror = self._journal.mirror
+        return mirror.taking_over(folder) if mirror and (folder / MIRRORED).exists() else closing(locked(folder))
 
     def scratch_file(self) -> Path:
         return self.folder / f"scratch{next(self._serials)}"
@@ -98,6 +135,8 @@ class Workspace:
     def stage(self, target: Path, *, overwrite: bool) -> Path:
         """The file to write in place of this target."""
         if target not in self._staged:
+            if _store_of(target):
+                self.join()
             real = Path(os.path.realpath(target))
             check_target(target, overwrite=overwrite or real in self.recovered.files)
             folder = next(parent for parent in real.parents if parent.exists())
@@ -130,7 +169,7 @@ class Workspace:
         """Finish the dead runs of this workflow that began to write to its databases."""
         finished = []
         for folder in self.recovered.waiting:
-            with suppress(sqlite3.OperationalError), closing(_lock(folder)) as journal:  # another run may be at it
+            with suppress(sqlite3.OperationalError), self._taking_over(folder) as journal:  # another run may be at it
                 earlier = databases.journaled(journal)
                 if not earlier or earlier[0].workflow != workflow:
                     continue
@@ -138,17 +177,17 @@ class Workspace:
                     note = (
                         f"An earlier run was cut short while it wrote to {earlier[0].account}, which this one does not."
                     )
-                    self.recovered.notes.append(f"{note} To give up finishing it, delete {folder}.")
+                    self.recovered.notes.append(f"{note} To give up finishing it, delete {journal.mirror or folder}.")
                 elif one := self._finish(folder, journal, earlier):
                     finished.append(one)
         return finished
 
-    def _finish(self, folder: Path, journal: sqlite3.Connection, earlier: list[databases.Journaled]) -> Finished | None:
+    def _finish(self, folder: Path, journal: Journal, earlier: list[databases.Journaled]) -> Finished | None:
         finished = Finished(earlier[0].key, _uses_up(journal), self._databases.repeats(earlier))
         journal.execute("PRAGMA synchronous = FULL")
         try:
             if not self._databases.finish(journal, earlier):
-                _unmark(journal)
+                journal.unmark()
                 _clear(folder, journal)
                 return None
             _complete_all(folder, journal, self.recovered)
@@ -156,7 +195,7 @@ class Workspace:
                 raise self.recovered.obstacles[-1]
         except SiftwellError as error:
             error.message = f"An earlier run was cut short, and cannot be finished. {error.message}"
-            error.hint = f"{error.hint or ''} To give it up, delete {folder}.".strip()
+            error.hint = f"{error.hint or ''} To give it up, delete {journal.mirror or folder}.".strip()
             raise
         self.recovered.notes += [f"Finished writing to {one.account} {_CUT_SHORT}." for one in earlier]
         journal.execute("DELETE FROM databases")
@@ -168,6 +207,11 @@ class Workspace:
         changes = [(self.key, one, json.dumps([entry for entry, _ in self._changes[one]])) for one in order]
         for target in self._files:
             _flush(self._staged[target])
+        # A transaction by itself needs no record: cut short, it leaves things as they were.
+        alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values() and not self._databases
+        if mirror := self._journal.mirror:
+            staged = [(self._staged[target], Path(os.path.realpath(target))) for target in self._files]
+            mirror.prepare(staged, for_others=not alone)
         outgoing = self.folder.glob("outgoing*") if self._databases else ()
         with (
             ThreadPoolExecutor(1) as aside,
@@ -178,13 +222,13 @@ class Workspace:
             stages = {"files": remote, "catalog": catalog}
             outcomes = [stages[self._stages[one[1]]].enter_context(_transaction(*one, False)) for one in changes]
             self._fence()
-            # A transaction by itself needs no record: cut short, it leaves things as they were.
-            alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values()
-            self._mark([] if alone and not self._databases else changes, workflow)
+            if mirror:
+                mirror.require_alive()
+            self._mark([] if alone else changes, workflow)
             if not self._databases.are_atomic:  # they may take hours, for which the catalog cannot stay locked
                 with suppress(_RolledBack), catalog.pop_all():
                     raise _RolledBack
-            self._databases.commit(partial(_unmark, self._journal))
+            self._databases.commit(self._journal.unmark)
             for index, change in enumerate(() if self._databases.are_atomic else changes):
                 if self._stages[change[1]] == "catalog":
                     outcomes[index] = catalog.enter_context(_transaction(*change, False))
@@ -203,10 +247,10 @@ class Workspace:
         for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
             # What this very workflow was cut short of publishing is no reason to refuse it again.
-            repeated = real in self.recovered.files and real.exists() and filecmp.cmp(staged, real, shallow=False)
+            repeated = real in self.recovered.files and _is_same(staged, real)
             check_target(target, overwrite=target in self._replaceable or repeated)
             marks.append((_identity(real), bytes(staged)))
-        if len(marks) + len(changes) > 1 or self._databases:  # one rename needs no durable record
+        if lasting := len(marks) + len(changes) > 1 or self._databases:  # one rename needs no durable record
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
         self._journal.executemany("UPDATE files SET replaces = ? WHERE staged = ?", marks)
@@ -214,9 +258,15 @@ class Workspace:
         self._journal.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", staging)
         self._databases.mark(workflow)
         self._journal.execute("COMMIT")
+        if lasting or changes:
+            self._journal.save()
 
     def close(self) -> None:
-        _clear(self.folder, self._journal)
+        try:
+            _clear(self.folder, self._journal, was_dead=False)
+        finally:
+            if self._journal.mirror:
+                self._journal.mirror.close()
 
 
 @contextmanager
@@ -236,14 +286,19 @@ def abandon(folder: Path) -> None:
     """Remove what a killed run left. A publication that had begun stays, for the next run to finish."""
     for copy in folder.glob("scratch*"):
         _remove(copy)
-    if (folder / _JOURNAL).exists():
-        _clear(folder, sqlite3.connect(folder / _JOURNAL, isolation_level=None))  # waits for the dying run's lock
+    if (folder / FILE).exists():
+        # This waits for the dying run's lock.
+        _clear(folder, sqlite3.connect(folder / FILE, isolation_level=None, factory=Journal))
     else:
         shutil.rmtree(folder)
 
 
 def check_target(target: Path, *, overwrite: bool) -> None:
     place = Place(str(target))
+    if store := _store_of(target):
+        if not overwrite and store.exists(target):
+            raise DataError("The file exists.", _OVERWRITE, data=place)
+        overwrite = True  # what is here is only a copy
     try:
         exists = target.exists()
         folder = next(parent for parent in Path(os.path.realpath(target)).parents if parent.exists())
@@ -257,21 +312,24 @@ def check_target(target: Path, *, overwrite: bool) -> None:
         raise DataError(f"The file cannot be written, since {folder} is no folder that can be written.", data=place)
 
 
+def _store_of(target: Path) -> Bucket | None:
+    if not (is_shared() and target.is_relative_to(kept_folder())):
+        return None
+    from siftwell.storage import bucket
+
+    return bucket()
+
+
+def _is_same(staged: Path, target: Path) -> bool:
+    if store := _store_of(target):
+        store.refresh(target)
+    return target.exists() and filecmp.cmp(staged, target, shallow=False)
+
+
 def _unwritable(target: Path, error: OSError, hint: str | None = None) -> DataError:
     refusal = DataError(f"The file cannot be written: {error.strerror}.", hint, data=Place(str(target)))
     refusal.retry = error.errno in DiskFull.CODES
     return refusal
-
-
-def _lock(folder: Path) -> sqlite3.Connection:
-    """The journal, held until it is closed or the process dies."""
-    journal = sqlite3.connect(folder / _JOURNAL, timeout=0, isolation_level=None)
-    try:
-        journal.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; BEGIN EXCLUSIVE; COMMIT")
-    except sqlite3.Error:
-        journal.close()
-        raise
-    return journal
 
 
 def _transaction(key: str, publisher: str, entries: str, resumed: bool) -> Any:
@@ -281,20 +339,24 @@ def _transaction(key: str, publisher: str, entries: str, resumed: bool) -> Any:
 def _recover(folder: Path, recovered: Recovered) -> None:
     """Finish or undo a dead run."""
     with suppress(OSError, sqlite3.Error, DataError):  # alive, someone else's, or still not possible
-        journal_file = folder / _JOURNAL
+        journal_file = folder / FILE
         if journal_file.exists() and journal_file.stat().st_size:
-            with closing(_lock(folder)) as journal:
-                if databases.journaled(journal):
-                    recovered.waiting.append(folder)
-                    recovered.files += [target for _, target, replaces in _files(journal) if replaces is not None]
-                else:
-                    _complete_all(folder, journal, recovered)
-                    _clear(folder, journal)
+            with closing(locked(folder)) as journal:
+                _settle(folder, journal, recovered)
         elif time.time() - folder.stat().st_mtime > _START_UP_SECONDS:
             shutil.rmtree(folder)
 
 
-def _complete_all(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> None:
+def _settle(folder: Path, journal: Journal, recovered: Recovered) -> None:
+    if databases.journaled(journal):
+        recovered.waiting.append(folder)
+        recovered.files += [target for _, target, replaces in _files(journal) if replaces is not None]
+    else:
+        _complete_all(folder, journal, recovered)
+        _clear(folder, journal)
+
+
+def _complete_all(folder: Path, journal: Journal, recovered: Recovered) -> None:
     recovered.files += (files := _complete(journal))
     if _uses_up(journal):
         recovered.irreplaceable += [("file", str(file)) for file in files]
@@ -303,20 +365,15 @@ def _complete_all(folder: Path, journal: sqlite3.Connection, recovered: Recovere
     recovered.notes += [f"Finished publishing {one} {_CUT_SHORT}." for one in finished]
 
 
-def _uses_up(journal: sqlite3.Connection) -> bool:
+def _uses_up(journal: Journal) -> bool:
     return any(entry.get("uses_up") for entry in _entries(journal))
 
 
-def _entries(journal: sqlite3.Connection) -> list[dict[str, Any]]:
+def _entries(journal: Journal) -> list[dict[str, Any]]:
     return [entry for *_, entries in _changes(journal) for entry in json.loads(entries)]
 
 
-def _unmark(journal: sqlite3.Connection) -> None:
-    """Give up a publication of which nothing has gone out."""
-    journal.executescript("BEGIN; UPDATE files SET replaces = NULL; DELETE FROM changes; DELETE FROM databases; COMMIT")
-
-
-def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> list[object]:
+def _resume(folder: Path, journal: Journal, recovered: Recovered) -> list[object]:
     """Commit a dead run's changes, those of the catalog together. What cannot be made yet stays in the journal."""
     finished: list[object] = []
     stages = dict(journal.execute("SELECT publisher, stage FROM changes"))
@@ -328,7 +385,9 @@ def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> 
             with events.of_others(), ExitStack() as stack:
                 outcomes = [stack.enter_context(_transaction(*change, True)) for change in changes]
         except SiftwellError as error:
-            recovered.notes.append(f"An earlier run cannot finish publishing: {error} To give up, delete {folder}.")
+            recovered.notes.append(
+                f"An earlier run cannot finish publishing: {error} To give up, delete {journal.mirror or folder}."
+            )
             recovered.obstacles.append(error)
             break  # the catalog must not say that input is used up while its files are still to go out
         finished += filter(None, itertools.chain(*outcomes))
@@ -336,24 +395,27 @@ def _resume(folder: Path, journal: sqlite3.Connection, recovered: Recovered) -> 
     return finished
 
 
-def _changes(journal: sqlite3.Connection) -> list[tuple[str, str, str]]:
+def _changes(journal: Journal) -> list[tuple[str, str, str]]:
     return journal.execute("SELECT key, publisher, entries FROM changes ORDER BY rowid").fetchall()
 
 
-def _files(journal: sqlite3.Connection) -> list[tuple[Path, Path, str | None]]:
+def _files(journal: Journal) -> list[tuple[Path, Path, str | None]]:
     rows = journal.execute("SELECT staged, target, replaces FROM files ORDER BY rowid").fetchall()
     return [(Path(os.fsdecode(staged)), Path(os.fsdecode(target)), replaces) for staged, target, replaces in rows]
 
 
-def _complete(journal: sqlite3.Connection) -> list[Path]:
+def _complete(journal: Journal) -> list[Path]:
     """Rename the marked files. One whose staged file is gone went out before."""
     marked = [file for file in _files(journal) if file[2] is not None]
     published = [target for _, target, _ in marked]
     for staged, target, replaces in marked:
         try:
-            if not staged.exists():
+            if journal.mirror and journal.mirror.holds(target):
+                if not journal.mirror.rename(staged, target, str(replaces)):
+                    published.remove(target)
+            elif not staged.exists():
                 continue
-            if _identity(target) == replaces:
+            elif _identity(target) == replaces:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 staged.replace(target)
             else:  # someone has written a newer one since
@@ -367,15 +429,18 @@ def _complete(journal: sqlite3.Connection) -> list[Path]:
     return published
 
 
-def _clear(folder: Path, journal: sqlite3.Connection) -> None:
+def _clear(folder: Path, journal: Journal, *, was_dead: bool = True) -> None:
     """Remove all that a run left, except a publication that is still to be finished."""
     unfinished = bool(_changes(journal) or databases.journaled(journal))
     for staged, _, replaces in _files(journal):
         if replaces is None:
             staged.unlink(missing_ok=True)
         unfinished |= staged.exists()
+    if mirror := journal.mirror:
+        with suppress(SiftwellError):  # whoever next reaches the store and the catalog does it
+            journal.save() if unfinished else mirror.clear(was_dead=was_dead)
     for part in [] if unfinished else folder.iterdir():  # the journal goes last, or nobody would come for the rest
-        if not part.name.startswith(_JOURNAL):
+        if not part.name.startswith(FILE):
             _remove(part)
     journal.close()
     if not unfinished:
@@ -388,6 +453,8 @@ def _remove(path: Path) -> None:
 
 
 def _identity(path: Path) -> str:
+    if store := _store_of(path):
+        return store.identity(path)
     with suppress(FileNotFoundError):
         status = path.stat()
         return f"{status.st_size} {status.st_mtime_ns}"

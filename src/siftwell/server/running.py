@@ -12,12 +12,14 @@ from siftwell.catalog import database
 from siftwell.errors import SiftwellError
 from siftwell.server import studio
 from siftwell.server.app import create_app
+from siftwell.storage import kept
 
 _SHUTDOWN_SECONDS = 5
 
 
 def serve(host: str, port: int, names: Sequence[str], say: Callable[[str], None]) -> None:
     """Until the process is interrupted. Port 0 is any free one."""
+    kept().check()
     with database.writing() as db:
         is_set_up = users.has_administrator(db)
     with _listen(host, port) as listener:

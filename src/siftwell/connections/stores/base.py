@@ -17,6 +17,7 @@ from pydantic import Field
 
 from siftwell.connections.system import Entry, System, Text
 from siftwell.errors import ExternalError, SiftwellError, WorkflowError, quoted
+from siftwell.storage.client import may_pass
 
 Url = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")]
 
@@ -132,7 +133,7 @@ class FileStore(System):
 
     def _by_status(self, status: int, reason: object) -> ExternalError:
         hint = "Check the credentials, and what they allow." if status in (401, 403) else None
-        return self.failure(reason, retry=status in (408, 429) or (status >= 500 and status != 501), hint=hint)
+        return self.failure(reason, retry=may_pass(status), hint=hint)
 
 
 def first_cause(error: BaseException) -> object:

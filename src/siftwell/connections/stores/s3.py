@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -15,16 +13,8 @@ from siftwell.connections.stores import parts
 from siftwell.connections.stores.base import FileStore, Item, Session, Url, in_utc
 from siftwell.connections.system import Text, installed
 from siftwell.errors import ExternalError
-
-_making_a_client = threading.Lock()  # the library's session is not for several threads
-
-
-@cache
-def _library() -> Any:
-    """It holds no credentials, only the description of the service, which is slow to read."""
-    import boto3
-
-    return boto3.Session()
+from siftwell.sql.tables import Remote
+from siftwell.storage import client
 
 
 class S3(FileStore):
@@ -60,53 +50,21 @@ class S3(FileStore):
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
-        with installed("s3"):
-            library = _library()
-            from botocore import UNSIGNED
-            from botocore.config import Config
-
-        config = Config(
-            signature_version="s3v4" if self.access_key_id else UNSIGNED,
-            defaults_mode="standard",  # `auto` would ask the metadata service where it is
-            ignore_configured_endpoint_urls=True,
-            connect_timeout=self.timeout,
-            read_timeout=self.timeout,
-            retries={"mode": "standard", "total_max_attempts": 2},
-            # Many other stores refuse the newer checksums.
-            request_checksum_calculation="when_required",
-            response_checksum_validation="when_required",
-            s3={"addressing_style": "path" if self.endpoint else "auto"},
-        )
         secrets = self.credentials()
-        with _making_a_client:
-            client = library.client(
-                "s3",
-                region_name=self.region,
-                endpoint_url=self.endpoint,
-                aws_access_key_id=self.access_key_id,
-                aws_secret_access_key=secrets.get("secret_access_key"),
-                aws_session_token=secrets.get("session_token"),
-                config=config,
+        keys = self.access_key_id, secrets.get("secret_access_key"), secrets.get("session_token")
+        with installed("s3"):
+            opened = client.connect(
+                Remote(self.bucket, "", self.region, self.endpoint, *keys), seconds=self.timeout, attempts=2
             )
-        with closing(client):
-            yield _Bucket(client, self.bucket)
+        with closing(opened):
+            yield _Bucket(opened, self.bucket)
 
     def _explained(self, error: Exception) -> ExternalError | None:
-        from boto3.exceptions import RetriesExceededError
-        from botocore import exceptions
-        from s3transfer.exceptions import S3DownloadFailedError
-
-        if isinstance(error, exceptions.ClientError):
-            said = error.response.get("Error", {})
-            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
-            status = 408 if said.get("Code") in ("RequestTimeout", "ConditionalRequestConflict") else status
-            return self._by_status(
-                status, f"{said.get('Message') or 'It refused'} ({said.get('Code')})".replace(". (", " (")
-            )
-        passing = (exceptions.ConnectionError, exceptions.HTTPClientError, RetriesExceededError, S3DownloadFailedError)
-        if isinstance(error, (*passing, exceptions.BotoCoreError)):
-            return self.failure(error, retry=isinstance(error, passing) and not isinstance(error, exceptions.SSLError))
-        return None
+        if (said := client.refusal(error)) is None:
+            return None
+        return (
+            self._by_status(said.status, said.reason) if said.status else self.failure(said.reason, retry=said.passing)
+        )
 
 
 class _Bucket(Session):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,13 +13,13 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, and_, delete, insert, select, update
 
 from siftwell.catalog import database, events, names, spaces
-from siftwell.datasets.storage import duplicate, flush
 from siftwell.errors import SiftwellError, quoted
-from siftwell.home import home
+from siftwell.home import kept_folder
 from siftwell.matching import tables
 from siftwell.matching.store.contents import Contents, MissingFile, files_of, opened, written
 from siftwell.matching.store.decisions import Decision, RecordId
 from siftwell.matching.store.revising import Revision
+from siftwell.storage import kept
 
 KIND = "duplicate store"
 PUBLISHER = f"{__name__}:publish"
@@ -38,7 +37,7 @@ class Seen:
 
 
 def _folder(name: str) -> Path:
-    return home() / "duplicates" / name
+    return kept_folder() / "duplicates" / name
 
 
 def row_of(db: Connection, space: str | None, name: str) -> Row[Any]:
@@ -55,6 +54,7 @@ def look_at(db: Connection, space: str | None, name: str) -> Seen:
         Decision(RecordId(one.left_source, one.left_id), RecordId(one.right_source, one.right_id), one.same)
         for one in db.execute(query)
     ]
+    kept().fetch(_folder(row.folder) / name for name in files_of(row.manifest))
     return Seen(found.path, row.name, row.folder, row.version, opened(row.manifest, _folder(row.folder), decisions))
 
 
@@ -109,14 +109,9 @@ def commit(db: Connection, entry: Mapping[str, Any], key: str) -> str:
         raise SiftwellError(f"The {KIND} {quoted(entry['name'])} has changed meanwhile.", "Run this again.")
     folder, version = row.folder if row else os.urandom(8).hex(), entry["follows"][1] + 1
     database.afterwards(partial(_sweep, folder))
-    _folder(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     for file in Path(entry["aside"]).iterdir():
-        if not (target := _folder(folder) / file.name).exists():
-            duplicate(file, target)
-            flush(target)
-    with suppress(OSError):  # not every system can flush a folder
-        flush(_folder(folder))
-        flush(_folder(""))
+        if not kept().exists(target := _folder(folder) / file.name):
+            kept().put(file, target)
     if row:
         db.execute(
             update(tables.stores).where(tables.stores.c.id == row.id), {"version": version, "manifest": manifest}
@@ -156,7 +151,7 @@ def _sweep(folder: str) -> None:
     with suppress(OSError, SiftwellError), database.writing() as db:  # they are then left for the next change
         manifest = db.scalar(select(tables.stores.c.manifest).where(tables.stores.c.folder == folder))
         if manifest is None:
-            shutil.rmtree(_folder(folder))
+            kept().remove(_folder(folder))
         else:
-            for name in set(os.listdir(_folder(folder))) - set(files_of(manifest)):
-                (_folder(folder) / name).unlink()
+            for file in kept().files(_folder(folder)).keys() - {_folder(folder) / name for name in files_of(manifest)}:
+                kept().remove(file)

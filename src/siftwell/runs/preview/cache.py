@@ -18,6 +18,7 @@ from typing import TypeVar
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
+from siftwell import storage
 from siftwell.catalog import database, spaces
 from siftwell.catalog.tables import workflows
 from siftwell.datasets import batches, store
@@ -52,6 +53,8 @@ class Sources(BaseModel):
     def state(self) -> str | None:
         """It changes whenever one of them does. None if one is gone."""
         with suppress(SiftwellError, OSError):
+            for name in set(self.files):
+                storage.kept().refresh(Path(name))
             files = [file for name in sorted(set(self.files)) for file in matching(Path(name)) if not file.is_dir()]
             return digest(self._in_catalog(), [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
         return None

@@ -12,6 +12,7 @@ from siftwell.access.permits import stored_keys
 from siftwell.access.roles import Member
 from siftwell.api.datasets import Dataset
 from siftwell.catalog import database
+from siftwell.home import on_this_machine
 from siftwell.server.models import Line, Model
 from siftwell.sql.relation import loosely
 
@@ -58,7 +59,7 @@ class ParseSettings(_Sparse):
         known = {name: value for name, value in saved.items() if name in cls.model_fields}
         known["key"] = next(iter(stored_keys(saved)), None)
         if layout := known.get("layout"):
-            known["layout"] = layout.removeprefix(f"{member.confinement.import_folder}{os.sep}")
+            known["layout"] = on_this_machine(layout).removeprefix(f"{member.confinement.import_folder}{os.sep}")
         return cls(**known)
 
     def for_step(self, member: Member, saved: Mapping[str, Any]) -> dict[str, Any]:

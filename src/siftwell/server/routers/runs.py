@@ -89,12 +89,12 @@ def download_output(member: AsDesigner, run_id: Id, number: Id) -> FileResponse:
     if output is None or output.bytes is None:
         raise NotFound("There is no such file.", f"Those of a workflow's last {records.KEPT_RUNS} runs are kept.")
     _rows.record_download(member, output.name, output.rows)
-    return _rows.attachment(records.folder(member.space.id, run_id) / str(number), PurePath(output.name).name)
+    return _rows.attachment(records.file(member.space.id, run_id, str(number)), PurePath(output.name).name)
 
 
 @router.get("/{run_id}/report", response_class=FileResponse)
 def get_report(member: AsDesigner, run_id: Id) -> FileResponse:
     if not get_run(member, run_id).has_report:
         raise NotFound("The run has no report.")
-    file = records.folder(member.space.id, run_id) / "report.html"
+    file = records.file(member.space.id, run_id, "report.html")
     return FileResponse(file, filename=f"run-{run_id}.html", content_disposition_type="inline")

@@ -133,8 +133,9 @@ async def upload_file(member: AsDesigner, name: Line, request: Request) -> Uploa
             with upload.path.open("xb") as file:
                 async for chunk in request.stream():
                     await run_in_threadpool(file.write, chunk)
+            await run_in_threadpool(upload.complete)
         except BaseException:
-            upload.discard()
+            await run_in_threadpool(upload.discard)
             raise
     return Uploaded(id=upload.id, name=upload.path.name)
 

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from siftwell.errors import DataError, Place, WorkflowError
+from siftwell.home import is_shared
 from siftwell.sql.expr import sql
 from siftwell.sql.formula import PARAMETER
 from siftwell.sql.knowledge import Rows
@@ -75,6 +76,8 @@ class Script(Step):
     def _run(self, context: Context) -> Outcome:
         code = self._code(context)
         inputs = stage(context, self.inputs)
+        if is_shared():
+            context.path("**/*")  # it may open any file of an import folder
         task = Task(code, inputs, self.parameters, context.path("."), self.time_limit, self.memory_limit)
         try:
             with unless_types_are_open(context, self.inputs, code):

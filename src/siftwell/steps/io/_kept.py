@@ -14,6 +14,7 @@ from siftwell.datasets.reading import rows_of
 from siftwell.datasets.store import DatasetInfo
 from siftwell.engines import Answer
 from siftwell.errors import DataError, Place, WorkflowError, quoted
+from siftwell.home import is_shared
 from siftwell.sql.expr import sql
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, loosely
@@ -22,6 +23,7 @@ from siftwell.steps.context import Context, Intake, Outbox, Stored, tell
 from siftwell.steps.findings import Findings, Note, Read
 from siftwell.steps.io import _refreshing
 from siftwell.steps.io._selection import Batches
+from siftwell.storage import kept
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Bat
                 processed = batches.processed_by(db, contents.dataset, workflow)
         with context.at("batches"):
             numbers = _chosen(context, intake, contents, choice.batches, processed)
+        if not (context.checking or _reads_in_place(context)):
+            storage.fetch(contents.batches[number].path for number in numbers if number not in contents.held)
         if all(_hold(context, contents, number) for number in numbers):
             break
     files = [(contents.batches[number], contents.held[number]) for number in numbers]
@@ -101,9 +105,25 @@ def _chosen(
 
 
 def _contents(context: Context, name: str) -> _Contents:
+    context.tools.join()  # so that an erasure waits for this run
     with database.reading() as db:
         dataset = store.get(db, spaces.get(db, context.space), name)
         return _Contents(dataset, {one.number: one for one in batches.current(db, dataset, context.knowledge.now)})
+
+
+def _reads_in_place(context: Context) -> bool:
+    return is_shared() and context.tools.distributed and context.tools.hold is not None
+
+
+def _held(context: Context, batch: Batch) -> Path:
+    if _reads_in_place(context) and context.tools.hold:
+        context.tools.hold(storage.hold_of(batch.stored_as))
+    elif not context.checking:
+        storage.link(batch.path, link := context.tools.scratch_file())
+        return link
+    if not kept().exists(batch.path):
+        raise FileNotFoundError
+    return batch.path
 
 
 def _hold(context: Context, contents: _Contents, number: int) -> bool:
@@ -111,14 +131,14 @@ def _hold(context: Context, contents: _Contents, number: int) -> bool:
     batch = contents.batches[number]
     try:
         if number not in contents.held:
-            link = batch.path if context.checking else context.tools.scratch_file()
-            batch.path.stat() if context.checking else storage.duplicate(batch.path, link)
-            contents.held[number] = link
+            contents.held[number] = _held(context, batch)
     except FileNotFoundError:
         now = _contents(context, contents.dataset.name)
         if now.batches.get(number, batch.but(stored_as="")).stored_as == batch.stored_as:
             problem = f"The file of batch {number} of the dataset {quoted(now.dataset.name)} is gone."
-            raise DataError(problem, "Restore it, or delete the batch.", data=Place(str(batch.path))) from None
+            raise DataError(
+                problem, "Restore it, or delete the batch.", data=Place(str(storage.remote(batch.path) or batch.path))
+            ) from None
         contents.dataset, contents.batches, contents.held = now.dataset, now.batches, {}
         return False
     return True

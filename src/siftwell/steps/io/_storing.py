@@ -20,7 +20,7 @@ from siftwell.datasets.publishing import PUBLISHER, NewBatch, Outcome, with_batc
 from siftwell.datasets.schema import Schema
 from siftwell.datasets.sources import SourceInfo
 from siftwell.datasets.store import Details
-from siftwell.datasets.tagging.recognise import Training, recognise
+from siftwell.datasets.tagging.recognise import SAMPLE_ROWS, Training, recognise
 from siftwell.engines import Answer
 from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.reader import Annotation
@@ -135,7 +135,17 @@ class Storing(Action):
         stored = scope.relation(dict(zip(headings, values, strict=True)))
         step = None if provenance else names.storable(f"{context.workflow_key}: {context.step}")
         context.deliver(
-            _Adding(target, stored, pins, decision, self.batch_time, context.knowledge.now, step, provenance)
+            _Adding(
+                target,
+                stored,
+                pins,
+                decision,
+                self.batch_time,
+                context.knowledge.now,
+                step,
+                provenance,
+                context.tools.distributed,
+            )
         )
 
 
@@ -149,7 +159,9 @@ class _Adding:
     now: dt.datetime
     step: str | None
     provenance: Provenance | None
+    distributed: bool
     _file: Path = field(init=False)
+    _first_rows: Path = field(init=False)
 
     @property
     def claim(self) -> tuple[str, str] | None:
@@ -170,19 +182,25 @@ class _Adding:
         return {name: value for (name, one), value in pairs if not (one.origin and one.origin.evidence.values)}
 
     def queries(self, outbox: Outbox) -> Sequence[Query]:
-        self._file = outbox.outgoing_file()
+        self._file = self._first_rows = outbox.outgoing_file()
         if self.provenance:
             self.provenance.begin()
         counts = {f"n{index}": call("count", value) for index, value in enumerate(self._maybe_empty().values())}
-        written = Query(self.stored, ParquetFile(self._file, self.target.details.compression))
-        return [written, *([Query(self.stored.totals(**counts))] if counts else [])]
+        remote = storage.remote(storage.staged(self._file)) if self.distributed else None
+        queries = [Query(self.stored, ParquetFile(self._file, self.target.details.compression, remote=remote))]
+        queries += [Query(self.stored.totals(**counts))] if counts else []
+        if remote and self._needs_tags() and not (self.provenance and self.provenance.sample):
+            self._first_rows = outbox.outgoing_file()
+            queries.append(Query(self.stored, ParquetFile(self._first_rows), limit=SAMPLE_ROWS))
+        return queries
 
     def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
-        storage.flush(self._file)
+        if not (stored := answers[0].written):
+            storage.stage(self._file)
         provenance, rows = self.provenance, answers[0].count
-        counts = dict(zip(self._maybe_empty(), answers[1].rows()[0], strict=True)) if answers[1:] else {}
+        counts = dict(zip(self._maybe_empty(), answers[1].rows()[0], strict=True)) if self._maybe_empty() else {}
         facts = dict(provenance.facts()) if provenance else {}
-        facts["content_hash"] = facts.get("content_hash") or content_hash(self._file)
+        facts["content_hash"] = facts.get("content_hash") or (stored[1] if stored else content_hash(self._file))
         lineage = {"lineage": tuple(provenance.lineage), "first_line": provenance.first_line()} if provenance else {}
         layout = Layout.model_validate({"parts": (), "contents": provenance.contents if provenance else (), **lineage})
         moved = provenance.moved() if provenance else None
@@ -213,11 +231,14 @@ class _Adding:
 
         outbox.send(PUBLISHER, new.entry(), done)
 
+    def _needs_tags(self) -> bool:
+        return self.target.details.auto_tag and len(self.target.schema.matches(self.pins)) < len(self.pins)
+
     def _annotated(self) -> list[Incoming]:
         """New columns get what their file or dataset says about them, or else the tags that they are recognised by."""
         target, said = self.target, self.provenance.annotations if self.provenance else {}
         found: Mapping[str, tuple[str, ...]] = {}
-        if target.details.auto_tag and len(target.schema.matches(self.pins)) < len(self.pins):
+        if self._needs_tags():
             found = recognise(self._sample(), target.trainings)
         annotations = {name: said.get(name, Annotation(tags=one.incoming.tags)) for name, one in self.pins.items()}
         return [
@@ -228,7 +249,7 @@ class _Adding:
     def _sample(self) -> Mapping[str, Sequence[str]]:
         if self.provenance and self.provenance.sample:
             return {name: values for name, values in self.provenance.sample().items() if name in self.pins}
-        return dict(zip(self.pins, sampling.of_file(self._file, self.stored.columns).values(), strict=False))
+        return dict(zip(self.pins, sampling.of_file(self._first_rows, self.stored.columns).values(), strict=False))
 
     def _examples(self) -> dict[str, tuple[str, str | None, int | None]]:
         """Of the first column that does not fit; looking up a line is slow."""

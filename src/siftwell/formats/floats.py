@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from siftwell.formats.blocks import in_parallel
 from siftwell.formats.memory import Column
 from siftwell.sql.relation import Role
 
@@ -17,14 +18,15 @@ _SHORT_DIGITS = 12
 _LONGEST_PLAIN = 24
 
 
-def number_column(heading: str, floats: pa.Array) -> Column:
+def number_column(heading: str, floats: pa.Array | pa.ChunkedArray) -> Column:
     """Integers if all are whole; otherwise each in the fewest digits that mean it."""
     try:
         if (pc.max(pc.abs(floats)).as_py() or 0) < 2**53:
             return Column(heading, pc.cast(floats, pa.int64()))
     except pa.ArrowInvalid:
         pass
-    return Column(heading, number_texts(floats), Role.PLAIN)
+    parts = floats.chunks if isinstance(floats, pa.ChunkedArray) else [floats]
+    return Column(heading, pa.chunked_array(list(in_parallel(number_texts, parts)), pa.string()), Role.PLAIN)
 
 
 def number_texts(floats: pa.Array) -> pa.Array:

@@ -109,6 +109,10 @@ class MemoryReader(Reader):
         return self._remarks
 
 
+def counting(first: int, rows: int) -> pa.Array:
+    return pa.arange(first, first + rows)
+
+
 def is_text(type: pa.DataType) -> bool:
     return bool(pa.types.is_string(type) or pa.types.is_string_view(type))
 
@@ -116,7 +120,11 @@ def is_text(type: pa.DataType) -> bool:
 def without_empty(texts: pa.Array) -> pa.Array:
     """An empty text is a missing value."""
     filled = pc.cast(pc.binary_length(texts), pa.bool_())
-    return texts if pc.all(filled).as_py() else pc.if_else(filled, texts, pa.nulls(len(texts), texts.type))
+    if not filled.false_count:
+        return texts
+    if texts.offset or texts.null_count:
+        return pc.if_else(filled, texts, pa.nulls(len(texts), texts.type))
+    return pa.Array.from_buffers(texts.type, len(texts), [filled.buffers()[1], *texts.buffers()[1:]])  # no copy
 
 
 @contextmanager

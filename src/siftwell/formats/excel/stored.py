@@ -9,9 +9,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 from siftwell.errors import DataError, Place
@@ -75,13 +73,15 @@ def _below_zero(days: float, format: str, *, from_1904: bool) -> dt.date | dt.ti
     return moment.date() if moment.time() == dt.time() else moment
 
 
-def xls_oddities(path: Path, sheet: str, rows: list[list[Any]]) -> Oddities:
-    """The second parser is slow, so it is asked only if there is a sign of any."""
-    data, found = path.read_bytes(), Oddities()
-    if not _XLS_CODE_FORMAT.search(data) and dt.time not in map(type, chain.from_iterable(rows)):
-        return found
+def xls_may_have_codes(path: Path) -> bool:
+    return _XLS_CODE_FORMAT.search(path.read_bytes()) is not None
+
+
+def xls_oddities(path: Path, sheet: str) -> Oddities:
+    """By a second parser, which is slow."""
     import xlrd
 
+    data, found = path.read_bytes(), Oddities()
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
     formats = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
     codes = list(map(_code_format, formats))

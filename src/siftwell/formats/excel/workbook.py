@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -19,13 +21,17 @@ from siftwell.formats.reader import require_width
 from siftwell.formats.registry import is_markup
 from siftwell.sql.relation import loosely
 
+Row: TypeAlias = list[Any]
+
+BLOCK_ROWS = 1024  # so few that their objects stay in the processor's cache
+
 
 @dataclass
 class Sheet:
     """`rows` is the smallest rectangle around the filled cells, whose first row has the number `top`."""
 
     name: str
-    rows: list[list[Any]]
+    rows: Iterator[Row]
     top: int
     notes: list[str]
     uncalculated: list[int]  # the numbers of rows with a formula but no value
@@ -45,16 +51,33 @@ def read_sheets(path: Path, wanted: str | None) -> Iterator[Sheet]:
             if wanted is None and (others := [other for other in names[index + 1 :] if _has_data(book, other)]):
                 raise _several([name, *others], place)
             require_width(cells.width, place)
-            rows: list[list[Any]] = cells.to_python(preserve_errors=True, empty_as_none=True)
-            oddities = searching.result() if searching else stored.xls_oddities(path, name, rows)
-            _correct(rows, *cells.start, oddities)
-            uncalculated = [row + 1 for row, _ in oddities.uncalculated]
+            oddities = searching.result() if searching else None
+            rows = _rows(path, cells, cells.start, oddities)
+            uncalculated = [row + 1 for row, _ in oddities.uncalculated] if oddities else []
             sheet, found = Sheet(name, rows, cells.start[0] + 1, [] if found else notes, uncalculated), True
             yield sheet
     if not found:
         raise DataError(
             f"The sheet {quoted(names[0])} is empty." if wanted else "The workbook has no data.", data=place
         )
+
+
+def _rows(path: Path, cells: CalamineSheet, start: tuple[int, int], oddities: stored.Oddities | None) -> Iterator[Row]:
+    """A few at a time, unless some must be corrected. The oddities of .xls are sought only at a sign of any."""
+    done, is_xls = 0, oddities is None
+    with _explaining(Place(str(path))):
+        if not stored.xls_may_have_codes(path) if is_xls else oddities == stored.Oddities():
+            source = islice(cells.iter_rows(preserve_errors=True, empty_as_none=True), start[0], None)
+            while block := list(islice(source, BLOCK_ROWS)):
+                if is_xls and dt.time in set(map(type, chain.from_iterable(block))):  # perhaps a date below zero
+                    break
+                yield from block
+                done += len(block)
+            else:
+                return
+        rows: list[Row] = cells.to_python(preserve_errors=True, empty_as_none=True)
+        _correct(rows, *start, oddities or stored.xls_oddities(path, cells.name))
+    yield from islice(rows, done, None)
 
 
 def filled_sheets(path: Path) -> list[str]:
@@ -123,7 +146,7 @@ def _several(names: list[str], place: Place) -> DataError:
     return DataError(f"The workbook has {len(names)} sheets with data: {shown}.", hint, data=place)
 
 
-def _correct(rows: list[list[Any]], top: int, left: int, oddities: stored.Oddities) -> None:
+def _correct(rows: list[Row], top: int, left: int, oddities: stored.Oddities) -> None:
     width = len(rows[0])
     for (row, column), format in oddities.codes.items():
         inside = 0 <= row - top < len(rows) and 0 <= column - left < width

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import pyarrow as pa
 import pyarrow.json
 
+from siftwell.formats.delimited.records import MAX_LINE
+from siftwell.formats.json.stretches import Stretch
 from siftwell.formats.json.values import Number, as_texts
+
+Kinds: TypeAlias = Mapping[str, frozenset[type]]  # of the values under each key
 
 _TYPES = {
     frozenset[type](): pa.null(),
@@ -22,11 +26,10 @@ _TYPES = {
 }
 
 
-def read_flat(kinds: Mapping[str, frozenset[type]], texts: Sequence[bytes | msgspec.Raw]) -> dict[str, pa.Array] | None:
+def read_flat(kinds: Kinds, stretch: Stretch) -> dict[str, pa.Array] | None:
     """The values under each key, unless a record is nested, holds something new, repeats a key or is not valid."""
-    if not kinds or not all(kind in _TYPES for kind in kinds.values()):
+    if not kinds or not all(kind in _TYPES for kind in kinds.values()) or len(data := stretch.data) > MAX_LINE:
         return None
-    data = b"\n".join(texts)
     schema = pa.schema({key: _TYPES[kind] for key, kind in kinds.items()})
     try:
         table = pyarrow.json.read_json(
@@ -39,7 +42,7 @@ def read_flat(kinds: Mapping[str, frozenset[type]], texts: Sequence[bytes | msgs
     except (pa.ArrowException, ValueError, OverflowError):
         return None
     arrays = {key: column.chunk(0) for key, column in zip(kinds, table.columns, strict=True)}
-    return arrays | digits if {len(array) for array in arrays.values()} == {len(texts)} else None
+    return arrays | digits if {len(array) for array in arrays.values()} == {stretch.count} else None
 
 
 def _as_written(keys: Sequence[str], data: bytes) -> dict[str, pa.Array]:

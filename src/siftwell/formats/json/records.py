@@ -6,15 +6,18 @@ import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 from msgspec import Raw
 
 from siftwell.errors import DataError, Place, counted, quoted, unknown
+from siftwell.formats.blocks import Blocks
 from siftwell.formats.delimited.body import detect_encoding, open_text
+from siftwell.formats.json.stretches import lines_in
 from siftwell.formats.reader import ReadOptions
 
 MAX_DEPTH = 50
@@ -36,6 +39,20 @@ class Records:
     key: str | None = None  # under which they stand
     empty_lines: int = 0
     notes: list[str] = field(default_factory=list)
+    more: Iterable[bytes] = ()  # blocks of further lines, of which `lines` knows too
+
+
+def streamed_records(blocks: Blocks) -> Records | None:
+    """If the file starts with two lines that are each an object, it need not be read at once."""
+    rest = iter(blocks)
+    first = _by_lines(next(rest, b""))
+    if len(first.texts) < 2 or not all(bytes(text).startswith(b"{") and _is_whole(text) for text in first.texts[:2]):
+        return None
+
+    def lines() -> list[int]:
+        return [number for number, line in enumerate(chain.from_iterable(map(lines_in, blocks)), 1) if line.strip()]
+
+    return replace(first, lines=lines, more=rest)
 
 
 def utf8_content(path: Path, options: ReadOptions) -> tuple[bytes, str]:
@@ -93,7 +110,7 @@ def syntax_problem(error: Exception, text: bytes) -> str:
     return "The JSON is cut off." if "truncated" in str(error) else f"This is not valid JSON: {error}."
 
 
-def _is_whole(text: bytes) -> bool:
+def _is_whole(text: bytes | Raw) -> bool:
     try:
         msgspec.json.decode(text, type=Raw)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
@@ -102,9 +119,7 @@ def _is_whole(text: bytes) -> bool:
 
 
 def _by_lines(data: bytes) -> Records:
-    lines = data.split(b"\n") if b"\n" in data else data.split(b"\r")
-    if not lines[-1]:
-        lines.pop()
+    lines = lines_in(data)
     texts = list(filter(bytes.strip, lines))
     numbers = lambda: [number for number, line in enumerate(lines, 1) if line.strip()]  # noqa: E731
     return Records(texts, numbers, empty_lines=len(lines) - len(texts))

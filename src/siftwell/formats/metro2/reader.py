@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.errors import DataError, Place
-from siftwell.formats.lines import cut, encoding_of
+from siftwell.formats.delimited.body import detect_encoding
+from siftwell.formats.lines import cut
 from siftwell.formats.memory import Column, MemoryReader, Misfits, without_empty
 from siftwell.formats.metro2.records import account_records
 from siftwell.formats.metro2.segments import APPENDED, BASE, REPEATING, Field, length_of
@@ -25,7 +26,7 @@ def open_metro2(path: Path, options: ReadOptions, tools: Tools) -> Reader:
         if file.read(4)[2:] == b"\0\0":
             hint = "Ask for the file in the character format, whose records have 426 characters."
             raise DataError("Packed Metro 2 cannot be read.", hint, data=Place(str(path)))
-    encoding = encoding_of(path, options)
+    encoding = options.encoding or detect_encoding(path, None)
     records, numbers = account_records(path, encoding, options)
     accounts = _Accounts(records)
     columns = accounts.columns()

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.errors import DataError, Place, counted, quoted
+from siftwell.formats.blocks import Blocks
 from siftwell.formats.delimited.body import open_text
-from siftwell.formats.lines import END_OF_FILE, read_lines
+from siftwell.formats.lines import END_OF_FILE, are_filled, read_lines
 from siftwell.formats.metro2.segments import BASE, length_of
 from siftwell.formats.reader import ReadOptions
 
@@ -30,13 +31,12 @@ def account_records(path: Path, encoding: str, options: ReadOptions) -> tuple[pa
         start = file.read(_LONGEST_RECORD + 2)
         one_to_a_line = _LINE_END.search(start.rstrip()) and not _BLOCKED.match(start)
         if one_to_a_line:
-            records = read_lines(path, encoding).combine_chunks()
+            records = read_lines(Blocks(path, encoding), str(path)).combine_chunks()
         else:
             records = pa.array(_by_descriptors(start + file.read(), str(path)), pa.string())
     kinds = pc.utf8_slice_codeunits(records, _WORD, _WORD + len("TRAILER"))
     is_header, is_trailer = pc.starts_with(kinds, "HEADER"), pc.starts_with(kinds, "TRAILER")
-    filled = pc.and_not(pc.cast(pc.binary_length(records), pa.bool_()), pc.ascii_is_space(records))
-    is_account = pc.and_not(filled, pc.or_(is_header, is_trailer))
+    is_account = pc.and_not(are_filled(records), pc.or_(is_header, is_trailer))
     numbers = np.flatnonzero(is_account) + 1
     if options.footer_rows is None:
         trailers = {int(index) + 1: records[index].as_py() for index in np.flatnonzero(is_trailer)}

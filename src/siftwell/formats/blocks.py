@@ -17,8 +17,8 @@ from siftwell.formats.delimited.records import MAX_LINE
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = os.cpu_count() or 1
-BLOCK_BYTES = 1 << 20
+CORES = min(os.cpu_count() or 1, 8)  # more would only wait for Python
+BLOCK_BYTES = 1 << 21
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

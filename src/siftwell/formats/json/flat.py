@@ -37,7 +37,8 @@ def read_flat(kinds: Kinds, stretch: Stretch) -> dict[str, pa.Array] | None:
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
             pyarrow.json.ParseOptions(schema, newlines_in_values=True, unexpected_field_behavior="error"),
         )
-        table.validate(full=True)
+        if not data.isascii() or b"\\" in data:  # some versions let broken characters through
+            table.validate(full=True)
         digits = _as_written([key for key, kind in kinds.items() if Number in kind], data)
     except (pa.ArrowException, ValueError, OverflowError):
         return None

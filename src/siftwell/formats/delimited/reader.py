@@ -14,7 +14,7 @@ from pathlib import Path
 
 from siftwell.engines import PlanAgain
 from siftwell.errors import DataError, Place, counted, quoted
-from siftwell.formats.delimited import body
+from siftwell.formats.delimited import body, seams
 from siftwell.formats.delimited.head import Head, misfit_error, read_head
 from siftwell.formats.delimited.records import NO_DELIMITER, Record, data_rows, physical_lines, records
 from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools, as_line
@@ -25,7 +25,6 @@ from siftwell.sql.relation import Role, Value
 from siftwell.sql.tables import CsvInput, CsvText
 from siftwell.sql.types import INTEGER, TEXT
 
-_USUAL_LINE_BYTES = 2 << 20
 _QUICK_ENCODING_BLOCKS = 16
 
 
@@ -149,7 +148,8 @@ class DelimitedReader(Reader):
     def _direct(self) -> CsvText:
         table, dialect = self._body, self._head.dialect
         has_gap = len(self.headings) == 1 and body.has_blank_line(table.path)  # a missing value
-        if has_gap or body.has_space_around_quotes(table.path, dialect):  # the engine would silently drop either
+        piece = seams.safe_piece_bytes(table.path, dialect, len(self.headings))
+        if has_gap or not piece or body.has_space_around_quotes(table.path, dialect):  # the engine would lose some
             self.keep_lines()
             raise PlanAgain
         if len(self.headings) > 1:  # the engine does not say how many it passed over; it leaves Python free meanwhile
@@ -157,7 +157,7 @@ class DelimitedReader(Reader):
             self._counting = pool.submit(body.count_empty_lines, table.path, dialect)
             pool.shutdown(wait=False)
         escape = dialect.escape or dialect.quote
-        return CsvText(table.path, dialect.delimiter, dialect.quote, escape, table.has_header, _USUAL_LINE_BYTES)
+        return CsvText(table.path, dialect.delimiter, dialect.quote, escape, table.has_header, piece)
 
     @contextmanager
     def _rows(self, empty_lines: list[int]) -> Iterator[Iterator[Record]]:
@@ -183,4 +183,4 @@ class DelimitedReader(Reader):
             )
             copy = numbering.write(self._tools.scratch_file(), table.has_header, self._empty_lines, misfit)
         delimiter, quote = copy.dialect.delimiter, copy.dialect.quote
-        return CsvText(copy.path, delimiter, quote, quote, True, max(_USUAL_LINE_BYTES, copy.longest_line + 2))
+        return CsvText(copy.path, delimiter, quote, quote, True, max(seams.PIECE_BYTES, copy.longest_line + 2))

@@ -11,7 +11,7 @@ import pytest
 from harness import run_steps, write_workflow
 
 import siftwell
-from siftwell.formats.delimited import head, numbered
+from siftwell.formats.delimited import head, numbered, seams
 
 PIECES = [
     "a",
@@ -222,3 +222,16 @@ def test_a_table_with_two_readings_names_them(folder, text, where, ambiguity):
     steps = {"in": {"type": "source", "file": "in.csv"}, "it": {"type": "filter", "input": "in", "where": where}}
     with pytest.raises(siftwell.DataError, match=f"line 2: .*{ambiguity}.* Set `locale`"):
         run_steps(folder, steps, ["it"])
+
+
+@pytest.mark.parametrize(
+    ("ending", "odd"), [("\n", "7,8,9\n"), ("\n", "7,8\r\n"), ("\r\n", "7,8\r\r\n"), ("\n", "7\n")]
+)
+def test_no_row_is_lost_where_the_engine_starts_its_last_piece(folder, ending, odd):
+    start = "a,b" + ending + f"1,{'x' * 4000}{ending}" * 520 + "2,"
+    start += "y" * (seams.PIECE_BYTES + 2 - len(start + ending)) + ending
+    agrees_with_python(folder, f"{start}{odd}3,4{ending}5,6{ending}", 2, ",")
+
+
+def test_a_long_last_line_is_not_lost(folder):
+    assert len(load(folder, "a,b\n" + "1,2\n" * 1000 + "3," + "x" * (5 << 20) + "\n")) == 1001

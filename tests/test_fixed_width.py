@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 from files import as_csv, assert_refused, notes, table, with_rejected
 
+from siftwell.formats import blocks
 from siftwell.formats.opening import open_file
 from siftwell.formats.reader import ReadOptions, Tools
 
@@ -86,3 +87,36 @@ def test_a_wrong_layout_is_refused(folder, layout, parts):
 
 def test_the_format_needs_a_layout(folder):
     assert_refused(saved(folder), "needs a `layout`", format="fixed")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë 90210001.5020240131\nBo   10001    -2        \n",
+        "Zoë  90210001.5020240131Bo   10001    -2        ",
+        "NAME ZIP  SUM   DAY\n---- ---- ----- ---\n" + TEXT,
+    ],
+    ids=["padded to bytes", "without line breaks", "with a rule"],
+)
+def test_other_ways_to_lay_out_the_records(folder, text):
+    assert as_csv(saved(folder, text), **LAID_OUT) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("Customers of the northern region\n" + TEXT, ["line 1", "after position 24"]),
+        (TEXT + "Cy\t10001\t3\n", ["line 3", "tabs"]),
+        ("Zoë  90210001.5020240131 " * 3, ["no line breaks", "24 characters"]),
+    ],
+)
+def test_text_that_would_be_cut_in_the_wrong_places(folder, text, parts):
+    assert_refused(saved(folder, text), *parts, **LAID_OUT, as_text=True)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_an_accent_after_the_first_block(folder, monkeypatch, ending):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 35)
+    text = ("Bo   10001    -2\n" * 40 + TEXT).replace("\n", ending)
+    rows = table(saved(folder, text, encoding="cp1252"), **LAID_OUT, lineage=["line"]).to_pylist()
+    assert [(row["name"], row["source_line"]) for row in rows[-3:]] == [("Bo", 40), ("Zoë", 41), ("Bo", 42)]

@@ -6,6 +6,7 @@ import pytest
 from files import as_csv, assert_refused, notes, table, with_rejected
 
 import siftwell
+from siftwell.formats import blocks
 
 ANN, BO = '{"id": 1, "name": "Änn"}', '{"name": "Bo", "id": 2}'
 
@@ -149,3 +150,15 @@ def test_lines_that_do_not_fit_can_be_rejected(folder, engine):
 def test_a_value_that_does_not_fit_names_the_line_of_its_record(folder):
     path = saved(folder, json.dumps({"data": [{"n": 1}, {"n": 1}, {"n": "x"}]}, indent=1))
     assert_refused(path, "line 9", "'x'", types={"n": "integer"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_lines_are_read_block_by_block(folder, monkeypatch, encoding):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 64)
+    lines = [f'{{"n": {n}, "x": {n}.10}}' for n in range(60)]
+    lines[20], lines[30], lines[40], lines[50] = " ", '{"n": 30} {"n": 31}', ' {"n": 40, "s": "Änn"}', '{"n": '
+    path = saved(folder, "\r\n".join(lines), "in.jsonl", encoding)
+    assert_refused(path, "line 31", "not valid JSON")
+    rows, rejected = with_rejected(path)
+    kept = ["40,,Änn" if n == 40 else f"{n},{n}.10," for n in range(60) if n not in (20, 30, 50)]
+    assert (rows.splitlines(), [line for line, _ in rejected]) == (["n,x,s", *kept], [31, 51])

@@ -23,6 +23,7 @@ Zone = Annotated[str, typer.Option(metavar="NAME", help="The time zone, such as 
 # How to read a file.
 NoHeader = Annotated[bool, typer.Option("--no-header", help="The first row is data.")]
 SkipRows = Annotated[int | None, typer.Option(metavar="N", help="Lines above the table.")]
+SubheaderRows = Annotated[int | None, typer.Option(metavar="N", help="Lines between the header and the data.")]
 FooterRows = Annotated[int | None, typer.Option(metavar="N", help="Lines below the table.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The character set to read.")]
 Delimiter = Annotated[str | None, typer.Option(metavar="D", help="The delimiter to read, or tab or none.")]

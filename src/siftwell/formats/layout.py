@@ -59,7 +59,8 @@ def read_layout(path: Path) -> list[Field]:
 def _field(row: dict[str, str], place: Place) -> Field:
     name = quoted(row["COLUMN"])
     for heading in _POSITIONS:
-        if not re.fullmatch(r"0*[1-9][0-9]{0,8}", row[heading]) or int(row[heading]) > MAX_LINE:
+        row[heading] = row[heading].removesuffix(".0")  # as a data frame writes whole numbers
+        if not re.fullmatch(r"0{0,9}[1-9][0-9]{0,8}", row[heading]) or int(row[heading]) > MAX_LINE:
             problem = f"The {heading} of {name} is {quoted(row[heading])}."
             raise DataError(problem, f"It must be a whole number from 1 to {MAX_LINE:,}.", data=place)
     start, end, length = (int(row[heading]) for heading in _POSITIONS)

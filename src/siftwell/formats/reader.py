@@ -33,6 +33,7 @@ class ReadOptions:
     line_breaks: bool = True
     header: bool = True
     skip_rows: int | None = None
+    subheader_rows: int | None = None
     footer_rows: int | None = None
     sheet: str | None = None
     layout: Path | None = None

@@ -60,6 +60,11 @@ _OTHER_ARCHIVES = {
     "7-Zip": rb"7z\xbc\xaf",
     "RAR": rb"Rar!\x1a",
 }
+_NO_TABLES = {
+    "a PDF document": rb"%PDF-\d",
+    "XML": rb"(?:\xef\xbb\xbf)?<\?xml ",
+    "a web page": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)[ >]",
+}
 _JSON_START = rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'
 _START_BYTES = 512
 
@@ -86,7 +91,11 @@ def _for_reading(path: Path, by_ending: str | None, options: ReadOptions) -> str
     if kind := next((kind for kind, pattern in _OTHER_ARCHIVES.items() if re.match(pattern, start, re.DOTALL)), None):
         hint = "Unpack it first, or have it sent as .zip or .gz."
         raise DataError(f"The file is packed with {kind}, which is not read.", hint, data=Place(str(path)))
-    if (by_ending is None or path.suffix.lower() == ".txt") and not options.delimiter and re.match(_JSON_START, start):
+    kind = next((kind for kind, pattern in _NO_TABLES.items() if re.match(pattern, start)), None)
+    if kind and by_ending not in ("xlsx", "xls"):
+        hint = "Have the table sent in another format, or set `format: csv` to read the lines as text."
+        raise DataError(f"The file is {kind}, which is not read.", hint, data=Place(str(path)))
+    if by_ending in (None, "csv") and not options.delimiter and re.match(_JSON_START, start):
         return "json"
     # Many programs give delimited text a workbook's ending. Those that do so with HTML or XML get its reader's error.
     is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" not in start

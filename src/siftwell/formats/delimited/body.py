@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -111,21 +111,33 @@ def has_quote(path: Path, dialect: Dialect) -> bool:
         return bool(quote) and any(quote in block for block in iter(partial(file.read, _BLOCK), b""))
 
 
-def has_empty_line(path: Path) -> bool:
-    """Quick, and true also for one inside quotes. A file with mixed line ends is read carefully anyway."""
+class Survey(NamedTuple):
+    empty_lines: int
+    may_repeat_header: bool
+
+
+def survey(path: Path, dialect: Dialect, header: bytes, starts_with_it: bool) -> Survey:
+    """One quick pass for signs of either. A file with mixed line ends is read carefully anyway."""
+    has_gap = repeats = False
     with path.open("rb", buffering=0) as file:
         block = file.read(_BLOCK)
         ending = re.search(rb"\r\n|\r|\n", block)
-        needle = ending[0][-1:] + ending[0] if ending else b"\n\n"
-        while len(block) > 2:
-            if block.rfind(needle) >= 0:  # twice as fast as find
-                return True
-            block = block[-2:] + file.read(_BLOCK)
-    return False
+        gap = ending[0][-1:] + ending[0] if ending else b"\n\n"
+        start, overlap = len(header) if starts_with_it else 0, max(2, len(header))
+        while True:
+            has_gap = has_gap or block.rfind(gap) >= 0  # twice as fast as find
+            repeats = repeats or (bool(header) and block.find(header, start) >= 0)
+            if not (more := file.read(_BLOCK)):
+                break
+            block, start = block[-overlap:] + more, 0
+    if not has_gap:
+        return Survey(0, repeats)
+    with path.open(encoding="latin-1", newline="") as text:
+        return Survey(operator.countOf(dialect.reader(text, strict=False), []), repeats)
 
 
 def has_blank_line(path: Path) -> bool:
-    """As `has_empty_line`, for lines that may hold spaces. It is slower."""
+    """Whether a line has nothing but spaces, even one inside quotes."""
     with path.open("rb") as file:
         for block in iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b""):
             ending = b"\n" if b"\n" in block else b"\r"
@@ -150,10 +162,3 @@ def has_space_around_quotes(path: Path, dialect: Dialect) -> bool:
                     return True
             end = block[-2:]
     return False
-
-
-def count_empty_lines(path: Path, dialect: Dialect) -> int:
-    if not has_empty_line(path):
-        return 0
-    with path.open(encoding="latin-1", newline="") as file:
-        return operator.countOf(dialect.reader(file, strict=False), [])

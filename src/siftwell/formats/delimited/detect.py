@@ -140,6 +140,7 @@ def _one_column(lines: Sequence[str], start: Start, file: str) -> Start:
     dialect = replace(start.dialect, spaced=False)
     found = _first_records(lines[start.skipped :], dialect, start.skipped + 1)
     values = [record for record in found[1:] if not record.is_empty_line]
+    _require_no_wrapped_rows([record.cells[0] for record in found if record.cells], Place(file, start.skipped + 1))
     for delimiter in _DELIMITERS:
         split = [
             record
@@ -156,6 +157,17 @@ def _one_column(lines: Sequence[str], start: Start, file: str) -> Start:
                 data=Place(file, start.skipped + 1),
             )
     return Start(dialect, start.skipped)
+
+
+def _require_no_wrapped_rows(cells: Sequence[str], place: Place) -> None:
+    """A spreadsheet that did not know the delimiter saves each line as one cell, in quotes."""
+    for delimiter in _DELIMITERS:
+        if len(cells) > 1 and all(delimiter in cell for cell in cells) and delimiter + " " not in cells[0]:
+            raise DataError(
+                "Each line is one cell in quotes, which seems to hold a whole row.",
+                "Save the file again with its columns apart, or set `delimiter: none` for one column.",
+                data=place,
+            )
 
 
 def _reads_as_one_value(text: str) -> bool:

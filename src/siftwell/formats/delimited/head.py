@@ -11,8 +11,9 @@ from siftwell.errors import DataError, Place, quoted
 from siftwell.formats.delimited import body
 from siftwell.formats.delimited.detect import detect
 from siftwell.formats.delimited.records import Dialect, Record, data_rows, physical_lines, records
+from siftwell.formats.headers import is_distinctive, require_plain_header
 from siftwell.formats.reader import ReadOptions, Sample, points_in_doubt, require_width
-from siftwell.formats.titles import is_totals_row, require_one_header_row
+from siftwell.formats.titles import is_totals_row
 
 SAMPLE_ROWS = 300
 _HEAD_LINES = 400
@@ -26,7 +27,8 @@ class Head:
     skipped: int
     title: str
     headings: list[str]
-    header_is_regular: bool  # it has the width of the rows
+    header_line: str  # as it is written, if it has enough names to be known again
+    header_is_regular: bool  # it has the width of the rows, which follow at once
     first_data_line: int
     sample: Sample
     row_length: float
@@ -59,7 +61,7 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
             raise DataError(f"The file has no table{after}.", data=Place(file, max(1, len(lines))))
         dialect, skipped = detect(lines, options, file)
         rest = (line for part in (lines[skipped:], source) for line in part)
-        wanted = 1 + SAMPLE_ROWS + (options.footer_rows or 0)
+        wanted = 1 + SAMPLE_ROWS + (options.footer_rows or 0) + (options.subheader_rows or 0)
         found = _take(records(rest, dialect, skipped + 1), wanted)
         complete = next(rest, None) is None
 
@@ -67,7 +69,11 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
     if first.problem:
         raise misfit_error(first, file)
     require_width(len(first.cells), Place(file, first.line))
-    below = _without_footer(found[1:] if options.header else found, options.footer_rows or 0)
+    above = int(options.header)
+    if options.header and options.subheader_rows:
+        filled = [index for index, record in enumerate(found) if not record.is_empty_line]
+        above = filled[: options.subheader_rows + 1][-1] + 1
+    below = _without_footer(found[above:], options.footer_rows or 0)
     headings = _headings(first.cells, below) if options.header else [""] * len(first.cells)
     rows = list(data_rows(below, len(headings), []))
     misfit = next((row for row in rows if row.problem), None)
@@ -75,8 +81,8 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
         raise misfit_error(misfit, file)
     cells = [row.cells for row in rows if not row.problem]
     doubt = dialect.delimiter == ";" or points_in_doubt(zip(*cells, strict=False))
-    if options.skip_rows is None and options.header:
-        require_one_header_row([first.cells, *cells[:100]], Place(file, first.line))
+    require_plain_header([first.cells, *cells[:100]], options, Place(file, first.line))
+    last = found[above - 1]
     gaps = len(headings) == 1 and any(record.is_empty_line for record in below)
     return Head(
         encoding,
@@ -84,8 +90,9 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
         skipped,
         title=next(filter(None, (line.strip(dialect.delimiter + " \r\n") for line in lines[:skipped])), ""),
         headings=[heading.lstrip("\ufeff") for heading in headings],  # a file that was saved twice has two marks
-        header_is_regular=len(headings) == len(first.cells),
-        first_data_line=first.line + (len(first.text.encode().splitlines()) if options.header else 0),
+        header_line=first.text.strip("\ufeff\r\n") if options.header and is_distinctive(headings) else "",
+        header_is_regular=len(headings) == len(first.cells) and above <= 1,
+        first_data_line=last.line + len(last.text.encode().splitlines()) if above else first.line,
         sample=Sample(cells, complete, doubt_points=doubt),
         row_length=max(1, sum(len(row.text) for row in rows) / max(1, len(rows))),
         irregular=bool(misfit or dialect.spaced or not dialect.line_breaks or not dialect.delimiter.isascii() or gaps),

@@ -17,15 +17,17 @@ from siftwell.errors import DataError, Place, counted, quoted
 from siftwell.formats.delimited import body, seams
 from siftwell.formats.delimited.head import Head, misfit_error, read_head
 from siftwell.formats.delimited.records import NO_DELIMITER, Record, data_rows, physical_lines, records
+from siftwell.formats.headers import REPEATS_HEADER
 from siftwell.formats.reader import Lines, Reader, ReadOptions, Remarks, Scanned, Tools, as_line
 from siftwell.formats.titles import FOOTER_ROWS, is_totals_row, require_no_notes_below
-from siftwell.sql.expr import Ref, call, cast
+from siftwell.sql.expr import Expr, Ref, all_of, any_of, call, cast, equal, when
 from siftwell.sql.nodes import Scan
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.tables import CsvInput, CsvText
 from siftwell.sql.types import INTEGER, TEXT
 
 _QUICK_ENCODING_BLOCKS = 16
+_MARK = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class DelimitedReader(Reader):
         self._open(_QUICK_ENCODING_BLOCKS)
         self._careful = self._head.irregular
         self._empty_lines: list[int] = []
-        self._counting: Future[int] | None = None
+        self._counting: Future[body.Survey] | None = None
 
     def _open(self, encoding_blocks: int | None) -> None:
         encoding = self._options.encoding or body.detect_encoding(self._path, encoding_blocks, self.file)
@@ -65,7 +67,10 @@ class DelimitedReader(Reader):
         if self._careful:
             number, text, problem = refs[width:]
             rejoined = as_line(refs[:width], self._head.dialect.delimiter)
-            lines = Lines(cast(number, INTEGER), call("coalesce", text, rejoined), problem)
+            reason: Expr = problem
+            if self._head.header_line:
+                reason = call("coalesce", problem, when(self._repeats_header(refs[:width]), REPEATS_HEADER))
+            lines = Lines(cast(number, INTEGER), call("coalesce", text, rejoined), reason)
         return Scanned(scan, [Value(ref, TEXT, Role.LOADED) for ref in refs[:width]], lines)
 
     def keep_lines(self) -> None:
@@ -74,7 +79,7 @@ class DelimitedReader(Reader):
     def first_line(self, rows: int) -> int | None:
         table = self._body
         if self._counting and not body.has_quote(table.path, self._head.dialect):  # so no cell holds a line break
-            unbroken = not self._counting.result()
+            unbroken = not self._counting.result().empty_lines
         else:
             unbroken = body.count_lines(table.path) == rows + table.has_header
         return table.first_line + table.has_header if unbroken else None
@@ -87,7 +92,11 @@ class DelimitedReader(Reader):
 
     def remarks(self) -> Remarks:
         head = self._head
-        counted_aside = self._counting.result() if self._counting and not self._careful else len(self._empty_lines)
+        counted_aside = len(self._empty_lines)
+        if self._counting and not self._careful:
+            counted_aside, may_repeat_header = self._counting.result()
+            if may_repeat_header:
+                self._refuse_repeated_header()
         delimiter = head.dialect.delimiter.replace(NO_DELIMITER, "none")
         detected = {"encoding": head.encoding, "delimiter": delimiter, "quote": head.dialect.quote}
         remarks = Remarks({**detected, "skip_rows": head.skipped}, counted_aside + self._body.dropped_empty_lines)
@@ -97,6 +106,19 @@ class DelimitedReader(Reader):
         if head.encoding == "cp1252" and self._options.encoding is None:
             remarks.notes.append("Read as Windows-1252. If accents look wrong, set `encoding`.")
         return remarks
+
+    def _refuse_repeated_header(self) -> None:
+        with self._rows([]) as rows:
+            for row in rows:
+                if [row.cells[0].lstrip(_MARK), *row.cells[1:]] == self.headings:
+                    hint = "Take it out, or connect the source's `rejected` port."
+                    raise DataError(REPEATS_HEADER, hint, data=Place(self.file, row.line))
+
+    def _repeats_header(self, cells: list[Ref]) -> Expr:
+        """Files that were joined also repeat their byte order mark."""
+        first, *others = self.headings
+        same = [any_of([equal(cells[0], first), equal(cells[0], _MARK + first)])]
+        return all_of([*same, *(equal(cell, name) for cell, name in zip(cells[1:], others, strict=True) if name)])
 
     def _refused(self, reason: str) -> None:
         if self._careful:
@@ -154,8 +176,12 @@ class DelimitedReader(Reader):
             raise PlanAgain
         if len(self.headings) > 1:  # the engine does not say how many it passed over; it leaves Python free meanwhile
             pool = ThreadPoolExecutor(1)
-            self._counting = pool.submit(body.count_empty_lines, table.path, dialect)
+            header = self._head.header_line.encode()
+            self._counting = pool.submit(body.survey, table.path, dialect, header, table.has_header)
             pool.shutdown(wait=False)
+            if self._options.keeps_rejects and self._counting.result().may_repeat_header:
+                self.keep_lines()
+                raise PlanAgain
         escape = dialect.escape or dialect.quote
         return CsvText(table.path, dialect.delimiter, dialect.quote, escape, table.has_header, piece)
 
@@ -183,4 +209,6 @@ class DelimitedReader(Reader):
             )
             copy = numbering.write(self._tools.scratch_file(), table.has_header, self._empty_lines, misfit)
         delimiter, quote = copy.dialect.delimiter, copy.dialect.quote
-        return CsvText(copy.path, delimiter, quote, quote, True, max(seams.PIECE_BYTES, copy.longest_line + 2))
+        return CsvText(
+            copy.path, delimiter, quote, quote, True, seams.piece_bytes_of_copy(copy.path, copy.longest_line)
+        )

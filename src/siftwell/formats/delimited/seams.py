@@ -8,7 +8,8 @@ can a line that is longer than a piece.
 from __future__ import annotations
 
 import io
-from itertools import islice
+from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,15 +31,31 @@ def safe_piece_bytes(path: Path, dialect: Dialect, width: int) -> int | None:
             file.seek(start)
             if len(file.readline(half)) == half:
                 return None
-        sizes = range(PIECE_BYTES, PIECE_BYTES + _TRIES * 67, 67)
-        return next((n for n in sizes if _is_regular(file, (size - 1) // n * n, dialect, width, ending)), None)
+        regular = (
+            n for n, seam in _choices(file, size, PIECE_BYTES) if _is_regular(file, seam, dialect, width, ending)
+        )
+        return next(regular, None)
+
+
+def piece_bytes_of_copy(path: Path, longest_line: int) -> int:
+    """For a file whose rows are all regular."""
+    least = max(PIECE_BYTES, longest_line + 2)
+    with path.open("rb") as file:
+        return next((n for n, _ in _choices(file, path.stat().st_size, least)), least)
+
+
+def _choices(file: BinaryIO, size: int, least: int) -> Iterator[tuple[int, int]]:
+    """Sizes with their last seams, of which none is inside a line's ending."""
+    for piece in islice(count(least, 67), _TRIES):
+        seam = (size - 1) // piece * piece
+        file.seek(max(0, seam - 1))
+        if file.read(1) != b"\r":
+            yield piece, seam
 
 
 def _is_regular(file: BinaryIO, seam: int, dialect: Dialect, width: int, ending: str) -> bool:
     file.seek(start := max(0, seam - PIECE_BYTES // 2))
     before = file.read(seam - start)
-    if before.endswith(b"\r"):
-        return False
     around = before[before.rfind(b"\n", 0, -2) + 1 :] + file.read(PIECE_BYTES // 2)
     lines = io.TextIOWrapper(io.BytesIO(around), "utf-8", errors="replace", newline="")
     return all(

@@ -11,13 +11,14 @@ import pyarrow as pa
 from siftwell.errors import DataError, Place, counted, quoted
 from siftwell.formats.excel.cells import cell_text, packed, sheet_column
 from siftwell.formats.excel.workbook import BLOCK_ROWS, Row, Sheet
+from siftwell.formats.headers import REPEATS_HEADER, is_distinctive, require_plain_header
 from siftwell.formats.memory import SAMPLE_ROWS, MemoryReader, Misfits, counting, without_collection
 from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools
 from siftwell.formats.titles import (
     FOOTER_ROWS,
+    filled,
     is_totals_row,
     require_no_notes_below,
-    require_one_header_row,
     table_start,
 )
 
@@ -30,13 +31,22 @@ def open_sheet(sheet: Sheet, file: str, options: ReadOptions, tools: Tools) -> R
     """A row's line is its number in the sheet."""
     remarks = Remarks({"sheet": sheet.name}, notes=sheet.notes)
     start, head = _start(sheet, options, remarks, file)
-    first = start + options.header
-    headings = _texts(head[0]) if options.header else [""] * len(head[0])
-    blocks, texts, count = [], [], 0
-    for rows in _body(sheet, head[options.header :], first, options, remarks, file):
+    used_rows = [index for index, row in enumerate(head[:_HEAD_ROWS]) if not _is_blank(row)]
+    above = used_rows[: (options.subheader_rows or 0) + 1][-1] + 1 if options.header else 0
+    first, headings = start + above, _texts(head[0]) if options.header else [""] * len(head[0])
+    header = head[0] if options.header and is_distinctive(filled(headings)) else None
+    blocks, count, blanks = [], 0, 0
+    problems = dict.fromkeys(sheet.uncalculated, _UNCALCULATED)
+    texts: dict[int, str] = {}
+    for rows in _body(sheet, head[above:], first, options, remarks, file):
         blocks.append(list(map(packed, zip(*rows, strict=True))))
+        blanks += rows.count([None] * len(headings))
+        if problems or header in rows:
+            problems |= {number: REPEATS_HEADER for number, row in enumerate(rows, first + count) if row == header}
+            texts |= {n: ",".join(_texts(row)) for n, row in enumerate(rows, first + count) if n in problems}
         count += len(rows)
-        texts += [",".join(_texts(row)) for row in rows] if sheet.uncalculated else []
+    if blanks:
+        remarks.notes.append(f"Read {counted(blanks, 'blank row')} inside the table as missing values.")
     cells = list(zip(*blocks, strict=True)) or [()] * len(headings)
     columns, errors = zip(*map(sheet_column, headings, cells), strict=True)
     if sum(errors):
@@ -45,10 +55,8 @@ def open_sheet(sheet: Sheet, file: str, options: ReadOptions, tools: Tools) -> R
     # A title or a note may stand further out than the table.
     used = [n for n, column in enumerate(columns) if column.heading or column.values.null_count < count]
     table = columns[used[0] : used[-1] + 1] if used else columns
-    misfits = None
-    if uncalculated := set(sheet.uncalculated):
-        problems = [_UNCALCULATED if number in uncalculated else None for number in range(first, first + count)]
-        misfits = Misfits(pa.array(problems, pa.string()), pa.array(texts, pa.string()))
+    numbers = range(first, first + count) if problems else ()
+    misfits = Misfits(*(pa.array(map(one.get, numbers), pa.string()) for one in (problems, texts))) if numbers else None
     reader = MemoryReader(file, table, counting(first, count), options, tools, remarks, misfits)
     reader.sheet = sheet.name
     return reader
@@ -74,8 +82,8 @@ def _start(sheet: Sheet, options: ReadOptions, remarks: Remarks, file: str) -> t
     titles = table_start(head, titles=options.skip_rows is None and options.header)
     start = found[0] + titles
     remarks.detected["skip_rows"] = start - 1
-    if options.skip_rows is None and options.header:
-        require_one_header_row(head[titles:], Place(file, start))
+    header, *below = head[titles:]
+    require_plain_header([header, *below[options.subheader_rows or 0 :]], options, Place(file, start))
     if titles:
         title = quoted(next(cell for cell in head[0] if cell.strip()), 40)
         remarks.notes.append(f"Passed over {counted(start - 1, 'row')} above the header, starting {title}.")

@@ -39,6 +39,7 @@ class ParseSettings(_Sparse):
     line_breaks: bool | None = None
     header: bool | None = None
     skip_rows: int | None = None
+    subheader_rows: int | None = None
     footer_rows: int | None = None
     sheet: Line | None = None
     member: Line | None = None

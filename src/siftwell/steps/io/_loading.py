@@ -113,7 +113,7 @@ class Loading:
             self._scanned.file or self._reader.file, lines.number if lines else None, self._reader.keep_lines
         )
         self._knowledge.row_places.update({key.ref: places for key in scope.input.order[-1:]})
-        text = lines.text if lines and lines.text else as_line(cells)
+        text = call("coalesce", lines.text, as_line(cells)) if lines and lines.text else as_line(cells)
         rejected = scope.relation({
             **({"file": self._traced("file")} if self._scanned.file else {}),
             "line": Value(lines.number if lines else cast(NULL, INTEGER), INTEGER),

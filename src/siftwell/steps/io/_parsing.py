@@ -41,6 +41,8 @@ class Parsing(Encryption):
     """Whether the first row names the columns. If not, they are `column_1`, `column_2`, ..."""
     skip_rows: NonNegativeInt | None = None
     """The number of lines above the table. Titles are detected; 0 turns that off."""
+    subheader_rows: NonNegativeInt | None = None
+    """The number of lines to leave out right under the header, such as one of units, not counting empty ones."""
     footer_rows: NonNegativeInt | None = None
     """The number of lines to leave out below the table, not counting empty ones."""
     sheet: str | None = None
@@ -74,6 +76,7 @@ class Parsing(Encryption):
             line_breaks=self.line_breaks,
             header=self.header,
             skip_rows=self.skip_rows,
+            subheader_rows=self.subheader_rows,
             footer_rows=self.footer_rows,
             sheet=self.sheet,
             layout=context.path(self.layout) if self.layout else None,

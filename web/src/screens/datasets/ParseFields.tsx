@@ -10,6 +10,7 @@ export const LABELS = {
   delimiter: "Delimiter",
   quote: "Quote",
   skip_rows: "Lines above",
+  subheader_rows: "Lines under the header",
   footer_rows: "Lines below",
   locale: "Locale",
   decimal_mark: "Decimal mark",
@@ -55,7 +56,7 @@ export function ParseFields({ settings, detected = {}, onChange }: Props) {
       onChange={(value) => set({ [name]: value || null })}
     />
   );
-  const count = (name: "skip_rows" | "footer_rows" | "watershed", otherwise: string) => (
+  const count = (name: "skip_rows" | "subheader_rows" | "footer_rows" | "watershed", otherwise: string) => (
     <NumberInput
       {...field(name, otherwise)}
       min={0}
@@ -87,6 +88,7 @@ export function ParseFields({ settings, detected = {}, onChange }: Props) {
         {text("delimiter")}
         {text("quote")}
         {count("skip_rows", "Detect")}
+        {count("subheader_rows", "0")}
         {count("footer_rows", "0")}
         {text("locale")}
         {choice("decimal_mark", [".", ","])}

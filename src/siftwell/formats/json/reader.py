@@ -117,8 +117,9 @@ class _Table:
             return stretch, read_flat(kinds, stretch)
 
         listed = (texts[start : start + _STRETCH_ROWS] for start in range(_BLOCK_ROWS, len(texts), _STRETCH_ROWS))
-        kinds = lambda: {key: column.kinds for key, column in columns.items() if self._kind is dict}  # noqa: E731
-        yield from in_parallel(read, ((part, kinds()) for part in chain(listed, self._records.more)))
+        parts: Iterator[Texts | bytes] = chain(listed, self._records.more)
+        known = columns if self._kind is dict else {}
+        yield from in_parallel(read, ((part, {key: one.kinds for key, one in known.items()}) for part in parts))
 
     def _add(self, columns: dict[Any, Gathered], texts: Texts, start: int) -> None:
         block = self._block(texts, start)

@@ -20,7 +20,7 @@ from siftwell.sql.expr import Expr, Ref
 from siftwell.sql.nodes import Scan, ancestry
 from siftwell.sql.planner import Query, plan
 from siftwell.sql.routines import Routine, called_in
-from siftwell.sql.tables import Applied, ArrowInput, CsvInput, Input, ParquetFile
+from siftwell.sql.tables import BATCH_ROWS, Applied, ArrowInput, CsvInput, Input, ParquetFile
 from siftwell.sql.types import Type
 
 if TYPE_CHECKING:
@@ -104,11 +104,15 @@ class DuckDBEngine:
     def compute(self, queries: Sequence[Query]) -> list[Answer]:
         if not queries:
             return []
+        if queries[0].as_arrow and queries[1:]:  # sharing would hold the rows three times over
+            return [*self.compute(queries[:1]), *self.compute(queries[1:])]
         scans = [node for node in ancestry(query.relation.node for query in queries) if isinstance(node, Scan)]
         with self._translating([scan.table for scan in scans]):
             planned = plan(queries, DUCKDB, self._scan, keeps_stored_order=True)
             self._declare(called_in([*planned.shared.values(), *planned.selects]))
             parts = [f"{name} AS MATERIALIZED ({select})" for name, select in planned.shared.items()]
+            if queries[0].as_arrow:
+                return [self._as_arrow(queries[0], parts, planned.selects[0])]
             tables = [f"answer{next(self._serials)}" for _ in queries]
             counts = []
             for query, select, table in zip(queries, planned.selects, tables, strict=True):
@@ -123,6 +127,11 @@ class DuckDBEngine:
                     counts.append("0")
             written = self._db.execute(f"WITH {', '.join(parts)} SELECT {', '.join(counts)}").fetchall()[0]
         return [self._answer(*answer) for answer in zip(queries, tables, written, strict=True)]
+
+    def _as_arrow(self, query: Query, shared: Sequence[str], select: str) -> Answer:
+        statement = f"WITH {', '.join(shared)} {select}" if shared else select
+        table = self._db.sql(statement).to_arrow_table(BATCH_ROWS).rename_columns([*query.relation.columns])
+        return Answer(0, rows=list, arrow=lambda: table)
 
     def _declare(self, routines: set[Routine]) -> None:
         for routine in routines - self._declared:

@@ -17,6 +17,7 @@ class Identities:
     ids: Text | None
     sources: Text | None
     count: int
+    numbers: Array | None = None  # in the input, if these are only some of its rows
 
     def source_hashes(self) -> Array:
         return np.zeros(self.count, np.uint64) if self.sources is None else hashed(self.sources)
@@ -45,12 +46,16 @@ class Identities:
         """The rows by source and id, with 9 before 10; without ids, as they come."""
         if self.ids is None:
             return np.arange(self.count)
-        keys = {"source": self.sources, "length": pc.binary_length(self.ids), "id": self.ids}
+        keys = {"source": self.sources, "length": pc.utf8_length(self.ids), "id": self.ids}
         table = pa.table({name: key for name, key in keys.items() if key is not None})
         order: Array = pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()
         return order.astype(np.int64)
 
     def columns(self, rows: Array, prefix: str = "") -> dict[str, pa.Array]:
         """Without ids, rows are known by their numbers."""
-        ids = pa.array(rows + 1) if self.ids is None else self.ids.take(rows)
+        ids = (
+            pa.array(rows + 1 if self.numbers is None else self.numbers[rows])
+            if self.ids is None
+            else self.ids.take(rows)
+        )
         return ({} if self.sources is None else {f"{prefix}source": self.sources.take(rows)}) | {f"{prefix}id": ids}

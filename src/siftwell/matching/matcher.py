@@ -11,11 +11,9 @@ import pyarrow as pa
 from siftwell.errors import counted
 from siftwell.matching import explaining
 from siftwell.matching.arrays import Array, side_by_side
-from siftwell.matching.clustering import Constraints
+from siftwell.matching.clustering import Constraints, Links
 from siftwell.matching.fitting import Fitted
 from siftwell.matching.identities import Identities
-from siftwell.matching.linking import linked
-from siftwell.matching.records import Records
 from siftwell.matching.resolving import NONE, in_order_of, resolved
 from siftwell.matching.scoring import Scorer
 
@@ -29,9 +27,7 @@ class Matched:
     notes: tuple[str, ...] = ()
 
 
-def matched(fitted: Fitted, records: Records, rows: Identities, *, with_pairs: bool) -> Matched:
-    scorer = Scorer(fitted.model, records)
-    links = linked(scorer)
+def matched(fitted: Fitted, scorer: Scorer, links: Links, rows: Identities, *, with_pairs: bool) -> Matched:
     resolution, order = side_by_side(lambda: resolved(scorer, links, Constraints()), rows.order)
     clusters = in_order_of(resolution.clusters, order)
     ports = {"choices": explaining.choices_table(fitted.model, fitted.reasons)}

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise, vocabulary
-from siftwell.matching.arrays import Text, Values, as_text, hashed, in_parallel, places_in, prints_of
+from siftwell.matching.arrays import Array, Text, Values, as_text, hashed, in_parallel, places_in, prints_of
 from siftwell.matching.comparisons import known_names
 from siftwell.matching.counts import Spread
 from siftwell.matching.model import Role
@@ -121,16 +121,21 @@ def surveyed(columns: Mapping[str, Values]) -> list[Column]:
         return []
     spreads = dict(zip(columns, in_parallel(lambda values: Spread.of(values.counts), columns.values()), strict=True))
     prints = prints_of([columns[name] for name in sampled_by(spreads, len(next(iter(columns.values())).codes))])
-    rows = np.argpartition(prints, SAMPLED)[:SAMPLED] if len(prints) > SAMPLED else np.arange(len(prints))
+    rows = lowest(prints)
     return [
         Column(name, values.taken(rows).row_text, pa.concat_arrays([values.text[1 : SAMPLED + 1]]), spreads[name])
         for name, values in columns.items()
     ]
 
 
+def lowest(hashes: Array) -> Array:
+    """The places of a sample's worth of them."""
+    return np.argpartition(hashes, SAMPLED)[:SAMPLED] if len(hashes) > SAMPLED else np.arange(len(hashes))
+
+
 def sampled_by(spreads: Mapping[str, Spread], rows: int) -> list[str]:
     """Rows are sampled by what these columns hold, so that neither their order nor their keys have an effect."""
-    return [name for name, spread in spreads.items() if 1 < spread.distinct < rows] or list(spreads)
+    return [name for name, spread in spreads.items() if 0 < spread.distinct < rows] or list(spreads)
 
 
 def tagged(tags: Iterable[str]) -> Choice | None:

@@ -13,6 +13,7 @@ from siftwell.matching.arrays import Text, as_text, flags
 
 LONGEST = 200  # characters; comparing takes the square of the length, and more would tell nothing new
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ё": "е"}
+_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"  # as Unicode has them, so that a value's neighbours have no effect
 _FILLER = r"^(?:0{3,}|9{5,}|1{6,}|x{2,}|z{3,}|0?123456789?0?)$"
 _FORMULA_ERROR = r"^#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)$"
 _ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the first digits of a long number
@@ -58,7 +59,7 @@ def folded(text: Text) -> Text:
     if len(text) and pc.max(pc.binary_length(text)).as_py() > LONGEST:
         text = pc.utf8_slice_codeunits(text, 0, LONGEST)
     if not pc.string_is_ascii(text).false_count:
-        return pc.ascii_trim_whitespace(pc.ascii_lower(text))
+        return pc.ascii_trim(pc.ascii_lower(text), _SPACES)
     text = replaced(pc.utf8_lower(pc.utf8_normalize(text, "NFKD")), r"[\x{300}-\x{36f}]", "")
     for letter, plain in _LETTERS.items():
         text = pc.replace_substring(text, letter, plain)

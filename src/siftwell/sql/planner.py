@@ -41,6 +41,7 @@ class Query:
     output: Output | None = None
     limit: int | None = None
     offset: int = 0  # of the `limit`
+    as_arrow: bool = False  # many rows for `Answer.arrow` alone, and so cheap that they share no work with others
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from siftwell.sql.relation import Relation
 
-_BATCH_ROWS = 1 << 17
+BATCH_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class ArrowInput:
         import pyarrow
 
         table = pyarrow.Table.from_arrays(columns, [f"f{index}" for index in range(len(columns))])
-        return cls(pyarrow.Table.from_batches(table.to_batches(_BATCH_ROWS), table.schema))
+        return cls(pyarrow.Table.from_batches(table.to_batches(BATCH_ROWS), table.schema))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Ref
-from siftwell.sql.nodes import Scan
+from siftwell.sql.nodes import Join, JoinKind, Scan, Zip, estimated_rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.tables import ArrowInput, ParquetFile
+from siftwell.sql.tables import ArrowInput, Input, ParquetFile
 from siftwell.sql.types import BOOLEAN, FLOAT, INTEGER, TEXT
 from siftwell.steps.context import Context
 
@@ -22,15 +22,44 @@ if TYPE_CHECKING:
 
     from siftwell.matching.arrays import Text, Values
 
+_CELLS_IN_MEMORY = 20_000_000  # more go to a file, to leave the room to the step's own arrays
+
 
 @dataclass(frozen=True)
-class Staged:
-    """The rows are in a file, since the engine would keep them in memory beside our own arrays."""
+class Kept:
+    """The rows, where the engine can read them again: the input's columns, and then the text of those that are none."""
 
     input: Relation
-    path: Path
+    like: Mapping[str, Value]
+    texts: Mapping[str, str]  # the stored column that has each column's text
+    table: Input
     count: int
-    texts: Mapping[str, str]  # the column of the file that has each column's text
+
+    def stored(self) -> Relation:
+        return self._scanned(self.table, self.like)
+
+    def _scanned(self, table: Input, like: Mapping[str, Value]) -> Relation:
+        """The columns keep all that is known of them, such as how their file spells dates."""
+        columns = {name: replace(value, expr=Ref()) for name, value in like.items()}
+        scan = Scan(table, {value.ref: value.type for value in columns.values()}, self.count)
+        return Relation(scan, columns, (SortKey(scan.position),))
+
+    def _own(self) -> tuple[Relation, Ref]:
+        """The input as it is stored, and each row's number."""
+        stored = self.stored()
+        columns = dict(zip(self.input.columns, stored.columns.values(), strict=False))
+        return replace(stored, columns=columns), stored.order[0].ref
+
+    def joined_with(self, numbers: Ref, added: Relation) -> Relation:
+        """`added` has a row for each of these, with its number."""
+        rows, position = self._own()
+        node = Join(rows.node, added.node, "INNER", ((position, numbers),), _refs(added) | {numbers})
+        return Relation(node, {**rows.columns, **added.columns}, rows.order)
+
+
+@dataclass(frozen=True)
+class Staged(Kept):
+    """This process can read them too."""
 
     def text(self, column: str) -> Text:
         from siftwell.matching import arrays
@@ -47,52 +76,70 @@ class Staged:
         return dict(zip(self.texts, self._read(list(self.texts.values())).columns, strict=True))
 
     def _read(self, columns: list[str]) -> pyarrow.Table:
+        if isinstance(self.table, ArrowInput):
+            return self.table.table.select(columns)
         from pyarrow.parquet import ParquetFile as Reader
 
-        with Reader(self.path) as file:
+        assert isinstance(self.table, ParquetFile)
+        with Reader(self.table.path) as file:
             return file.read(columns, use_threads=len(columns) > 1)
 
-    def with_columns(self, context: Context, added: Mapping[str, pyarrow.Array]) -> Relation:
-        """The input's columns keep all that is known of them, such as how their file spells dates."""
-        path = context.knowledge.remember("extended", lambda: self._extended(context.tools.scratch_file(), added))
-        like = {**self.input.columns, **{name: _value_like(column.type) for name, column in added.items()}}
-        columns = {name: replace(value, expr=Ref()) for name, value in like.items()}
-        scan = Scan(ParquetFile(path), {value.ref: value.type for value in columns.values()}, self.count)
-        return Relation(scan, columns, (SortKey(scan.position),))
-
-    def _extended(self, target: Path, added: Mapping[str, pyarrow.Array]) -> Path:
-        """A copy is made piece by piece, since a join would have to sort all the rows back into their order."""
-        import pyarrow
-        from pyarrow import parquet
-
+    def with_columns(self, added: Mapping[str, pyarrow.Array]) -> Relation:
+        """Side by side, since a join would have to sort all the rows back into their order."""
         from siftwell.matching.arrays import release_memory
 
         release_memory()
-        own = [f"c{index}" for index in range(len(self.input.columns))]
-        with parquet.ParquetFile(self.path) as file:
-            fields = [(f"added{index}", column.type) for index, column in enumerate(added.values())]
-            schema, start = pyarrow.schema([*map(file.schema_arrow.field, own), *fields]), 0
-            plainly = {"compression": "none", "use_dictionary": False, "write_statistics": False}
-            with parquet.ParquetWriter(target, schema, **plainly) as writer:
-                for group in range(file.num_row_groups):
-                    rows = file.read_row_group(group, own)
-                    further = [column.slice(start, rows.num_rows) for column in added.values()]
-                    writer.write_table(pyarrow.table([*rows.columns, *further], schema=schema))
-                    start += rows.num_rows
-        return target
+        like = {name: _value_like(column.type) for name, column in added.items()}
+        if isinstance(self.table, ArrowInput):
+            own = self.table.table.columns[: len(self.input.columns)]
+            return self._scanned(ArrowInput.of([*own, *added.values()]), {**self.input.columns, **like})
+        (rows, position), further = self._own(), self._scanned(ArrowInput.of([*added.values()]), like)
+        keys, refs = ((position, further.order[0].ref),), _refs(further) | {further.order[0].ref}
+        node = Zip(rows.node, further.node, "FULL", keys, refs, arrives_in_order=True)
+        return Relation(node, {**rows.columns, **further.columns}, (SortKey(node.number),))
 
 
-def staged(context: Context, relation: Relation) -> Staged:
+def _flat(context: Context, relation: Relation) -> tuple[Relation, dict[str, str]]:
     scope = Scope(relation, context.knowledge)
-    columns, texts = {}, {}
-    for index, (name, value) in enumerate(scope.input.columns.items()):
-        columns[f"c{index}"] = value
+    columns, texts = {f"c{index}": value for index, value in enumerate(relation.columns.values())}, {}
+    for index, (name, value) in enumerate(relation.columns.items()):
         if value.type.family not in ("list", "record"):
             texts[name] = f"c{index}" if value.type == TEXT else f"t{index}"
             columns[texts[name]] = value if value.type == TEXT else as_text(scope, value)
-    path = context.knowledge.remember("staged", context.tools.scratch_file)
-    [answer] = context.ask("rows", Query(scope.relation(columns), ParquetFile(path, zstd_level=0)))
-    return Staged(scope.input, path, answer.count, texts)
+    return scope.relation(columns), texts
+
+
+def kept(context: Context, relation: Relation) -> Kept:
+    rows, texts = _flat(context, relation)
+    path = context.knowledge.remember("kept", context.tools.scratch_file)
+    [answer] = context.ask("kept", Query(rows, ParquetFile(path, kept=True)))
+    return Kept(relation, rows.columns, texts, ParquetFile(path), answer.count)
+
+
+def staged(context: Context, given: Relation | Kept) -> Staged:
+    relation = given.input if isinstance(given, Kept) else given
+    rows, texts = (given.stored(), given.texts) if isinstance(given, Kept) else _flat(context, given)
+
+    def file() -> Path | None:
+        is_small = estimated_rows(rows.node) * len(rows.columns) <= _CELLS_IN_MEMORY
+        is_only_read = isinstance(given, Kept) or isinstance(given.node, Scan)
+        return None if is_small and is_only_read else context.tools.scratch_file()
+
+    if path := context.knowledge.remember("staged", file):
+        [answer] = context.ask("rows", Query(rows, ParquetFile(path, zstd_level=0)))
+        return Staged(relation, rows.columns, texts, ParquetFile(path), answer.count)
+    table = context.knowledge.remember("table", lambda: context.ask("rows", Query(rows, as_arrow=True))[0].arrow())
+    return Staged(relation, rows.columns, texts, ArrowInput(table), table.num_rows)
+
+
+def _refs(rows: Relation) -> frozenset[Ref]:
+    return frozenset(value.ref for value in rows.columns.values())
+
+
+def joined(left: Relation, right: Relation, kind: JoinKind, ours: str, theirs: str) -> Relation:
+    """In no order. The two have no column in common."""
+    keys = ((left.columns[ours].ref, right.columns[theirs].ref),)
+    return Relation(Join(left.node, right.node, kind, keys, _refs(right)), {**left.columns, **right.columns})
 
 
 def relation_of(table: pyarrow.Table, *, loaded: bool = False) -> Relation:

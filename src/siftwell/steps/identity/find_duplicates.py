@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -11,7 +12,7 @@ from siftwell.sql.relation import Relation, loosely
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, for_each, tell
 from siftwell.steps.findings import Note
-from siftwell.steps.identity._rows import Staged, relation_of, staged
+from siftwell.steps.identity._rows import Kept, Staged, kept, relation_of, staged
 from siftwell.steps.quality._contacts import PREFIX_HINT, refuse_taken
 from siftwell.steps.settings import Column, Input, Name, one_or_more
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from siftwell.matching.matcher import Matched
     from siftwell.steps.identity._storing import Loading
 
+GATHERED_ROWS = 60_000  # so few would all be in the sample that is gathered for learning
 Bits = Annotated[float, Field(ge=-100, le=100)]
 Parts = Annotated[list[Name], one_or_more(Name), Field(min_length=1)]
 _SHAPING = {
@@ -122,22 +124,32 @@ class FindDuplicates(Step):
     def build(self, context: Context) -> Mapping[str, Relation]:
         relation = context.input(self.input)
         self._require_columns(context, relation)
-        if self.store is not None:
-            from siftwell.steps.blocked import without_blocked
-
-            relation = without_blocked(context, relation)
-        rows = staged(context, relation)
-        if self.store is None:
-            found = context.knowledge.remember("matched", lambda: self._match(context, rows))
-        else:
-            loading = context.knowledge.remember("loaded", lambda: self._load(context, rows))
-            context.deliver(loading)
-            found = loading.matched
+        found, rows = self._matched(context, relation) if self.store is None else self._stored(context, relation)
         notes = [Note(context.step, text) for text in found.notes]
         tell(context, lambda findings: findings.notes.extend(notes))
-        added = {self.prefix + name: column for name, column in found.added.items()}
         others = {port: relation_of(table, loaded=port in ("touched", "stored")) for port, table in found.ports.items()}
-        return {MAIN_PORT: rows.with_columns(context, added), **others}
+        return {MAIN_PORT: rows, **others}
+
+    def _matched(self, context: Context, relation: Relation) -> tuple[Matched, Relation]:
+        spread = kept(context, relation) if context.tools.distributed else None
+        if spread and spread.count > GATHERED_ROWS:
+            found, standing = context.knowledge.remember("spread", lambda: self._match_spread(context, spread))
+            added = {self.prefix + name: value for name, value in standing.columns.items() if name != "row"}
+            return found, spread.joined_with(standing.columns["row"].ref, replace(standing, columns=added))
+        rows = staged(context, spread or relation)
+        return self._with_rows(context.knowledge.remember("matched", lambda: self._match(context, rows)), rows)
+
+    def _stored(self, context: Context, relation: Relation) -> tuple[Matched, Relation]:
+        from siftwell.steps.blocked import without_blocked
+
+        context.gathers("its store is kept by one process")
+        rows = staged(context, without_blocked(context, relation))
+        loading = context.knowledge.remember("loaded", lambda: self._load(context, rows))
+        context.deliver(loading)
+        return self._with_rows(loading.matched, rows)
+
+    def _with_rows(self, found: Matched, rows: Staged) -> tuple[Matched, Relation]:
+        return found, rows.with_columns({self.prefix + name: column for name, column in found.added.items()})
 
     def _require_columns(self, context: Context, relation: Relation) -> None:
         def require(name: str, _: object = None) -> None:
@@ -157,15 +169,27 @@ class FindDuplicates(Step):
 
     def _match(self, context: Context, rows: Staged) -> Matched:
         from siftwell.matching.fitting import HeldRows, fitted
+        from siftwell.matching.linking import linked
         from siftwell.matching.matcher import matched, nothing_matched
+        from siftwell.matching.scoring import Scorer
 
         identities = self._identities(context, rows)
         if not rows.count:
             return nothing_matched(identities)
-        sources = identities.source_hashes() * self.across_sources
-        held = HeldRows(rows.values(self._evidence(rows)), sources)
+        held = HeldRows(rows.values(self._evidence(rows)), identities.source_hashes() * self.across_sources)
         fit = fitted(held, self._wishes(rows.input))
-        return matched(fit, held.records, identities, with_pairs=context.is_connected("pairs"))
+        scorer = Scorer(fit.model, held.records)
+        return matched(fit, scorer, linked(scorer), identities, with_pairs=context.is_connected("pairs"))
+
+    def _match_spread(self, context: Context, rows: Kept) -> tuple[Matched, Relation]:
+        from siftwell.steps.identity._spreading import SpreadRows
+
+        id, source = (None if name is None else rows.input.name_of(name) for name in (self.id, self.source))
+        spread = SpreadRows(context, rows, self._evidence(rows), id, source)
+        if id is not None:
+            with context.at("id"):
+                spread.require_unique_ids(id)
+        return spread.matched(self._wishes(rows.input), with_pairs=context.is_connected("pairs"))
 
     def _load(self, context: Context, rows: Staged) -> Loading:
         from siftwell.matching.store.keeping import current
@@ -175,9 +199,9 @@ class FindDuplicates(Step):
         with context.at("store"):
             seen = current(context.space, str(self.store), needed=False)
         # A setting that a later load leaves out stays as it was.
-        kept = seen.contents.settings if seen.contents else {}
-        settings = {**kept, **self.model_dump(mode="json", include=_SHAPING, exclude_unset=True)}
-        now = seen.contents is None or self.relearn or settings != kept
+        before = seen.contents.settings if seen.contents else {}
+        settings = {**before, **self.model_dump(mode="json", include=_SHAPING, exclude_unset=True)}
+        now = seen.contents is None or self.relearn or settings != before
         at_hand = set(map(loosely, rows.texts))
         roles = {name: role for name, role in settings.get("roles", {}).items() if loosely(name) in at_hand}
         own = self.model_dump(include={"input", "id", "source"})
@@ -193,7 +217,7 @@ class FindDuplicates(Step):
         )
         return load(context, seen, rows, self._identities(context, rows), learning, self.prefix)
 
-    def _evidence(self, rows: Staged) -> list[str]:
+    def _evidence(self, rows: Kept) -> list[str]:
         """The id is evidence only if it is given a role."""
         named = {rows.input.name_of(name) for name in self.roles}
         labels = {rows.input.name_of(name) for name in (self.id, self.source) if name is not None}

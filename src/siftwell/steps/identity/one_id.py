@@ -135,11 +135,12 @@ class OneId(Step):
     def _linked(self, context: Context, rows: Relation, hashes: list[str]) -> tuple[Relation, Relation]:
         from siftwell.matching.lasting_ids import lasting_ids
 
+        context.gathers("it links their identifiers")
         name, held = f"{self.dataset}_links", staged(context, rows)
         known = _remembered(context, name)
         found = context.knowledge.remember("ids", lambda: lasting_ids([held.text(one) for one in hashes], known))
         _replace(context, name, relation_of(found.links))
-        return held.with_columns(context, {"one_id": found.ids}), relation_of(found.merges)
+        return held.with_columns({"one_id": found.ids}), relation_of(found.merges)
 
 
 def _remembered(context: Context, name: str) -> pyarrow.Table | None:

@@ -17,7 +17,8 @@ from benchmarks.made_up_records import RECIPES, made_up
 from benchmarks.matching_quality import Accuracy, labelled, measured
 from siftwell.cli import app
 from siftwell.matching import standardise
-from siftwell.matching.arrays import Values, as_text, components, hashed, with_order
+from siftwell.matching.arrays import as_text, components, hashed, with_order
+from siftwell.matching.cells import Cells
 from siftwell.matching.explaining import settings_in
 from siftwell.matching.recognising import surveyed
 from siftwell.matching.roles import inferred
@@ -128,9 +129,7 @@ def test_roles_come_from_headings_and_values():
         "patient_no": [100_000 + dice.randrange(250) for _ in rows],
         "household_no": [100_000 + dice.randrange(250) for _ in rows],
     }
-    choices = inferred(
-        surveyed({name: Values.of(as_text([*map(str, one)])) for name, one in columns.items()}), {}, None
-    )
+    choices = inferred(surveyed({name: Cells.of(as_text([*map(str, one)])) for name, one in columns.items()}), {}, None)
     roles = "ignore full_name birth_date postcode email other ignore ignore identifier other"
     assert [choice.role for choice in choices.values()] == roles.split()
 
@@ -141,7 +140,7 @@ def test_roles_come_from_headings_and_values():
 )
 def test_headings_of_other_languages_give_roles(headings):
     cells = [["王芳", "张伟"], ["2015-01-02", "2016-03-04"], ["13800138000", "13912345678"]]
-    columns = {name: Values.of(as_text(texts)) for name, texts in zip(headings.split(","), cells, strict=True)}
+    columns = {name: Cells.of(as_text(texts)) for name, texts in zip(headings.split(","), cells, strict=True)}
     choices = inferred(surveyed(columns), {}, None)
     assert [choice.role for choice in choices.values()] == ["full_name", "birth_date", "phone"]
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,18 +21,42 @@ R = TypeVar("R")
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _HASHED_AT_ONCE = 1 << 16  # few enough to stay in the processor's cache
-_CHANGED_AT_ONCE = 1 << 17
 _MOST_THREADS = 8  # each holds working arrays as long as a column
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """NumPy and Arrow let go of the interpreter while they work, so threads are enough."""
-    threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
+@cache
+def _helpers(threads: int) -> ThreadPoolExecutor:
+    """They last, since a new thread would first have to get memory of its own."""
+    return ThreadPoolExecutor(threads)
 
-    if len(items := list(items)) < 2:
-        return list(map(work, items))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """NumPy and Arrow let go of the interpreter while they work, so threads are enough.
+
+    The caller works too, and waits for no helper that has not begun, so calls can be nested.
+    """
+    threads = int(os.environ.get("SIFTWELL_THREADS") or min(pa.cpu_count(), _MOST_THREADS))
+    waiting, results = deque(enumerate(items)), dict[int, R]()
+
+    def work_off() -> None:
+        try:
+            while task := _next_of(waiting):
+                results[task[0]] = work(task[1])
+        finally:
+            waiting.clear()  # after an error, the others stop too
+
+    helpers = [_helpers(threads).submit(work_off) for _ in range(min(threads, len(waiting)) - 1)]
+    work_off()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results.pop(number) for number in range(len(results))]
+
+
+def _next_of(waiting: deque[T]) -> T | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
@@ -71,6 +98,16 @@ def as_text(values: pa.Array | pa.ChunkedArray | list[str]) -> Text:
 
 def _offsets(text: Text) -> Array:
     return np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
+
+
+def only_digits(text: Text) -> Text:
+    offsets = _offsets(text)
+    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+    is_digit = data - np.uint8(ord("0")) < 10
+    before = np.zeros(len(data) + 1, np.int64)
+    np.cumsum(is_digit, out=before[1:])
+    buffers = map(pa.py_buffer, (before.take(offsets - offsets[0]), data.compress(is_digit)))
+    return pa.LargeStringArray.from_buffers(len(text), *buffers)
 
 
 def flags(array: pa.BooleanArray) -> Array:
@@ -189,32 +226,19 @@ def components(count: int, left: Array, right: Array) -> Array:
     return labels
 
 
+def coded(parts: Iterable[Array]) -> tuple[Array, Array, Array]:
+    """From the hashes of a column's rows: the fields of `Coded`, and for each code but the first a row that has it."""
+    hashes = np.concatenate([*parts, np.zeros(1, np.uint64)])
+    codes, places = numbered(hashes)
+    return codes[:-1], hashes.take(places), places[1:]
+
+
 @dataclass(frozen=True)
-class Values:
-    """A column as its distinct texts, in the order of their hashes. Code 0 is the missing value."""
+class Coded:
+    """A column as the numbers of its distinct values, in the order of their hashes. Code 0 is the missing value."""
 
     codes: Array  # for each row
-    text: Text  # for each code
     hashes: Array  # for each code
-
-    @classmethod
-    def of(cls, text: Text) -> Values:
-        hashes = np.append(hashed(text), np.uint64(0))
-        codes, places = numbered(hashes)
-        gap = np.arange(len(places)) == 0
-        return cls(codes[:-1], as_text(text.take(pa.array(places, mask=gap))), hashes.take(places))
-
-    def mapped(self, change: Callable[[Text], Text]) -> Values:
-        """The column after a change that is computed once for each distinct value."""
-        parts = in_parallel(lambda part: as_text(change(self.text[part])), slices(len(self.text), _CHANGED_AT_ONCE))
-        return Values.of(pa.concat_arrays(parts)).taken(self.codes)
-
-    def taken(self, rows: Array) -> Values:
-        return Values(self.codes.take(rows), self.text, self.hashes)
-
-    @property
-    def row_text(self) -> Text:
-        return self.text.take(self.codes)
 
     @property
     def row_hashes(self) -> Array:
@@ -223,12 +247,30 @@ class Values:
     @property
     def counts(self) -> Array:
         """How many rows have each code. The missing value counts as none."""
-        counts = np.bincount(self.codes, minlength=len(self.text))
+        counts = np.bincount(self.codes, minlength=len(self.hashes))
         counts[0] = 0
         return counts
 
 
-def prints_of(columns: Sequence[Values]) -> Array:
+@dataclass(frozen=True)
+class Values(Coded):
+    text: Text  # for each code
+
+    @classmethod
+    def of(cls, text: Text) -> Values:
+        codes, hashes, examples = coded([hashed(text)])
+        gap_first = pa.array(np.append(0, examples), mask=hashes == 0)
+        return cls(codes, hashes, as_text(text.take(gap_first)))
+
+    def taken(self, rows: Array) -> Values:
+        return Values(self.codes.take(rows), self.hashes, self.text)
+
+    @property
+    def row_text(self) -> Text:
+        return self.text.take(self.codes)
+
+
+def prints_of(columns: Sequence[Coded]) -> Array:
     """A hash that is equal for the rows that agree in all these columns."""
 
     def of(rows: slice) -> Array:

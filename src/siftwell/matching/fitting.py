@@ -8,8 +8,9 @@ from typing import Any, Protocol
 
 from siftwell.errors import DataError, WorkflowError, quoted, unknown
 from siftwell.matching import learning, roles
-from siftwell.matching.arrays import Array, Values, side_by_side
+from siftwell.matching.arrays import Array, side_by_side
 from siftwell.matching.blocking import Keys, split_part
+from siftwell.matching.cells import Cells
 from siftwell.matching.counts import Census, Frequencies
 from siftwell.matching.model import AREA, Element, Entity, Key, Kind, Model
 from siftwell.matching.planning import Planner
@@ -63,23 +64,22 @@ class HeldRows:
 
     records: Records
 
-    def __init__(self, columns: dict[str, Values], sources: Array, apart: Array | None = None) -> None:
-        self._values, self._sources, self._apart = columns, sources, apart
+    def __init__(self, columns: dict[str, Cells], sources: Array, apart: Array | None = None) -> None:
+        self._columns, self._sources, self._apart = columns, sources, apart
         self.count = len(sources)
 
     def columns(self) -> list[Column]:
-        return surveyed(self._values)
+        return surveyed(self._columns)
 
     def standardise(self, elements: Mapping[str, Element]) -> Collection[str]:
-        for name in self._values.keys() - {column for element in elements.values() for column in element.columns}:
-            del self._values[name]
-        standard = all_standardised(elements, self._values)
-        self._values.clear()
-        self._values |= standard
-        return [name for name, values in standard.items() if len(values.text) > 1]
+        for name in self._columns.keys() - {column for element in elements.values() for column in element.columns}:
+            del self._columns[name]
+        self._elements = all_standardised(elements, self._columns)
+        self._columns.clear()
+        return [name for name, values in self._elements.items() if len(values.text) > 1]
 
     def census(self, model: Model) -> Census:
-        records = Records.of({name: self._values.pop(name) for name in model.elements}, self._sources, self._apart)
+        records = Records.of({name: self._elements.pop(name) for name in model.elements}, self._sources, self._apart)
         census = records.census(model)
         self.records = records.with_frequencies(census.frequencies)
         return census
@@ -89,7 +89,7 @@ class HeldRows:
 
 
 def records_for(
-    model: Model, columns: Mapping[str, Values], sources: Array, known: Frequencies, apart: Array | None = None
+    model: Model, columns: Mapping[str, Cells], sources: Array, known: Frequencies, apart: Array | None = None
 ) -> Records:
     return Records.of(all_standardised(model.elements, columns), sources, apart).with_frequencies(known)
 

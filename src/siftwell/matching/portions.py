@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from siftwell.matching.arrays import Array, Values, as_text, hashed, numbered, packed, places_in, prints_of, unpacked
 from siftwell.matching.blocking import Blocks, Keys
+from siftwell.matching.cells import Cells
 from siftwell.matching.clustering import Links
 from siftwell.matching.counts import RARE, Census, Frequencies, Spread, Tally, word_counts
 from siftwell.matching.learning import Draws
@@ -49,9 +50,9 @@ def _counts(of: int, hashes: Array, counts: Array, shown: pa.Array | None = None
 
 
 def counted_cells(rows: pa.Table) -> pa.Table:
-    columns = (Values.of(as_text(column)) for column in rows.columns)
+    columns = map(Cells.of, rows.columns)
     return pa.concat_tables(
-        _counts(of, values.hashes[1:], values.counts[1:], values.text[1 : SAMPLED + 1])
+        _counts(of, values.hashes[1:], values.counts[1:], *values.at(values.examples[:SAMPLED]))
         for of, values in enumerate(columns)
     )
 
@@ -104,14 +105,14 @@ def census_of(model: Model, counts: pa.Table, records: int, copied: int) -> Cens
 
 def sampled_cells(by: Sequence[int], rows: pa.Table) -> pa.Table:
     """The rows that may be in the sample, each after its rank."""
-    prints = prints_of([Values.of(as_text(rows.column(number))) for number in by])
+    prints = prints_of([Cells.of(rows.column(number)) for number in by])
     chosen = lowest(prints)
     return _table([prints[chosen] >> 1, *rows.take(chosen).columns])
 
 
 def standardised(elements: Mapping[str, Element], columns: Sequence[str], rows: pa.Table) -> pa.Table:
     """The last columns, which have these names, give way to the elements."""
-    found = all_standardised(elements, _values(columns, rows.columns[-len(columns) :]))
+    found = all_standardised(elements, dict(zip(columns, map(Cells.of, rows.columns[-len(columns) :]), strict=True)))
     return _table([*rows.columns[: -len(columns)], *(values.row_text for values in found.values())])
 
 

@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.matching import standardise, vocabulary
-from siftwell.matching.arrays import Array, Text, Values, as_text, hashed, in_parallel, places_in, prints_of
+from siftwell.matching.arrays import Array, Text, as_text, hashed, in_parallel, places_in, prints_of
+from siftwell.matching.cells import Cells
 from siftwell.matching.comparisons import known_names
 from siftwell.matching.counts import Spread
 from siftwell.matching.model import Role
@@ -116,16 +116,14 @@ class Column:
         return bool(np.count_nonzero((whole >= least) & (whole <= most)) > 0.9 * len(self.sample))
 
 
-def surveyed(columns: Mapping[str, Values]) -> list[Column]:
+def surveyed(columns: Mapping[str, Cells]) -> list[Column]:
     if not columns:
         return []
     spreads = dict(zip(columns, in_parallel(lambda values: Spread.of(values.counts), columns.values()), strict=True))
     prints = prints_of([columns[name] for name in sampled_by(spreads, len(next(iter(columns.values())).codes))])
     rows = lowest(prints)
-    return [
-        Column(name, values.taken(rows).row_text, pa.concat_arrays([values.text[1 : SAMPLED + 1]]), spreads[name])
-        for name, values in columns.items()
-    ]
+    samples = in_parallel(lambda cells: cells.at(rows, cells.examples[:SAMPLED]), columns.values())
+    return [Column(name, cells, values, spreads[name]) for name, (cells, values) in zip(columns, samples, strict=True)]
 
 
 def lowest(hashes: Array) -> Array:

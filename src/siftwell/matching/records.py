@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from siftwell.matching import standardise
 from siftwell.matching.arrays import Array, Text, Values, as_text, in_parallel, numbered, prints_of, side_by_side
+from siftwell.matching.cells import Cells
 from siftwell.matching.counts import Census, Frequencies, Spread, Tally, word_counts
 from siftwell.matching.model import Comparison, Element, Entity, Model, Role
 
@@ -60,7 +61,7 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
     return elements
 
 
-def standardised(element: Element, columns: Mapping[str, Values]) -> Values:
+def standardised(element: Element, columns: Mapping[str, Cells]) -> Values:
     by_role = {role: columns[column] for column, role in element.columns.items()}
     role, values = next(iter(by_role.items()))
     if role == "full_name":
@@ -79,7 +80,7 @@ def _year(text: Text) -> Text:
     return as_text(pc.struct_field(pc.extract_regex(text, r"^\s*(?P<year>\d{4}|\d\d)(?:\.0+)?\s*$"), "year"))
 
 
-def all_standardised(elements: Mapping[str, Element], columns: Mapping[str, Values]) -> dict[str, Values]:
+def all_standardised(elements: Mapping[str, Element], columns: Mapping[str, Cells]) -> dict[str, Values]:
     return dict(zip(elements, in_parallel(lambda one: standardised(one, columns), elements.values()), strict=True))
 
 

@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.matching import vocabulary
-from siftwell.matching.arrays import Text, as_text, flags
+from siftwell.matching.arrays import Text, as_text, flags, only_digits
 
 LONGEST = 200  # characters; comparing takes the square of the length, and more would tell nothing new
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ё": "е"}
 _SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f"  # as Unicode has them, so that a value's neighbours have no effect
-_FILLER = r"^(?:0{3,}|9{5,}|1{6,}|x{2,}|z{3,}|0?123456789?0?)$"
+_FILLERS = [
+    *(run[0] * length for run in ("000", "99999", "111111", "xx", "zzz") for length in range(len(run), 41)),
+    *(f"{zero}12345678{end}" for zero in ("", "0") for end in ("", "9", "0", "90")),
+]
 _FORMULA_ERROR = r"^#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)$"
 _ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the first digits of a long number
 _SPREADSHEET_EPOCH = 25_569  # its number for 1970-01-01
@@ -48,10 +51,14 @@ def _among(text: Text, values: Iterable[str]) -> pa.BooleanArray:
     return pc.is_in(text, as_text(list(values)))
 
 
-def _changed_where(text: Text, pattern: str, old: str, new: str) -> Text:
+def _changed_where(text: Text, pattern: str, *changes: tuple[str, str]) -> Text:
     """Looking for a pattern is several times faster than replacing it, so only what fits is passed on."""
-    found = fits(text, pattern)
-    return pc.replace_with_mask(text, found, replaced(text.filter(found), old, new)) if found.true_count else text
+    if not (found := fits(text, pattern)).true_count:
+        return text
+    changed = text.filter(found)
+    for old, new in changes:
+        changed = replaced(changed, old, new)
+    return pc.replace_with_mask(text, found, changed)
 
 
 def folded(text: Text) -> Text:
@@ -68,9 +75,9 @@ def folded(text: Text) -> Text:
 
 def plain(text: Text) -> Text:
     """Folded words with one space between them. Placeholders become missing."""
-    text = _changed_where(folded(text), "['’`#]", f"['’`]|{_FORMULA_ERROR}", "")
-    text = pc.ascii_trim(_changed_where(text, r"[^a-z0-9 ]|  ", r"[^\pL\pN\pM]+", " "), " ")
-    return _blanked(text, pc.or_(_among(text, vocabulary.PLACEHOLDERS), fits(text, _FILLER)))
+    marks = (f"['’`]|{_FORMULA_ERROR}", ""), (r"[^\pL\pN\pM]+", " ")
+    text = pc.ascii_trim(_changed_where(folded(text), r"[^a-z0-9 ]|  ", *marks), " ")
+    return _blanked(text, _among(text, [*vocabulary.PLACEHOLDERS, *_FILLERS]))
 
 
 def respelled(text: Text, spellings: Mapping[str, str]) -> Text:
@@ -89,29 +96,27 @@ def respelled(text: Text, spellings: Mapping[str, str]) -> Text:
 
 def code(text: Text) -> Text:
     """Letters and digits only. Leading zeros go, since spreadsheets lose them."""
-    text = _changed_where(text, r"\.0+$|\+", rf"^(\d+)\.0+$|{_ROUNDED}", r"\1")
+    text = _changed_where(text, r"\.0+$|\+", (rf"^(\d+)\.0+$|{_ROUNDED}", r"\1"))
     compact = pc.replace_substring(plain(text), " ", "")
-    return pc.ascii_ltrim(_blanked(compact, fits(compact, _FILLER)), "0")
+    return pc.ascii_ltrim(_blanked(compact, _among(compact, _FILLERS)), "0")
 
 
 def postcode(text: Text) -> Text:
-    return code(_changed_where(text, r"\d{5}[- ]\d{4}", r"^\s*(\d{5})[- ]\d{4}\s*$", r"\1"))
+    return code(_changed_where(text, r"\d{5}[- ]\d{4}", (r"^\s*(\d{5})[- ]\d{4}\s*$", r"\1")))
 
 
 def phone(text: Text) -> Text:
     """The last nine digits, which are the same with or without a calling code or a trunk prefix."""
-    text = _changed_where(text, r"[a-zA-Z#]|\.0$", rf"(?i)(\d)\s*(?:(?:ext|x|#)[a-z. ]*\d+|\.0)\s*$|{_ROUNDED}", r"\1")
-    for mark in "-() +":  # the usual ones, for which no pattern is needed
-        text = pc.replace_substring(text, mark, "")
-    digits = _changed_where(text, r"\D", r"\D+", "")
+    ending = rf"(?i)(\d)\s*(?:(?:ext|x|#)[a-z. ]*\d+|\.0)\s*$|{_ROUNDED}"
+    digits = only_digits(_changed_where(text, r"[a-zA-Z#]|\.0$", (ending, r"\1")))
     repeated = any_word(f"{digit}{{7}}" for digit in range(10))
     useless = fits(digits, rf"^\d{{0,4}}$|{repeated}$|^0?123456789?0?$")
     return pc.ascii_ltrim(pc.utf8_slice_codeunits(_blanked(digits, useless), -9), "0")
 
 
 def email(text: Text) -> Text:
-    text = _changed_where(folded(text), " at |[(\\[]at", r" +at +| *[(\[]at[)\]] *", "@")
-    text = _changed_where(text, r"[<+\s]|^mailto:", r"^.*<|>.*$|^mailto:|\+[^@]*|\s", "")
+    spelled_out, around = r" +at +| *[(\[]at[)\]] *", r"^.*<|>.*$|^mailto:|\+[^@]*|\s"
+    text = _changed_where(folded(text), r"[<+\s(\[]|^mailto:", (spelled_out, "@"), (around, ""))
     useless = rf"^[^@]{{0,7}}$|^{any_word(vocabulary.PLACEHOLDER_MAILBOXES)}@|^no[._-]?(?:e?mail|reply)@"
     placeholders = [words.replace(" ", "") for words in vocabulary.PLACEHOLDERS]
     return _blanked(text, pc.or_(fits(text, useless), _among(text, placeholders)))
@@ -119,7 +124,7 @@ def email(text: Text) -> Text:
 
 def street(text: Text) -> Text:
     # In German and Dutch the type is the end of the street's name.
-    text = _changed_where(plain(text), "strasse|straat", r" ?(?:strasse|straat)\b", "str")
+    text = _changed_where(plain(text), "strasse|straat", (r" ?(?:strasse|straat)\b", "str"))
     return respelled(text, vocabulary.ADDRESS_SPELLINGS)
 
 
@@ -134,7 +139,7 @@ def region(text: Text) -> Text:
 
 
 def organisation(text: Text) -> Text:
-    undotted = _changed_where(text, r"\.", r"\b(\pL)\.", r"\1")  # so that S.A. is one word
+    undotted = _changed_where(text, r"\.", (r"\b(\pL)\.", r"\1"))  # so that S.A. is one word
     return respelled(plain(undotted), vocabulary.ORGANISATION_SPELLINGS)
 
 
@@ -146,7 +151,7 @@ def name(text: Text) -> Text:
     """Without titles before it or honours after it."""
     titles, endings = any_word(vocabulary.TITLES), any_word(vocabulary.NAME_ENDINGS)
     pattern = f"^(?:{titles} )+|(?: {endings})+$"
-    return _changed_where(plain(text), pattern, pattern, "")
+    return _changed_where(plain(text), pattern, (pattern, ""))
 
 
 def given_name(text: Text) -> Text:
@@ -158,13 +163,13 @@ def name_part(text: Text, part: str) -> Text:
     """The `given`, `middle` or `family` name, or the `generation`, in a whole name."""
     generation = any_word([*vocabulary.GENERATIONS, *vocabulary.GENERATIONS.values()])
     endings = any_word([generation, *vocabulary.NAME_ENDINGS])
-    text = _changed_where(folded(text), ",", rf",\s*({endings})\b", r" \1")
-    text = name(_changed_where(text, ",", rf"^([^,]+),([^,\d]+?)((?: {endings}\.?)*)$", r"\2 \1\3"))
+    text = _changed_where(folded(text), ",", (rf",\s*({endings})\b", r" \1"))
+    text = name(_changed_where(text, ",", (rf"^([^,]+),([^,\d]+?)((?: {endings}\.?)*)$", r"\2 \1\3")))
     if (unspaced := fits(text, UNSPACED_NAME)).true_count:
         turned = replaced(pc.replace_substring(text, " ", ""), "^(..)(..)$|^(.)(.+)$", r"\2\4 \1\3")
         text = pc.if_else(unspaced, turned, text)
     particles = rf"\b{any_word(vocabulary.PARTICLES)} "
-    text = _changed_where(text, particles, particles, "")
+    text = _changed_where(text, particles, (particles, ""))
     pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{generation}))?$"
     found = as_text(pc.struct_field(pc.extract_regex(text, pattern), part))
     return respelled(found, vocabulary.GENERATIONS) if part == "generation" else found

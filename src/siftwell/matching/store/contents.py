@@ -20,6 +20,7 @@ from siftwell.datasets.storage import flush
 from siftwell.errors import Place, SiftwellError
 from siftwell.matching.arrays import Array, Values, as_text, hashed, in_parallel, mixed
 from siftwell.matching.blocking import Keys
+from siftwell.matching.cells import Cells
 from siftwell.matching.counts import Frequencies, Tally
 from siftwell.matching.identities import Identities
 from siftwell.matching.model import Element, Model
@@ -106,8 +107,8 @@ class Contents:
     def cells(self, rows: Array, columns: Sequence[str]) -> dict[str, pa.ChunkedArray]:
         return {name: self._taken(_CELL + name, rows) for name in columns}
 
-    def values(self, rows: Array, columns: Sequence[str]) -> dict[str, Values]:
-        found = in_parallel(lambda name: Values.of(as_text(self._taken(_CELL + name, rows))), columns)
+    def values(self, rows: Array, columns: Sequence[str]) -> dict[str, Cells]:
+        found = in_parallel(lambda name: Cells.of(self._taken(_CELL + name, rows)), columns)
         return dict(zip(columns, found, strict=True))
 
     def identities(self, rows: Array) -> Identities:

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from siftwell.errors import unknown
 from siftwell.matching import explaining
-from siftwell.matching.arrays import Array, Values, as_text
+from siftwell.matching.arrays import Array, as_text
 from siftwell.matching.blocking import Keys
+from siftwell.matching.cells import Cells
 from siftwell.matching.fitting import records_for
 from siftwell.matching.scoring import Scorer, probability
 from siftwell.matching.store.contents import Contents, compared_columns
@@ -57,7 +58,7 @@ def _likest(contents: Contents, wanted: Mapping[str, str], limit: int) -> tuple[
     def with_stored(rows: Array) -> Scorer:
         stored = contents.cells(rows, columns)
         cells = {name: pa.concat_arrays([as_text([given[name]]), as_text(stored[name])]) for name in columns}
-        values = {name: Values.of(text) for name, text in cells.items()}
+        values = {name: Cells.of(text) for name, text in cells.items()}
         return Scorer(model, records_for(model, values, np.zeros(len(rows) + 1, np.uint64), contents.frequencies))
 
     # The candidates are the rows that agree in the most, and the rarest, parts.

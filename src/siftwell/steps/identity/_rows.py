@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Ref
-from siftwell.sql.nodes import Join, JoinKind, Scan, Zip, estimated_rows
+from siftwell.sql.nodes import Join, JoinKind, Project, Scan, Zip, beneath, estimated_rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value
 from siftwell.sql.scope import Scope
@@ -20,7 +21,8 @@ from siftwell.steps.context import Context
 if TYPE_CHECKING:
     import pyarrow
 
-    from siftwell.matching.arrays import Text, Values
+    from siftwell.matching.arrays import Text
+    from siftwell.matching.cells import Cells
 
 _CELLS_IN_MEMORY = 20_000_000  # more go to a file, to leave the room to the step's own arrays
 
@@ -64,13 +66,18 @@ class Staged(Kept):
     def text(self, column: str) -> Text:
         from siftwell.matching import arrays
 
-        return arrays.as_text(self._read([self.texts[column]]).column(0))
+        return arrays.as_text(self._column(column))
 
-    def values(self, columns: Iterable[str]) -> dict[str, Values]:
-        from siftwell.matching.arrays import Values, in_parallel
+    def values(self, columns: Iterable[str]) -> dict[str, Cells]:
+        from siftwell.matching.arrays import in_parallel
+        from siftwell.matching.cells import Cells
 
         names = list(columns)
-        return dict(zip(names, in_parallel(lambda name: Values.of(self.text(name)), names), strict=True))
+        found = in_parallel(lambda name: Cells.read_by(partial(self._column, name)), names)
+        return dict(zip(names, found, strict=True))
+
+    def _column(self, name: str) -> pyarrow.ChunkedArray:
+        return self._read([self.texts[name]]).column(0)
 
     def cells(self) -> dict[str, pyarrow.ChunkedArray]:
         return dict(zip(self.texts, self._read(list(self.texts.values())).columns, strict=True))
@@ -122,7 +129,7 @@ def staged(context: Context, given: Relation | Kept) -> Staged:
 
     def file() -> Path | None:
         is_small = estimated_rows(rows.node) * len(rows.columns) <= _CELLS_IN_MEMORY
-        is_only_read = isinstance(given, Kept) or isinstance(given.node, Scan)
+        is_only_read = isinstance(given, Kept) or _is_only_read(given)
         return None if is_small and is_only_read else context.tools.scratch_file()
 
     if path := context.knowledge.remember("staged", file):
@@ -130,6 +137,11 @@ def staged(context: Context, given: Relation | Kept) -> Staged:
         return Staged(relation, rows.columns, texts, ParquetFile(path), answer.count)
     table = context.knowledge.remember("table", lambda: context.ask("rows", Query(rows, as_arrow=True))[0].arrow())
     return Staged(relation, rows.columns, texts, ArrowInput(table), table.num_rows)
+
+
+def _is_only_read(rows: Relation) -> bool:
+    scan = beneath(rows.node, Project)
+    return isinstance(scan, Scan) and all(value.expr in scan.columns for value in rows.columns.values())
 
 
 def _refs(rows: Relation) -> frozenset[Ref]:

@@ -62,6 +62,9 @@ def _show_edit(done: "ReviewEdited", name: str, as_json: bool) -> None:
     if as_json:
         listing.print_json(done.model_dump(mode="json"))
         return
+    if not done.count:
+        display.say("Nothing changes: the cells have these values already, or none matches.")
+        return
     _show_rows(done.rows)
     saved = f"changed. To undo it: siftwell review undo {shlex.quote(name)} {done.change}"
     display.say(f"{counted(done.count, 'row')} {saved if done.change else 'would change.'}")

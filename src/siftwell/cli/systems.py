@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -103,7 +104,7 @@ def add(
             settings["password"] = _asked("password")
         given = {setting: value for setting, value in settings.items() if value}
         added = System(name, space).create(kind, description=given.pop("description", description), **given)
-        display.say(f"Added {quoted(added.name)}. Try it with `siftwell system test`.")
+        display.say(f"Added {quoted(added.name)}. Try it with `siftwell system test {shlex.quote(added.name)}`.")
 
 
 @commands.command("set")

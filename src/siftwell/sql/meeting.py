@@ -14,6 +14,7 @@ from siftwell.sql.knowledge import Ask
 from siftwell.sql.nodes import Node, Project, Union, beneath
 from siftwell.sql.relation import Relation, Role, Value
 from siftwell.sql.scope import Scope
+from siftwell.sql.text import views
 from siftwell.sql.text.origin import Evidence, Origin
 from siftwell.sql.text.reading import Reading
 from siftwell.sql.text.spellings import Conventions
@@ -80,7 +81,7 @@ class Meeting:
         if self._rejoined:
             return value
         if self.type == TEXT:
-            return as_text(scope, value)
+            return _plain_text(scope, value)
         return cast(scope.strictly(partial(_widened, scope, value, self.type)), self.type)
 
     def _whole_columns(self, ref: Ref) -> Node:
@@ -90,9 +91,15 @@ class Meeting:
             if value.origin:
                 scope = Scope(Relation(value.origin.node(), {}), scope.knowledge)
                 value = value.at(value.origin.ref)
-            cells.append(scope.let(as_text(scope, value)))
+            cells.append(scope.let(_plain_text(scope, value)))
             nodes.append(scope.node)
         return Union(tuple(nodes), {ref: cells})
+
+
+def _plain_text(scope: Scope, value: Value) -> Value:
+    """One stray word must not leave `1.234,50` as it is, to be read by the spelling of another file."""
+    is_loaded = value.type == TEXT and not isinstance(value.origin, _Pooled)
+    return views.for_matching(scope, value) if is_loaded else as_text(scope, value)
 
 
 def _common_type(types: Sequence[Type]) -> Type:
@@ -129,7 +136,7 @@ def _is_whole(scope: Scope, value: Value) -> bool:
 
 def _is_respelled(origin: Origin) -> bool:
     reading = origin.likeliest
-    return reading.proven and reading.spelled and not isinstance(origin, _Pooled)
+    return reading.prevails and reading.spelled and not reading.ambiguous and not isinstance(origin, _Pooled)
 
 
 def _pooled_sample(origins: Sequence[Origin]) -> Evidence:

@@ -49,17 +49,21 @@ nor about its dates:
   more: {read: {type: transform, input: it, set: {d: try_date(d)}}}
   ports: [read]
   error: "'03/04/2019' in column 'd' leaves open whether the day or the month comes first"
-a column with a stray word stays as written, and keeps its locale:
+a stray word stays as written, and the other values are read by their locale:
   given: {a: {text: "d,x\nn/a,a\n03/04/2019,a\n", locale: en-GB}, b: {text: "d,x\n03/04/2019,b\n", locale: en-US}}
   step: {inputs: [a, b]}
   more: {read: {type: transform, input: it, set: {d: try_date(d)}}}
-  gives: {it: "d,x\nn/a,a\n03/04/2019,a\n2019-03-04,b\n", read: "d,x\n,a\n2019-04-03,a\n2019-03-04,b\n"}
+  gives: {it: "d,x\nn/a,a\n2019-04-03,a\n2019-03-04,b\n", read: "d,x\n,a\n2019-04-03,a\n2019-03-04,b\n"}
 decimal commas beside points are not taken for bad values:
   given: {a: "n;x\nn/a;a\n1,5;a\n", b: "n,x\n2.5,b\n3.5,b\n"}
   step: {inputs: [a, b]}
   more: {read: {type: transform, input: it, set: {n: try_number(n)}}}
-  ports: [read]
-  error: "in column 'n' may have a decimal mark"
+  gives: {read: "n,x\n,a\n1.5,a\n2.5,b\n3.5,b\n"}
+nor are grouped thousands beside a typing mistake taken for decimals:
+  given: {a: {text: "n;x\n1O0;a\n1.234;a\n2.000,50;a\n", locale: de-DE}, b: {text: "n,x\n2.5,b\n", types: {n: text}}}
+  step: {inputs: [a, b]}
+  more: {read: {type: transform, input: it, set: {n: try_number(n)}}}
+  gives: {it: "n,x\n1O0,a\n1234,a\n2000.50,a\n2.5,b\n", read: "n,x\n,a\n1234.00,a\n2000.50,a\n2.50,b\n"}
 types of one family widen, and others become text:
   given:
     a: {text: "n,d,x,zip\n1,2020-01-02,5,4101\n", types: {n: integer, d: date, x: integer, zip: integer}}

@@ -15,6 +15,7 @@ from siftwell.catalog.workflows import SavedWorkflow
 from siftwell.datasets import store, views
 from siftwell.datasets.views import ViewInfo
 from siftwell.errors import WorkflowError, raise_all
+from siftwell.home import space_folder
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
@@ -75,6 +76,13 @@ class Space:
         """Let whoever has a role in it read, through OData, those of its datasets that have `odata` set."""
         with database.writing() as db:
             spaces.publish_odata(db, spaces.get(db, self.path), published)
+
+    def import_folder(self) -> Path:
+        """Where its workflows find their files, when a schedule or the studio runs them."""
+        with database.reading() as db:
+            folder = space_folder(spaces.get(db, self.path).id) / "import"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
     def datasets(self) -> list[Dataset]:
         with database.reading() as db:

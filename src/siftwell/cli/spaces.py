@@ -59,6 +59,13 @@ def create_space(path: SpacePath, description: Text = "") -> None:
         siftwell.Space(path).create(description)
 
 
+@spaces.command("folder")
+def import_folder(space: InSpace = None) -> None:
+    """Print the folder from which scheduled runs and the studio read a space's files."""
+    with display.reporting(as_json=False):
+        typer.echo(siftwell.Space(space).import_folder())
+
+
 @spaces.command("odata")
 def publish_odata(path: SpacePath, published: Annotated[bool, typer.Option("--on/--off")]) -> None:
     """Publish, or stop publishing, those of a space's datasets that have --odata."""

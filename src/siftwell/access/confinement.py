@@ -33,6 +33,7 @@ class Confinement:
     space: str
     settings: Settings
     allowed: tuple[Path, ...] = ()
+    author: str | None = None  # of a workflow that runs unattended; empty if it was saved outside the server
 
     @property
     def import_folder(self) -> Path:

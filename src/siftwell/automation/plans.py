@@ -90,8 +90,9 @@ def space_of(db: Connection, space_id: int) -> SpaceInfo:
     return next(space for space in spaces.every(db) if space.id == space_id)
 
 
-def unattended(db: Connection, space_id: int) -> Confinement:
-    return Confinement(_NOBODY, space_id, space_of(db, space_id).path, server_settings.read(db))
+def unattended(db: Connection, space_id: int, version_id: int | None = None) -> Confinement:
+    author = db.scalar(select(versions.c.saved_by).filter_by(id=version_id))
+    return Confinement(_NOBODY, space_id, space_of(db, space_id).path, server_settings.read(db), author=author)
 
 
 def document(db: Connection, version_id: int) -> Document:

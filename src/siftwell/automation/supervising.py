@@ -50,7 +50,7 @@ def supervise(attempt: Attempt, worker: str, stopping: threading.Event) -> None:
 def _confinement(db: Connection, run: Row[Any]) -> Confinement:
     """A user's run has the rights that they have now."""
     if run.cause != "user":
-        return plans.unattended(db, run.space_id)
+        return plans.unattended(db, run.space_id, run.workflow_id)
     user = users.get(db, run.user_id or 0)
     if user.disabled:
         raise SiftwellError("The user who started it has been disabled.")

@@ -27,7 +27,17 @@ def actor_for(db: Connection, space: str | None, user_id: int | None) -> Actor:
 
 
 def _user_id() -> int | None:
-    return confined.user.id if (confined := confinement.current()) else None
+    """A run that starts by itself has the roles of whoever saved its workflow."""
+    if (confined := confinement.current()) is None or confined.author == "":
+        return None
+    if confined.author is None:
+        return confined.user.id
+    with database.reading() as db:
+        for user in users.every(db):
+            if user.name == confined.author and not user.disabled:
+                return user.id
+    problem = f"{quoted(confined.author)}, who saved this workflow, is no longer a user."
+    raise Forbidden(problem, "Someone with a role in the review set must save and publish a new version.")
 
 
 def opened(db: Connection, context: Context, name: str, least: SetRole, *, needed: bool = False) -> SetInfo | None:

@@ -1,4 +1,5 @@
 import itertools
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,13 +10,16 @@ pytest.register_assert_rewrite("harness")
 
 from stores import s3_server, shared_storage  # noqa: E402, F401  (here, so that all tests share one server)
 
+# Tests end before the JVM's best compiler and its parallel collector have paid for themselves.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -XX:-UsePerfData")
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SIFTWELL_HOME", str(tmp_path_factory.mktemp("home")))
-    for name in ("SIFTWELL_DEBUG", "SIFTWELL_CATALOG", "SIFTWELL_STORAGE", "SIFTWELL_SPACE"):
+    for name in ("SIFTWELL_DEBUG", "SIFTWELL_CATALOG", "SIFTWELL_STORAGE", "SIFTWELL_SPACE", "SIFTWELL_SPARK"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SIFTWELL_KEY_EXAMPLE", "an example, not a secret")
 
@@ -23,6 +27,15 @@ def _own_home(tmp_path_factory, monkeypatch):
 @pytest.fixture(params=["duckdb", pytest.param("spark", marks=pytest.mark.spark)])
 def engine(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def customers(tmp_path_factory):
+    """A folder with a few customers and orders, of the kind that the benchmarks use."""
+    folder = tmp_path_factory.mktemp("customers")
+    script = Path(__file__).parents[1] / "benchmarks" / "make_data.py"
+    subprocess.run([sys.executable, script, folder, "--customers", "600", "--orders", "1500"], check=True)
+    return folder
 
 
 @pytest.fixture(scope="session")

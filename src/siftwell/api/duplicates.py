@@ -31,7 +31,7 @@ def dedupe(
     pairs: File | None = None,
     save: File | None = None,
     overwrite: bool = False,
-    engine: str = "duckdb",
+    engine: str | None = None,
     memory_limit: str | None = None,
     space: str | None = None,
     watch: Watch | None = None,

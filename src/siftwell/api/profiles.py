@@ -25,7 +25,7 @@ def profile(
     rules: File | None = None,
     overwrite: bool = False,
     report: File | None = None,
-    engine: str = "duckdb",
+    engine: str | None = None,
     memory_limit: str | None = None,
     watch: Watch | None = None,
     tables: bool = True,

@@ -29,7 +29,7 @@ def run(
     sources: Mapping[str, object] | None = None,
     outputs: Sequence[str] = (),
     report: File | None = None,
-    engine: str = "duckdb",
+    engine: str | None = None,
     memory_limit: str | None = None,
     now: dt.datetime | None = None,
     at: dt.datetime | None = None,
@@ -42,6 +42,7 @@ def run(
 
     `sources` gives pandas, Polars or Arrow tables to source steps, in place of their files.
     `outputs` names the ports (`step` or `step.port`) whose rows the result is to hold.
+    `engine` is `duckdb` or `spark`, in place of the workflow's own.
     `now` is the run time that formulas see. `watch` is called once, with a function that tells progress.
     `at` is the time, with its zone, that date parameters count from, if not the run time.
     `space` is where the workflow finds its datasets and views: `SPACE` or `ENVIRONMENT/SPACE`.
@@ -78,14 +79,16 @@ def check(
     *,
     sources: Mapping[str, object] | None = None,
     space: str | None = None,
+    engine: str | None = None,
 ) -> runs.Checked:
     """Every problem of a workflow file that shows without reading all its data. Nothing is written.
 
-    The list's `notes` name the targets that cannot be written atomically.
+    The list's `notes` name the targets that cannot be written atomically and, for Spark, the steps that gather
+    their rows in one place.
     """
     try:
         document, key = _document(path)
-        options = runs.Options(tables=sources or {}, space=_space_of(path, space), workflow_key=key)
+        options = runs.Options(engine, tables=sources or {}, space=_space_of(path, space), workflow_key=key)
         return runs.check(Workflow.of(document, parameters or {}), options)
     except SiftwellError as error:
         return runs.Checked(error.problems)

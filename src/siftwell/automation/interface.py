@@ -211,10 +211,10 @@ class Server:
         with database.reading() as db:
             return queues.every(db)
 
-    def set_queue(self, name: str, most_runs: int | None = None) -> None:
-        """It is created if need be."""
+    def set_queue(self, name: str, most_runs: int | None = None, engine: str = "duckdb") -> None:
+        """It is created if need be. Its `engine` is for the workflows that name none."""
         with database.writing() as db:
-            queues.save(db, name, checked_settings(queues.QueueSettings, {"most_runs": most_runs}))
+            queues.save(db, name, checked_settings(queues.QueueSettings, {"most_runs": most_runs, "engine": engine}))
 
     def delete_queue(self, name: str) -> None:
         with database.writing() as db:

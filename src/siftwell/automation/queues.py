@@ -12,6 +12,7 @@ from siftwell.access.refusals import Conflict
 from siftwell.automation import plans
 from siftwell.automation.tables import queues, runs
 from siftwell.catalog import events, names
+from siftwell.engines import EngineName
 from siftwell.errors import quoted
 from siftwell.runs.preview.models import Model
 
@@ -19,6 +20,8 @@ from siftwell.runs.preview.models import Model
 class QueueSettings(Model):
     most_runs: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """At once. Null is as many as the workers can take."""
+    engine: EngineName = "duckdb"
+    """It computes the runs of the workflows that name no engine of their own."""
 
 
 class QueueInfo(QueueSettings):
@@ -35,9 +38,20 @@ def every(db: Connection) -> list[QueueInfo]:
     query = select(runs.c.queue, runs.c.status, func.count()).where(runs.c.status.in_(["queued", "running"]))
     counts = Counter({(row[0], row[1]): row[2] for row in db.execute(query.group_by(runs.c.queue, runs.c.status))})
     return [
-        QueueInfo(name=name, most_runs=most, queued=counts[name, "queued"], running=counts[name, "running"])
-        for name, most in limits(db).items()
+        QueueInfo(
+            name=row.name,
+            most_runs=row.most_runs,
+            engine=row.engine,
+            queued=counts[row.name, "queued"],
+            running=counts[row.name, "running"],
+        )
+        for row in db.execute(select(queues).order_by(queues.c.id))
     ]
+
+
+def engine_of(db: Connection, name: str) -> str | None:
+    engine: str | None = db.scalar(select(queues.c.engine).filter_by(name=name))
+    return engine
 
 
 def save(db: Connection, name: str, settings: QueueSettings) -> None:

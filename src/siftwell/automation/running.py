@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from siftwell.automation import dependencies, leases, records, tables
+from siftwell.automation import dependencies, leases, queues, records, tables
 from siftwell.automation.leases import Attempt
 from siftwell.automation.models import Outcome, Output
 from siftwell.automation.timing import local
@@ -73,7 +73,10 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
     """None if all it did was to finish what another run had begun to publish."""
     space, files = confined().space, records.folder(run.space_id, run.id)
     reporter = _Reporter(attempt, Intake(dict(run.intake["taken"]), run.intake["only"]))
+    with database.reading() as db:
+        engine = queues.engine_of(db, run.queue)
     options = runs.Options(
+        usual_engine=engine,
         report=files / "report.html",
         now=run.run_time,
         watch=reporter.follow,

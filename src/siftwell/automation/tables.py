@@ -24,7 +24,13 @@ def _link(name: str, other: str, on_delete: str = "SET NULL") -> Column[int]:
 
 workers = table("workers", required("name", Text), required("lease_until", DateTime), UniqueConstraint("name"))
 
-queues = table("queues", required("name", Text), Column("most_runs", Integer), UniqueConstraint("name"))
+queues = table(
+    "queues",
+    required("name", Text),
+    Column("most_runs", Integer),
+    Column("engine", Text, nullable=False, server_default="duckdb"),
+    UniqueConstraint("name"),
+)
 
 # One for each workflow, whose first version is `workflow_id`.
 plans = table(

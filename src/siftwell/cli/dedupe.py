@@ -50,7 +50,7 @@ def dedupe(
     member: options.Member = None,
     password: options.Password = None,
     key: options.Key = None,
-    engine: options.Engine = "duckdb",
+    engine: options.Engine = None,
     memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Find the rows of a file that stand for the same person, household or organisation."""

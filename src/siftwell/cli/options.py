@@ -14,7 +14,9 @@ MemoryLimit = Annotated[
     str | None, typer.Option(metavar="SIZE", help="The most memory to use, such as 2GB. The rest goes to disk.")
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")]
-Engine = Annotated[Literal["duckdb", "spark"], typer.Option(help="Where to compute.")]
+Engine = Annotated[
+    Literal["duckdb", "spark"] | None, typer.Option(help="Where to compute, if not on duckdb or the workflow's own.")
+]
 At = Annotated[
     str | None, typer.Option(metavar="TIME", help="What date parameters count from, if not now: 2026-03-01 06:00.")
 ]

@@ -42,7 +42,7 @@ def profile(
     salt: options.Salt = None,
     iterations: options.Iterations = None,
     key: options.Key = None,
-    engine: options.Engine = "duckdb",
+    engine: options.Engine = None,
     memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Give exact figures about each column of a file, and suggest rules for it."""

@@ -204,10 +204,11 @@ def list_queues(as_json: AsJson = False) -> None:
 def set_queue(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     most_runs: Annotated[int | None, typer.Option(metavar="N", help="At once, on all workers together.")] = None,
+    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="For the workflows that name none.")] = "duckdb",
 ) -> None:
-    """Create a queue, or change its limit."""
+    """Create a queue, or replace its settings."""
     with display.reporting(as_json=False):
-        siftwell.Server().set_queue(name, most_runs)
+        siftwell.Server().set_queue(name, most_runs, engine)
 
 
 @queues.command("delete")

@@ -218,7 +218,7 @@ def run_workflow(
     assignments: Assignments = None,
     as_json: AsJson = False,
     report: Report = None,
-    engine: Engine = "duckdb",
+    engine: Engine = None,
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
     at: At = None,

@@ -37,7 +37,7 @@ def run(
     assignments: Assignments = None,
     as_json: AsJson = False,
     report: Report = None,
-    engine: Engine = "duckdb",
+    engine: Engine = None,
     memory_limit: MemoryLimit = None,
     space: InSpace = None,
     trace: Annotated[bool, typer.Option("--trace", help="Count the rows at every port, and add them up.")] = False,
@@ -75,10 +75,12 @@ def run_and_show(
 
 
 @commands.command()
-def check(flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None) -> None:
+def check(
+    flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None, engine: Engine = None
+) -> None:
     """List every problem of a workflow, with its line. Writes nothing."""
     with display.reporting(as_json, status=WorkflowError.exit_status):
-        raise_all(checked := siftwell.check(flow, parameters_of(assignments), space=space))
+        raise_all(checked := siftwell.check(flow, parameters_of(assignments), space=space, engine=engine))
         notes = [{"step": note.step, "text": note.text} for note in checked.notes]
         lines = [f"{flow}: no problems.", *(f"  Note (step {note.step}): {note.text}" for note in checked.notes)]
         typer.echo(json.dumps({"status": "done", "errors": [], "notes": notes}) if as_json else "\n".join(lines))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
 
 from siftwell.errors import SiftwellError
 
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     import pyarrow
 
     from siftwell.sql.planner import Query
+
+EngineName: TypeAlias = Literal["duckdb", "spark"]
+ENGINES: tuple[EngineName, ...] = get_args(EngineName)
 
 
 class QueryFailed(SiftwellError):

@@ -177,8 +177,9 @@ class DuckDBEngine:
         selected = [f"{item} AS {DUCKDB.spell(ref)}" for ref, item in items.items() if ref in wanted]
         return f"SELECT {', '.join(selected) or '1'} FROM {reader}"
 
+    @staticmethod
     @contextmanager
-    def _translating(self, tables: Sequence[Input]) -> Iterator[None]:
+    def _translating(tables: Sequence[Input]) -> Iterator[None]:
         try:
             yield
         except duckdb.InterruptException:

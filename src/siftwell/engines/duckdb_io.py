@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +40,13 @@ def _without_globs(path: Path) -> str:
     return string(re.sub(r"[\[*?]", r"[\g<0>]", path_text(path)))
 
 
+def parquet_reader(paths: Iterable[Path]) -> str:
+    return f"read_parquet([{', '.join(map(_without_globs, paths))}], hive_partitioning = false)"
+
+
 def reader(table: CsvInput | ParquetFile) -> str:
     if isinstance(table, ParquetFile):
-        return f"read_parquet({_without_globs(table.path)}, hive_partitioning = false)"
+        return parquet_reader([table.path])
     text = table.text()
     columns = ", ".join(f"f{index}: 'VARCHAR'" for index in range(table.width))
     # No cell can equal this `nullstr`. With the usual '', empty cells past the last column would pass unnoticed.
@@ -73,8 +78,17 @@ def our_type(stored: Any) -> Type:
 
 def cell(number: int, name: str, stored: Any, table: Input | None = None) -> str:
     """A stored column in our type for it."""
-    label = f"Column {quoted(name)}" + (f" of {path_text(table.path)}" if isinstance(table, ParquetFile) else "")
-    return f"CAST({_castable(f'#{number}', label, stored, 0)} AS {DUCKDB.type(our_type(stored))})"
+    return in_our_type(
+        f"#{number}", label_of(name, path_text(table.path) if isinstance(table, ParquetFile) else ""), stored
+    )
+
+
+def label_of(column: str, file: str) -> str:
+    return f"Column {quoted(column)}" + (file and f" of {file}")
+
+
+def in_our_type(value: str, label: str, stored: Any) -> str:
+    return f"CAST({_castable(value, label, stored, 0)} AS {DUCKDB.type(our_type(stored))})"
 
 
 def _castable(value: str, label: str, stored: Any, depth: int) -> str:

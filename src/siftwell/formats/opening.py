@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, quoted
 from siftwell.formats.packing.keys import Keys
@@ -18,6 +18,9 @@ from siftwell.formats.registry import FORMATS, Format, format_of, load
 from siftwell.formats.writer import WriteOptions, Writing
 from siftwell.sql.scope import Scope
 
+if TYPE_CHECKING:
+    from siftwell.formats.distant import Distant
+
 
 @dataclass(frozen=True)
 class Fetched:
@@ -27,6 +30,7 @@ class Fetched:
     copies: Mapping[str, Path]  # by the name of the original
     several: bool = False  # whether `name` is a pattern
     position: Mapping[str, Any] | None = None  # as that of a reader
+    distant: Mapping[str, Distant] = field(default_factory=dict)  # by name, those whose copies are yet to be made
 
 
 def open_file(path: Path | Fetched, format_name: str | None, options: ReadOptions, tools: Tools) -> Reader:
@@ -36,12 +40,15 @@ def open_file(path: Path | Fetched, format_name: str | None, options: ReadOption
     try:
         if isinstance(path, Path):
             found = Fetched(str(path), {str(file): file for file in matching(path)}, names_several(path))
-        plain = []
+        readers = []
         for name, file in found.copies.items():
-            with _named(file, name):
-                require_file(file)
-            plain += Unpacking(file, name, options.keys, options.member, tools).files
-        readers = [reader for file in plain for reader in _open_plain(file, format_name, options, tools)]
+            open_copy = partial(_open_copy, file, name, format_name, options, tools)
+            if distant := found.distant.get(name):
+                from siftwell.formats.distant import open_distant
+
+                readers += open_distant(distant, file, format_name, options, open_copy)
+            else:
+                readers += open_copy()
     except OSError as error:
         place = Place(str(error.filename or found.name))
         raise DataError(f"The file cannot be read: {error.strerror}.", data=place) from None
@@ -63,6 +70,13 @@ def _named(copy: Path, name: str) -> Iterator[None]:
         if error.data and error.data.file.startswith(str(copy)):
             error.data = replace(error.data, file=name + error.data.file.removeprefix(str(copy)))
         raise
+
+
+def _open_copy(file: Path, name: str, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:
+    with _named(file, name):
+        require_file(file)
+    plain = Unpacking(file, name, options.keys, options.member, tools).files
+    return [reader for one in plain for reader in _open_plain(one, format_name, options, tools)]
 
 
 def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:

@@ -130,6 +130,7 @@ class Reader(ABC):
 
     file: str  # as messages name it
     content: Path | None = None  # the file itself, or its unpacked copy
+    content_hash: Callable[[], str] | None = None  # if `content` may be only an excerpt
     headings: Sequence[str]  # as written: they may be empty or repeated
     sample: Sample | None = None  # None if the format has types of its own
     sheet: str | None = None  # of a workbook, the one that is read

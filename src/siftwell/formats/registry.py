@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from siftwell.errors import DataError, Place, unknown
+from siftwell.formats.packing.layers import inner_name
 from siftwell.formats.reader import ReadOptions
 
 
@@ -76,6 +78,19 @@ def format_of(path: Path, name: str | None, options: ReadOptions | None = None) 
     by_ending = next((name for name, format in FORMATS.items() if path.suffix.lower() in format.endings), None)
     name = name or (_for_reading(path, by_ending, options) if options else by_ending)
     return FORMATS[name] if name else None
+
+
+def why_gathered(file: str, name: str | None, encoding: str | None, *, writing: bool) -> str | None:
+    """Why Spark's executors cannot share out a file, as far as its name and settings tell."""
+    verb = "written" if writing else "read"
+    if inner_name(file) != file:
+        return f"a packed or encrypted file is {verb} by one process"
+    if encoding and codecs.lookup(encoding).name not in ("utf-8", "" if writing else "utf-8-sig"):
+        return f"text in {encoding} is converted by one process"
+    ending = Path(file).suffix.lower()
+    name = name or next((name for name, format in FORMATS.items() if ending in format.endings), "csv")
+    in_pieces = ("csv", "tsv", "psv", "parquet", *(("json", "jsonl") if writing else ()))
+    return None if name in in_pieces else f"the format {name} is {verb} by one process"
 
 
 def _for_reading(path: Path, by_ending: str | None, options: ReadOptions) -> str | None:

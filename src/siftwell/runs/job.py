@@ -131,6 +131,8 @@ class Job:
         for name, step in level.workflow.steps.items():
             level.step = name
             self._needs[self.step] = level.needs(level.step)
+            if self.checking and (reason := step.gathering()):
+                self.gathers(reason)
             if isinstance(step, Action) and step.on_gate:
                 self._on_gate.add(self.step)
             if self._is_asked_for() and all(port in level.relations for port in level.workflow.inputs[level.step]):

@@ -6,14 +6,14 @@ import datetime as dt
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from siftwell.access import confinement
-from siftwell.engines import Answer, Engine, PlanAgain, QueryFailed
+from siftwell.engines import ENGINES, Answer, Engine, PlanAgain, QueryFailed
 from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
 from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, unknown
@@ -25,11 +25,10 @@ from siftwell.runs.sweeper import Sweeper
 from siftwell.runs.workspace import Workspace, check_target, file_errors
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
-from siftwell.steps.context import REFRESHING, FileDelivery, Intake, StartAgain
+from siftwell.steps.context import LEFTOVERS, REFRESHING, FileDelivery, Intake, StartAgain
 from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
-ENGINES = ("duckdb", "spark")
 _REPORT_ROWS = 50
 
 _Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows go back to Python
@@ -38,7 +37,7 @@ _Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
 
 @dataclass(frozen=True)
 class Options:
-    engine: str = "duckdb"
+    engine: str | None = None  # it goes before the workflow's own
     report: Path | None = None
     memory_limit: str | None = None
     now: dt.datetime | None = None
@@ -56,6 +55,7 @@ class Options:
     receipt: tuple[str, Mapping[str, object]] | None = None  # a publisher and its entry, to go before all others
     key: str | None = None  # the same for every attempt of one run, which is then published once
     fence: Callable[[], None] = lambda: None  # raises if the run may no longer publish
+    usual_engine: str | None = None  # for a workflow that names none
 
 
 class Checked(list[SiftwellError]):
@@ -70,6 +70,7 @@ def check(workflow: Workflow, options: Options) -> Checked:
     """Every problem that shows in the workflow and the start of its files. Nothing is written."""
     from tempfile import TemporaryDirectory
 
+    options = _with_engine(workflow, options)
     # A packed or encrypted file cannot be looked into without a copy.
     with (
         closing(Sweeper()) as sweeper,
@@ -87,6 +88,8 @@ def check(workflow: Workflow, options: Options) -> Checked:
         for foreseen in {str(error): error for error in job.knowledge.foreseen}.values():
             job.conceal(foreseen)
             problems.append(foreseen)
+        if options.engine == "spark":
+            _check_spark(job, problems)
         for pending in job.deliveries:
             if caveat := getattr(pending.delivery, "caveat", None):
                 problems.notes.append(Note(pending.step, caveat))
@@ -98,9 +101,25 @@ def check(workflow: Workflow, options: Options) -> Checked:
     return problems
 
 
+def _check_spark(job: Job, problems: Checked) -> None:
+    from siftwell.engines.spark.session import require_available
+
+    problems.notes += [Note(step, f"Its rows are gathered in one place: {why}.") for step, why in job.gathering.items()]
+    try:
+        require_available()
+    except SiftwellError as error:
+        problems.append(error)
+
+
+def _with_engine(workflow: Workflow, options: Options) -> Options:
+    engine = options.engine or workflow.engine or options.usual_engine or ENGINES[0]
+    if engine not in ENGINES:
+        raise unknown("engine", engine, ENGINES)
+    return replace(options, engine=engine)
+
+
 def run(workflow: Workflow, options: Options) -> Result:
-    if options.engine not in ENGINES:
-        raise unknown("engine", options.engine, ENGINES)
+    options = _with_engine(workflow, options)
     started = time.perf_counter()
     memory = memory_bytes(options.memory_limit)
     with (
@@ -176,14 +195,16 @@ class _Run:
         self._job, self._options, self._workspace = job, options, workspace
         self._local = local
         self._engine: Engine = local
+        self._ending = ExitStack()
 
     def finish(self, started: float) -> Result:
         try:
             self._build()
             if not self._options.key and self._would_undo_recovery():
                 return self._only_recovered()
-            self._start_engine()
-            return self._compute_and_publish(started)
+            with self._ending:
+                self._start_engine()
+                return self._compute_and_publish(started)
         except QueryFailed as failure:
             raise DataError(failure.message, failure.hint, place=failure.place, data=failure.data) from None
         except SiftwellError as error:
@@ -221,11 +242,16 @@ class _Run:
 
     def _start_engine(self) -> None:
         if self._options.engine == "spark":
-            from siftwell.engines.spark import SparkEngine
+            from siftwell.engines.spark.engine import SparkEngine
 
-            self._engine = SparkEngine(self._local, self._workspace.folder)
+            spark = SparkEngine(self._local, self._workspace.scratch_file, self._workspace.scratch_remote)
+            self._engine = self._ending.enter_context(closing(spark))
+            self._ending.callback(lambda: [remove() for remove in self._leftovers().values()])
         if self._options.watch:
             self._options.watch(self._engine.progress)
+
+    def _leftovers(self) -> dict[str, Callable[[], None]]:
+        return self._job.shared(LEFTOVERS, dict)
 
     def _compute_and_publish(self, started: float) -> Result:
         report = self._options.report
@@ -274,7 +300,10 @@ class _Run:
         told = {note.text for note in result.notes}
         result.notes += [Note("", text) for text in self._workspace.recovered.notes if text not in told]
         started = time.perf_counter()
+        leftovers = self._leftovers().copy()
+        self._leftovers().clear()  # if publishing is cut short, the next run needs them
         self._workspace.publish(self._job.workflow_key)
+        self._leftovers().update(leftovers)
         result.seconds = round(result.seconds + time.perf_counter() - started, 3)
         return result
 
@@ -327,7 +356,7 @@ class _Run:
     def _bare_result(self) -> Result:
         job = self._job
         started = job.knowledge.now.isoformat(timespec="seconds") + "Z"
-        result = Result(name=job.workflow.name, engine=self._options.engine, started=started)
+        result = Result(name=job.workflow.name, engine=str(self._options.engine), started=started)
         result.notes += [Note("", text) for text in self._workspace.recovered.notes]
         return result
 

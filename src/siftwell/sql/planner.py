@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from siftwell.sql.dialects import Dialect
+from siftwell.sql.dialects import DUCKDB, Dialect
 from siftwell.sql.expr import Expr, Ref, call, cast, joined, sql
 from siftwell.sql.nodes import (
     Aggregate,
@@ -71,6 +71,35 @@ def plan(
     for node in nodes:
         planner.spell(node)
     return Plan(planner.shared, [planner.finish(*pair) for pair in zip(queries, endings, strict=True)])
+
+
+def needs_of(queries: Sequence[Query]) -> dict[Node, set[Ref]]:
+    """The columns that are asked of each node, if every result is sorted."""
+    wanted = [
+        (one.relation.node, _refs([*one.relation.columns.values(), *clauses(one.relation.order)])) for one in queries
+    ]
+    return _pruned(wanted, DUCKDB, lambda scan, refs: "").needed
+
+
+def select_of(node: Node, wanted: set[Ref], dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str]) -> str:
+    """A SELECT in brackets that has these columns under their own names, and perhaps others."""
+    planner = _pruned([(node, wanted)], dialect, scan)
+    for one in ancestry([node]):
+        planner.spell(one)
+    shared = ", ".join(f"{name} AS ({select})" for name, select in planner.shared.items())
+    return f"(WITH {shared} SELECT * FROM {planner.tables[node]})" if shared else planner.tables[node]
+
+
+def _pruned(
+    wanted: Sequence[tuple[Node, set[Ref]]], dialect: Dialect, scan: Callable[[Scan, frozenset[Ref]], str]
+) -> _Planner:
+    nodes = ancestry(node for node, _ in wanted)
+    planner = _Planner(dialect, scan, {node: node for node in nodes}, keeps_stored_order=False)
+    for node, refs in wanted:
+        planner.need(node, refs, node)
+    for node in reversed(nodes):
+        planner.prune(node)
+    return planner
 
 
 class _Ending(NamedTuple):

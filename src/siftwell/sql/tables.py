@@ -26,6 +26,7 @@ class Remote:
     access_key_id: str | None = field(default=None, repr=False)  # without one, it is read anonymously
     secret_access_key: str | None = field(default=None, repr=False)
     session_token: str | None = field(default=None, repr=False)
+    version: str | None = None  # the tag that it must still have when it is read
 
     def __str__(self) -> str:
         return f"s3://{self.bucket}/{self.key}"
@@ -41,6 +42,12 @@ class CsvText:
     escape: str
     header: bool
     max_line_bytes: int
+    mended: bool = False  # it is the regular copy of an irregular file
+    # Of a file that only Spark's executors read whole. `examine` gives the empty lines and all the lines of a
+    # piece of it, or None if that must not be read as it is. `examined` is told their sums.
+    remote: Remote | None = None
+    examine: Callable[[Path, bool], tuple[int, int] | None] | None = None  # the flag: it starts with the header
+    examined: Callable[[int, int], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -91,12 +98,14 @@ class CsvOutput:
     path: Path
     delimiter: str
     header: str  # the first line as it is to be written, or nothing
+    remote: Remote | None = None  # as that of a Parquet file
 
 
 @dataclass(frozen=True)
 class JsonOutput:
     path: Path
     lines: bool
+    remote: Remote | None = None
 
 
 Input: TypeAlias = CsvInput | ParquetFile | ArrowInput | Applied

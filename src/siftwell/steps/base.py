@@ -54,6 +54,10 @@ class Step(Settings):
     def failed(self, error: DataError, space: str | None, given: object | None) -> None:
         """Called if its data has stopped a run. `given` is the table that it was given from Python, if any."""
 
+    def gathering(self) -> str | None:
+        """Why it takes all its rows to one place even on a cluster, if its settings show that it does."""
+        return None
+
 
 class Action(Step):
     """A step with an effect. It hands the context a delivery, which is published once all have been staged."""

@@ -26,6 +26,7 @@ Key = TypeVar("Key", str, int)
 R = TypeVar("R")
 
 REFRESHING = "refreshing"  # the key under which the steps share what refreshes their datasets
+LEFTOVERS = "leftovers"  # and that of the functions which remove what they left elsewhere, when the run is over
 
 
 class StartAgain(Exception):

@@ -32,6 +32,7 @@ class Workflow:
 
     document: Document
     name: str
+    engine: str | None = None
     steps: dict[str, Step] = field(default_factory=dict)
     inputs: dict[str, list[Port]] = field(default_factory=dict)
     problems: list[SiftwellError] = field(default_factory=list)
@@ -45,7 +46,7 @@ class Workflow:
         if not 0 < len(outline.steps) <= MAX_STEPS:
             raise WorkflowError(f"A workflow has from 1 to {MAX_STEPS:,} steps.", place=document.place(("steps",)))
         values = parameters.resolve(document, outline.parameters, given)
-        workflow = cls(document, outline.name or document.path.stem)
+        workflow = cls(document, outline.name or document.path.stem, outline.engine)
         workflow._classes = {name: workflow._class_of(name, settings) for name, settings in outline.steps.items()}
         with _definitions(document, outline, values).in_force():
             for name, settings in outline.steps.items():

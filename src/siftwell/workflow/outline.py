@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from siftwell.engines import EngineName
 from siftwell.steps.base import Settings
 from siftwell.steps.settings import Constant, File, one_or_more
 
@@ -30,6 +31,8 @@ class Outline(Library):
 
     name: str = ""
     """The title of the run's summary and report."""
+    engine: EngineName | None = None
+    """What computes its runs, unless a run names another. If not set, its queue decides, or else it is `duckdb`."""
     parameters: dict[str, Constant | None] = Field(default_factory=dict)
     """Names and default values. Settings refer to one as `${name}`."""
     steps: dict[str, Any]

@@ -17,6 +17,7 @@ from pydantic import Field
 
 from siftwell.connections.system import Entry, System, Text
 from siftwell.errors import ExternalError, SiftwellError, WorkflowError, quoted
+from siftwell.sql.tables import Remote
 from siftwell.storage.client import may_pass
 
 Url = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")]
@@ -65,6 +66,15 @@ class Session(ABC):
         Gives the function that publishes it in one step, and is told whether to replace a file.
         """
 
+    # Only for the systems that Spark's executors write to.
+
+    def copying(self, source: str, size: int, path: str) -> AbstractContextManager[Callable[[bool], None]]:
+        """As `staging`, for a file that is on the system already."""
+        raise NotImplementedError
+
+    def remove(self, path: str) -> None:
+        raise NotImplementedError
+
 
 class FileStore(System):
     holds: ClassVar = "files"
@@ -99,6 +109,10 @@ class FileStore(System):
     def whole(self, path: str) -> str:
         """The path as a session takes it."""
         return joined((self.folder or "").rstrip("/") or (self.folder or "")[:1], relative(path))
+
+    def remote(self, path: str) -> Remote | None:
+        """The file as Spark's executors reach it, if they can."""
+        return None
 
     def name_of(self, path: str) -> str:
         """For messages and lineage."""

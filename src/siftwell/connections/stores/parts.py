@@ -16,13 +16,21 @@ _MOST_PARTS = 10_000  # S3's limit; Azure's is 50,000
 
 def uploaded(file: Path, upload: Callable[[int, bytes], T]) -> list[T]:
     """What `upload` gives for each part. They count from 1, and an empty file has none."""
-    total = file.stat().st_size
+
+    def one(number: int, start: int, end: int) -> T:
+        with file.open("rb") as opened:
+            opened.seek(start)
+            return upload(number, opened.read(end - start))
+
+    return each(file.stat().st_size, one)
+
+
+def each(total: int, send: Callable[[int, int, int], T]) -> list[T]:
+    """What `send` gives for the number, the start and the end of each part of so many bytes."""
     size = max(_PART_BYTES, -(-total // _MOST_PARTS))
 
     def one(start: int) -> T:
-        with file.open("rb") as opened:
-            opened.seek(start)
-            return upload(start // size + 1, opened.read(size))
+        return send(start // size + 1, start, min(start + size, total))
 
     with ThreadPoolExecutor(AT_ONCE) as threads:
         return list(threads.map(one, range(0, total, size)))

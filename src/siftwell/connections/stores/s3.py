@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -48,14 +49,15 @@ class S3(FileStore):
     def whole(self, path: str) -> str:
         return super().whole(path).lstrip("/")
 
-    @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def remote(self, path: str) -> Remote:
         secrets = self.credentials()
         keys = self.access_key_id, secrets.get("secret_access_key"), secrets.get("session_token")
+        return Remote(self.bucket, self.whole(path), self.region, self.endpoint, *keys)
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
         with installed("s3"):
-            opened = client.connect(
-                Remote(self.bucket, "", self.region, self.endpoint, *keys), seconds=self.timeout, attempts=2
-            )
+            opened = client.connect(self.remote(""), seconds=self.timeout, attempts=2)
         with closing(opened):
             yield _Bucket(opened, self.bucket)
 
@@ -95,14 +97,30 @@ class _Bucket(Session):
         config = TransferConfig(num_download_attempts=2, preferred_transfer_client="classic")
         self._client.download_file(self._bucket, path, str(target), Config=config)
 
+    def staging(self, file: Path, path: str, token: str) -> AbstractContextManager[Callable[[bool], None]]:
+        def upload(where: dict[str, str], number: int, content: bytes) -> str:
+            return str(self._client.upload_part(**where, PartNumber=number, Body=content)["ETag"])
+
+        return self._in_parts(path, lambda to: parts.uploaded(file, partial(upload, to)) or [upload(to, 1, b"")])
+
+    def copying(self, source: str, size: int, path: str) -> AbstractContextManager[Callable[[bool], None]]:
+        def copy(where: dict[str, str], number: int, start: int, end: int) -> str:
+            part = {
+                "CopySource": {"Bucket": self._bucket, "Key": source},
+                "CopySourceRange": f"bytes={start}-{end - 1}",
+            }
+            return str(self._client.upload_part_copy(**where, **part, PartNumber=number)["CopyPartResult"]["ETag"])
+
+        return self._in_parts(path, lambda to: parts.each(size, partial(copy, to)))
+
+    def remove(self, path: str) -> None:
+        self._client.delete_object(Bucket=self._bucket, Key=path)
+
     @contextmanager
-    def staging(self, file: Path, path: str, token: str) -> Iterator[Callable[[bool], None]]:
+    def _in_parts(self, path: str, send: Callable[[dict[str, str]], list[str]]) -> Iterator[Callable[[bool], None]]:
+        """`send` gives the tags of the parts that it has sent."""
         where = {"Bucket": self._bucket, "Key": path}
         where["UploadId"] = self._client.create_multipart_upload(**where)["UploadId"]
-
-        def upload(number: int, content: bytes) -> dict[str, Any]:
-            answer = self._client.upload_part(**where, PartNumber=number, Body=content)
-            return {"PartNumber": number, "ETag": answer["ETag"]}
 
         def publish(replace: bool) -> None:
             condition = {} if replace else {"IfNoneMatch": "*"}
@@ -110,7 +128,7 @@ class _Bucket(Session):
             where.clear()
 
         try:
-            sent = parts.uploaded(file, upload) or [upload(1, b"")]
+            sent = [{"PartNumber": number, "ETag": tag} for number, tag in enumerate(send(where), 1)]
             yield publish
         finally:
             if where:

@@ -57,6 +57,10 @@ class DelimitedReader(Reader):
         self._head: Head = read_head(self._path, encoding, self._options, self.file)
         self.headings, self.sample = self._head.headings, self._head.sample
 
+    @property
+    def head(self) -> Head:
+        return self._head
+
     def scan(self) -> Scanned:
         width = len(self.headings)
         refs = [Ref() for _ in range(width + 3 * self._careful)]
@@ -210,5 +214,11 @@ class DelimitedReader(Reader):
             copy = numbering.write(self._tools.scratch_file(), table.has_header, self._empty_lines, misfit)
         delimiter, quote = copy.dialect.delimiter, copy.dialect.quote
         return CsvText(
-            copy.path, delimiter, quote, quote, True, seams.piece_bytes_of_copy(copy.path, copy.longest_line)
+            copy.path,
+            delimiter,
+            quote,
+            quote,
+            True,
+            seams.piece_bytes_of_copy(copy.path, copy.longest_line),
+            mended=True,
         )

@@ -62,6 +62,9 @@ class Script(Step):
     def summary(self) -> str:
         return f"Run {self.file or 'a script'}"
 
+    def gathering(self) -> str | None:
+        return "a script is one process"
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         outcomes = context.knowledge.remember("outcome", list[Outcome])
         with context.at("file" if self.file else "code"):

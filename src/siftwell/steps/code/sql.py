@@ -47,6 +47,9 @@ class Sql(Step):
     def summary(self) -> str:
         return " ".join(self.query.split())[:80]
 
+    def gathering(self) -> str | None:
+        return "a query of your own runs on DuckDB"
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         output = ParquetFile(context.knowledge.remember("output", context.tools.scratch_file))
         columns = context.knowledge.remember("columns", dict[str, Type])

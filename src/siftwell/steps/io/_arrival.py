@@ -29,7 +29,8 @@ def arrival(reader: Reader, path: Path | None, held: Callable[[], Collection[Con
     """Files are known by their unpacked bytes, since packing or encrypting one twice gives two different files."""
     if not any(part.content for part in reader.parts) or (path and reader.content == path):
         return Arrival(reader)
-    hashes = {file: content_hash(file) for file in {part.content for part in reader.parts} if file}
+    known = {part.content: part.content_hash for part in reader.parts if part.content}
+    hashes = {file: hash() if hash else content_hash(file) for file, hash in known.items()}
     contents = {part: (hashes[part.content], part.sheet) for part in reader.parts if part.content}
     seen, fresh = set(held()), []
     for part, content in contents.items():

@@ -13,6 +13,7 @@ from pydantic import Field
 from siftwell.errors import WorkflowError
 from siftwell.formats.opening import Fetched
 from siftwell.formats.reader import Reader
+from siftwell.formats.registry import why_gathered
 from siftwell.sql.relation import Relation
 from siftwell.sql.types import TEXT, parse_type
 from siftwell.steps.base import Settings
@@ -76,6 +77,12 @@ class Reading(FromTable, Parsing):
         table = f"the table {self.table}" if self.table else self.query and "a query"
         what = self.file or table or (self.topic and f"the topic {self.topic}")
         return what and what + (f" of {self.system}" if self.system else "")
+
+    def why_read_whole(self) -> str | None:
+        if self.reads_table or self.topic:
+            return "one connection reads them"
+        format = "fixed" if self.layout else self.format
+        return self.file and why_gathered(self.file, format, self.encoding, writing=False)
 
     def reader(self, context: Context, progress: Progress | None = None) -> Reader:
         """`progress` is given only for a dataset's source. `NothingNew` may then be raised."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 import itertools
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from siftwell.catalog.database import now
 from siftwell.connections.stores.base import FileStore, Item, Session, joined, relative
@@ -16,6 +19,9 @@ from siftwell.formats.patterns import MAX_FILES, fits, in_order, is_pattern, is_
 from siftwell.steps.context import Context
 from siftwell.steps.io._reading import NothingNew, Progress
 from siftwell.steps.systems import named_system
+
+if TYPE_CHECKING:
+    from siftwell.formats.distant import Distant
 
 _MOST_LOOKED_AT = 1_000_000
 _DEEPEST = 30  # links can make a folder endless
@@ -39,13 +45,34 @@ def fetch(context: Context, system: str, file: str, progress: Progress | None) -
             raise DataError("No file matches this pattern.", data=Place(name))
         if len(found) > MAX_FILES:
             raise DataError(f"{len(found):,} files match; the limit is {MAX_FILES:,}.", data=Place(name))
-        started, copies = time.monotonic(), {}
-        for path in found:
+        started, copies, distant = time.monotonic(), {}, {}
+        for path, item in found.items():
             copy = copies[store.name_of(path)] = scratch_named(context.tools, PurePosixPath(path).name[-_LONGEST_NAME:])
-            session.download(store.whole(path), copy)
+            if context.tools.distributed and (left := _left_there(context, store, path, item)):
+                distant[store.name_of(path)] = left
+            else:
+                session.download(store.whole(path), copy)
         if store.shows_unfinished_files and not context.checking:
             _require_finished(store, session, found, started)
-    return Fetched(name, copies, several, {"files": versions} if progress else None)
+    return Fetched(name, copies, several, {"files": versions} if progress else None, distant)
+
+
+def _left_there(context: Context, store: FileStore, path: str, item: Item) -> Distant | None:
+    """For Spark's executors to read, if they can and it is large."""
+    from siftwell.engines.spark import session as spark
+    from siftwell.formats import distant
+
+    if not (item.size and item.size >= distant.LEAST_BYTES and (remote := store.remote(path))):
+        return None
+    remote = replace(remote, version=item.tag)
+
+    def fetch(copy: Path) -> None:
+        with store.connected() as session:
+            session.download(store.whole(path), copy)
+            _require_finished(store, session, {path: item}, 0)
+
+    content_hash = (lambda: item.version) if context.checking else partial(spark.content_hash, remote)
+    return distant.Distant(remote, item.size, content_hash, fetch)
 
 
 def _news(store: FileStore, found: dict[str, Item], progress: Progress) -> tuple[dict[str, Item], dict[str, str]]:

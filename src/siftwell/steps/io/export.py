@@ -12,6 +12,7 @@ from pydantic import Field
 from siftwell.access.confinement import located
 from siftwell.errors import WorkflowError, counted, quoted
 from siftwell.formats.opening import prepare_writing
+from siftwell.formats.registry import why_gathered
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value
@@ -76,6 +77,11 @@ class Export(ToTable, Action, Encryption):
             return f"{self.mode.replace('_', ' ').capitalize()} rows in the table {self.table}"
         return f"Write {self.file}" + (f" to {self.system}" if self.system else "")
 
+    def gathering(self) -> str | None:
+        if self.table:
+            return "they go to the database in one transaction"
+        return why_gathered(self.file or "", self.format, self.encoding, writing=True)
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
         with context.at("column_style"):
@@ -104,7 +110,10 @@ class Export(ToTable, Action, Encryption):
             if self.system:
                 from siftwell.steps.io._remote_export import RemoteDelivery
 
-                context.deliver(RemoteDelivery.of(context, self.system, self.file, self.overwrite, writing))
+                whole = self.gathering() is None
+                context.deliver(
+                    RemoteDelivery.of(context, self.system, self.file, self.overwrite, writing, whole=whole)
+                )
             else:
                 context.deliver(FileDelivery(target, self.overwrite, writing))
         if writing.escaped:

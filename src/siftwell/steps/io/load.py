@@ -59,6 +59,9 @@ class Load(Storing, Reading):
     def summary(self) -> str:
         return f"Load {self.origin() or 'what its source has'} into the dataset {self.dataset}"
 
+    def gathering(self) -> str | None:
+        return self.why_read_whole()
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         return self.lasting(context)._load(context)
 

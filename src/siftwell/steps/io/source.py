@@ -70,6 +70,9 @@ class Source(Step, Reading):
         kept = f"the dataset {self.dataset}" if self.dataset else self.view and f"the view {self.view}"
         return f"Read {self.origin() or kept or 'a table from Python'}"
 
+    def gathering(self) -> str | None:
+        return self.why_read_whole()
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         given = context.given_table
         self._refuse_strays(context)

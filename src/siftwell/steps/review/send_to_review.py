@@ -35,6 +35,9 @@ class SendToReview(Action):
     def summary(self) -> str:
         return f"Send to the review set {self.review_set}"
 
+    def gathering(self) -> str | None:
+        return "they are kept in the catalog"
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         sending = Sending.of(context, self.input, self.review_set, self.key)
         name_of = sending.scope.input.name_of

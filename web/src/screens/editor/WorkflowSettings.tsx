@@ -1,6 +1,19 @@
-import { Anchor, Button, Checkbox, CloseButton, Group, Kbd, Stack, Table, Text, TextInput } from "@mantine/core";
+import {
+  Anchor,
+  Button,
+  Checkbox,
+  CloseButton,
+  Group,
+  Kbd,
+  Select,
+  Stack,
+  Table,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
+import { ENGINES } from "@/api/engines";
 import { ProblemText } from "@/forms/Problems";
 import { type Maybe, mappingOf, plain, retyped, textOf, withEntry } from "@/forms/values";
 import { counted, Section } from "@/ui";
@@ -17,6 +30,28 @@ const KEYS = [
   ["Ctrl Enter", "Run"],
 ];
 
+/** A new one goes above the steps. */
+function withSetting(flow: ReturnType<typeof mappingOf>, name: string, value: Maybe) {
+  if (flow.has(name) || value === undefined) return withEntry(flow, name, value);
+  return new Map([...flow].toSpliced([...flow.keys()].indexOf("steps"), 0, [name, value]));
+}
+
+function Engine() {
+  const { flow, draft } = useEditor();
+  return (
+    <Section title="Engine" description="It computes the runs. Previews always use DuckDB.">
+      <Select
+        aria-label="Engine"
+        placeholder="That of its queue"
+        data={ENGINES}
+        clearable
+        value={textOf(flow.get("engine")) || null}
+        onChange={(engine) => draft.edit((was) => withSetting(was, "engine", engine ?? undefined))}
+      />
+    </Section>
+  );
+}
+
 function Parameters() {
   const { flow, draft, tried, setTried } = useEditor();
   const parameters = mappingOf(flow.get("parameters"));
@@ -28,9 +63,7 @@ function Parameters() {
   function set(one: string, value: Maybe) {
     draft.edit((was) => {
       const all = withEntry(was.get("parameters"), one, value);
-      if (was.has("parameters")) return withEntry(was, "parameters", all.size ? all : undefined);
-      const entries = [...was];
-      return new Map(entries.toSpliced([...was.keys()].indexOf("steps"), 0, ["parameters", all]));
+      return withSetting(was, "parameters", all.size ? all : undefined);
     });
   }
 
@@ -114,6 +147,7 @@ export function WorkflowSettings() {
         </Group>
       )}
       <Parameters />
+      <Engine />
       {overview.problems.length > 0 && (
         <Section title="Problems">
           <Stack gap="xs">

@@ -1,6 +1,7 @@
-import { Button, NumberInput, Stack, Text, TextInput } from "@mantine/core";
+import { Button, NumberInput, Select, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { api, client, refresh, type Schemas } from "@/api/client";
+import { ENGINES } from "@/api/engines";
 import { useSession, useSpace } from "@/app/session";
 import { DialogForm, List, Loaded, notifyError, number, openDialog, Section } from "@/ui";
 
@@ -25,6 +26,7 @@ export function Queues() {
               columns={[
                 { title: "Queue", cell: ({ name }) => name },
                 { title: "Runs at once", cell: ({ most_runs }) => most_runs ?? <Text c="dimmed">No limit</Text> },
+                { title: "Engine", cell: ({ engine }) => ENGINES.find(({ value }) => value === engine)?.label },
                 { title: "Running", align: "right", width: 120, cell: ({ running }) => number(running) },
                 { title: "Queued", align: "right", width: 120, cell: ({ queued }) => number(queued) },
               ]}
@@ -65,10 +67,10 @@ function Workers() {
   );
 }
 
-function QueueForm({ name = "", most_runs }: Partial<Schemas["QueueInfo"]>) {
-  const form = useForm({ initialValues: { name, most: most_runs ?? "" } });
+function QueueForm({ name = "", most_runs, engine = "duckdb" }: Partial<Schemas["QueueInfo"]>) {
+  const form = useForm({ initialValues: { name, most: most_runs ?? "", engine } });
   const params = { path: { name: form.values.name } };
-  const body = { most_runs: Number(form.values.most) || null };
+  const body = { most_runs: Number(form.values.most) || null, engine: form.values.engine };
   return (
     <DialogForm action="Save" onSubmit={() => client.PUT("/api/queues/{name}", { params, body }).then(refreshQueues)}>
       {!name && <TextInput label="Name" required data-autofocus {...form.getInputProps("name")} />}
@@ -78,6 +80,13 @@ function QueueForm({ name = "", most_runs }: Partial<Schemas["QueueInfo"]>) {
         min={1}
         allowDecimal={false}
         {...form.getInputProps("most")}
+      />
+      <Select
+        label="Engine"
+        description="For the workflows that name none."
+        data={ENGINES}
+        allowDeselect={false}
+        {...form.getInputProps("engine")}
       />
     </DialogForm>
   );

@@ -71,7 +71,7 @@ def test_a_restored_backup_runs(move, folder, first, second):
     assert stat.S_IMODE((folder / "b.zip").stat().st_mode) == 0o600
 
     move(second)
-    siftwell.restore("b.zip", passphrase=PASSPHRASE)
+    siftwell.restore("b.zip", passphrase=PASSPHRASE, paused=False)
     assert rows() | {"sources": []} == before | {"sources": []}
     assert (sealing.unseal(sealed), installation_key()) == (b"secret", key)
     assert Dataset("orders").sources()[1].settings["layout"] == str(space_folder(1) / "import" / "layout.csv")
@@ -165,6 +165,8 @@ def test_the_commands_and_a_paused_copy(move, cli):
     siftwell.Runs().start("copy")
     assert "1 file" in cli("backup", "b.zip").stdout
     move()
+    with pytest.raises(WorkflowError, match="--live"):
+        siftwell.restore("b.zip")
     assert cli("restore", "b.zip", "--paused").returncode == 0
     assert [one.enabled for one in siftwell.Scheduler().schedules()] == [False]
     assert [run.status for run in siftwell.Runs().latest()] == ["cancelled"]

@@ -36,10 +36,13 @@ from siftwell.storage import kept
 _UNUSED = "Restore into a new SIFTWELL_HOME or SIFTWELL_STORAGE and, on PostgreSQL, a new database."
 
 
-def restore(file: File, *, passphrase: str | None = None, without_keys: bool = False, paused: bool = False) -> Backup:
+def restore(
+    file: File, *, passphrase: str | None = None, without_keys: bool = False, paused: bool | None = None
+) -> Backup:
     """Fill an unused home and catalog from a backup.
 
-    `without_keys` goes on even if its keys are not to be had. `paused` keeps it from doing anything by itself.
+    `without_keys` goes on even if its keys are not to be had. `paused` says whether to keep it from doing anything by
+    itself, and has to be given if it would.
     """
     with database.reading() as db:
         _require_unused(db)
@@ -54,6 +57,9 @@ def restore(file: File, *, passphrase: str | None = None, without_keys: bool = F
             raise DataError("This is no backup of Siftwell, or it is damaged.", data=Place(os.fspath(file))) from None
         with database.in_file(aside / archive.CATALOG) as source, database.writing() as db:
             _require_unused(db)
+            if paused is None and _acts_by_itself(source):
+                hint = "Give --live if it takes the place of the original, or --paused for a copy."
+                raise WorkflowError("The backup has schedules or other work that would reach the real systems.", hint)
             copying.copy(source, db)
             _move_paths(db, manifest.home)
             db.execute(update(storage_table), {"place": storage_place()})
@@ -124,6 +130,16 @@ def _move_paths(db: Connection, old_home: str) -> None:
     for row in db.execute(select(sources.c.id, sources.c.settings)).all():
         settings = json.loads(re.sub(pattern, lambda _: new, json.dumps(row.settings)))
         db.execute(update(sources).filter_by(id=row.id), {"settings": settings})
+
+
+def _acts_by_itself(db: Connection) -> bool:
+    live = [
+        *(select(table.c.id).where(table.c.enabled) for table in (schedules, automations)),
+        select(sources.c.id).where(sources.c.refresh_seconds.is_not(None)),
+        select(deliveries.c.id).filter_by(status="waiting"),
+        select(runs.c.id).where(runs.c.status.in_(["queued", "running"])),
+    ]
+    return any(db.scalar(query.limit(1)) for query in live)
 
 
 def _pause(db: Connection) -> None:

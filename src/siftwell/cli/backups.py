@@ -43,7 +43,9 @@ def backup(
 @commands.command()
 def restore(
     file: Zip,
-    paused: Annotated[bool, typer.Option("--paused", help="Switch off all that would run by itself.")] = False,
+    paused: Annotated[
+        bool | None, typer.Option("--paused/--live", help="Whether to switch off all that would run by itself.")
+    ] = None,
     without_keys: Annotated[bool, typer.Option("--without-keys", help="Go on although its keys are lost.")] = False,
 ) -> None:
     """Fill an unused SIFTWELL_HOME and catalog from a backup."""

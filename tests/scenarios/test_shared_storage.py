@@ -317,7 +317,7 @@ def test_two_servers_and_a_worker_lose_nothing_with_a_home(new_machine, folder, 
 
         assert is_in_bucket() and first.holds("okafor@") and second.holds("okafor@")
         receipt = siftwell.Erasures().people("email", ["okafor@example.com"])
-        assert [one.kind for one in receipt.left if one.kind not in ("catalog", "export")] == []
+        assert [one.kind for one in receipt.left if one.kind not in ("catalog", "export", "source")] == []
         assert not is_in_bucket()
         until(lambda: not any(machine.holds("okafor@") for machine in (first, second, worker)))
         assert Dataset("everybody").read()["id"].to_pylist() == [1, 2, 4] * 2

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 
 import forking
 import httpx
+import numpy
 import pyarrow
 import pytest
 from harness import write_workflow
@@ -158,6 +159,20 @@ def test_a_run_keeps_the_batches_that_another_machine_deletes(new_machine, folde
         Dataset("held").delete()
         assert bucket().exists(held.path)
     assert litter() == set()
+
+
+@service
+def test_large_files_go_in_parts(new_machine, monkeypatch):
+    monkeypatch.setattr("siftwell.storage.s3._PART_BYTES", 5 << 20)
+    rows = pyarrow.table({"n": numpy.random.default_rng(1).integers(2**62, size=700_000)})
+    Dataset("d").create(auto_tag=False).load(rows)
+    Dataset("d").copy(name="copy")
+    new_machine()
+    source = {"type": "source", "dataset": "copy"}
+    run_on_server({"in": source, "out": {"type": "export", "input": "in", "file": "é/a+b #1.parquet"}})
+    new_machine()
+    run_on_server({"load": {"type": "load", "file": "../export/é/a+b #1.parquet", "dataset": "again"}})
+    assert Dataset("again").read() == rows and Dataset("again").batches()[0].bytes > 5 << 20
 
 
 @service

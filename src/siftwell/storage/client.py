@@ -60,7 +60,7 @@ def refusal(error: BaseException) -> Refusal | None:
     """None for what is no error of the library."""
     from boto3.exceptions import RetriesExceededError, S3UploadFailedError
     from botocore import exceptions
-    from s3transfer.exceptions import S3DownloadFailedError
+    from s3transfer.exceptions import S3CopyFailedError, S3DownloadFailedError
 
     if isinstance(error, S3UploadFailedError) and error.__context__:
         error = error.__context__
@@ -70,7 +70,7 @@ def refusal(error: BaseException) -> Refusal | None:
         status = 408 if said.get("Code") in ("RequestTimeout", "ConditionalRequestConflict") else status
         return Refusal(f"{said.get('Message') or 'It refused'} ({said.get('Code')})".replace(". (", " ("), status)
     passing = (exceptions.ConnectionError, exceptions.HTTPClientError, RetriesExceededError, S3DownloadFailedError)
-    if isinstance(error, (*passing, exceptions.BotoCoreError)):
+    if isinstance(error, (*passing, exceptions.BotoCoreError, S3CopyFailedError)):
         return Refusal(error, None, isinstance(error, passing) and not isinstance(error, exceptions.SSLError))
     return None
 

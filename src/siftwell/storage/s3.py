@@ -65,6 +65,8 @@ class Bucket(Storage):
             raise WorkflowError("The library for SIFTWELL_STORAGE is not installed.", hint) from None
         except ValueError:
             raise WorkflowError("AWS_ENDPOINT_URL or AWS_REGION cannot be used.") from None
+        # SeaweedFS fails this condition for a file that came in parts. What is copied here never changes.
+        self._client.meta.events.register("before-parameter-build.s3.UploadPartCopy", _whatever_its_version)
         sizes = {"multipart_threshold": _PART_BYTES, "multipart_chunksize": _PART_BYTES}
         self._transfer = TransferConfig(max_concurrency=_PARTS_AT_ONCE, preferred_transfer_client="classic", **sizes)
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -265,6 +267,10 @@ class Bucket(Storage):
                 hints.get(said.status or 0),
                 retry=client.may_pass(said.status) if said.status else said.passing,
             ) from None
+
+
+def _whatever_its_version(params: dict[str, Any], **_: object) -> None:
+    params.pop("CopySourceIfMatch", None)
 
 
 def is_aside(file: Path) -> bool:

@@ -55,3 +55,11 @@ def files_in(folder: Path) -> list[Path]:
     """Without following a link, which could lead anywhere."""
     found = [Path(root, name) for root, _, names in os.walk(folder) for name in names]
     return [] if folder.is_symlink() else sorted(file for file in found if file.is_file() and not file.is_symlink())
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

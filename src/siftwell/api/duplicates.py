@@ -15,7 +15,7 @@ from siftwell.api.workflows import File, Watch, run_steps
 from siftwell.errors import Place, WorkflowError, unknown
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
-from siftwell.runs.workspace import check_target
+from siftwell.runs.targets import check_target
 from siftwell.steps.registry import step_class
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow

@@ -15,10 +15,11 @@ from siftwell.catalog.workflows import SavedWorkflow
 from siftwell.datasets import store, views
 from siftwell.datasets.views import ViewInfo
 from siftwell.errors import WorkflowError, raise_all
-from siftwell.home import space_folder
+from siftwell.home import is_shared, space_folder
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
+from siftwell.storage import kept
 from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
@@ -77,8 +78,17 @@ class Space:
         with database.writing() as db:
             spaces.publish_odata(db, spaces.get(db, self.path), published)
 
+    def import_place(self) -> str:
+        """Where its workflows find their files, when a schedule or the studio runs them. It may be in a bucket."""
+        return kept().shown(self._import_folder())
+
     def import_folder(self) -> Path:
-        """Where its workflows find their files, when a schedule or the studio runs them."""
+        """That place, if it is on a disk."""
+        if is_shared():
+            raise WorkflowError(f"The space's files are in {self.import_place()}.", "Put yours there.")
+        return self._import_folder()
+
+    def _import_folder(self) -> Path:
         with database.reading() as db:
             folder = space_folder(spaces.get(db, self.path).id) / "import"
         folder.mkdir(parents=True, exist_ok=True)

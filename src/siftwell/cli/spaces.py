@@ -63,7 +63,7 @@ def create_space(path: SpacePath, description: Text = "") -> None:
 def import_folder(space: InSpace = None) -> None:
     """Print the folder from which scheduled runs and the studio read a space's files."""
     with display.reporting(as_json=False):
-        typer.echo(siftwell.Space(space).import_folder())
+        typer.echo(siftwell.Space(space).import_place())
 
 
 @spaces.command("odata")

@@ -22,11 +22,11 @@ from sqlalchemy import Connection, select
 from siftwell.catalog import database, locks
 from siftwell.datasets.tables import batches
 from siftwell.errors import SiftwellError
+from siftwell.home import flush as flush
 from siftwell.home import is_shared, kept_folder
 from siftwell.sql.tables import Remote
 from siftwell.storage import bucket, kept
 from siftwell.storage.local import duplicate as duplicate
-from siftwell.storage.local import flush as flush
 
 _HOLDS = 1024  # batches share so many locks, since PostgreSQL has only a few thousand
 

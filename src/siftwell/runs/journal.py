@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import os
 import sqlite3
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from siftwell.runs.mirror import Mirror
@@ -29,6 +31,20 @@ class Journal(sqlite3.Connection):
     def create_tables(self) -> None:
         for table in _TABLES:
             self.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+
+    def files(self) -> list[tuple[Path, Path, str | None]]:
+        """Each staged file, its target and, once it is marked, what it replaces."""
+        rows = self.execute("SELECT staged, target, replaces FROM files ORDER BY rowid").fetchall()
+        return [(Path(os.fsdecode(staged)), Path(os.fsdecode(target)), replaces) for staged, target, replaces in rows]
+
+    def changes(self) -> list[tuple[str, str, str]]:
+        return self.execute("SELECT key, publisher, entries FROM changes ORDER BY rowid").fetchall()
+
+    def entries(self) -> list[dict[str, Any]]:
+        return [entry for *_, entries in self.changes() for entry in json.loads(entries)]
+
+    def uses_up(self) -> bool:
+        return any(entry.get("uses_up") for entry in self.entries())
 
     def save(self) -> None:
         """For other machines, if there can be any."""

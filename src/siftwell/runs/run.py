@@ -22,7 +22,8 @@ from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.sweeper import Sweeper
-from siftwell.runs.workspace import Workspace, check_target, file_errors
+from siftwell.runs.targets import check_target
+from siftwell.runs.workspace import Workspace, file_errors
 from siftwell.sql.knowledge import Knowledge
 from siftwell.sql.planner import Query
 from siftwell.steps.context import LEFTOVERS, REFRESHING, FileDelivery, Intake, StartAgain

@@ -12,7 +12,6 @@ With an object store, a run that touches anything but its own machine's files ha
 
 from __future__ import annotations
 
-import filecmp
 import itertools
 import json
 import os
@@ -28,18 +27,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from siftwell.errors import DataError, DiskFull, Place, SiftwellError
-from siftwell.home import home, is_shared, kept_folder
-from siftwell.runs import databases
+from siftwell.home import flush, home, is_shared
+from siftwell.runs import databases, targets
 from siftwell.runs.journal import FILE, MIRRORED, Journal, locked
+from siftwell.runs.targets import check_target
 from siftwell.steps.context import Database, Stage
 
 if TYPE_CHECKING:
     from siftwell.sql.tables import Remote
-    from siftwell.storage.s3 import Bucket
 
 _START_UP_SECONDS = 3600  # a folder without a journal may belong to a run that is only just starting
 _CUT_SHORT = "for an earlier run that was cut short"
-_OVERWRITE = "Set `overwrite: true`, or --overwrite, to replace it."
 
 
 @dataclass
@@ -135,7 +133,7 @@ class Workspace:
     def stage(self, target: Path, *, overwrite: bool) -> Path:
         """The file to write in place of this target."""
         if target not in self._staged:
-            if _store_of(target):
+            if targets.store_of(target):
                 self.join()
             real = Path(os.path.realpath(target))
             check_target(target, overwrite=overwrite or real in self.recovered.files)
@@ -147,7 +145,7 @@ class Workspace:
                 if real.exists():  # a private file must not be readable while, or after, it is replaced
                     staged.chmod(real.stat().st_mode & 0o777 | 0o600)
             except OSError as error:
-                raise _unwritable(target, error) from None
+                raise targets.unwritable(target, error) from None
             self._staged[target] = staged
             if overwrite:
                 self._replaceable.add(target)
@@ -183,7 +181,7 @@ class Workspace:
         return finished
 
     def _finish(self, folder: Path, journal: Journal, earlier: list[databases.Journaled]) -> Finished | None:
-        finished = Finished(earlier[0].key, _uses_up(journal), self._databases.repeats(earlier))
+        finished = Finished(earlier[0].key, journal.uses_up(), self._databases.repeats(earlier))
         journal.execute("PRAGMA synchronous = FULL")
         try:
             if not self._databases.finish(journal, earlier):
@@ -191,7 +189,7 @@ class Workspace:
                 _clear(folder, journal)
                 return None
             _complete_all(folder, journal, self.recovered)
-            if _changes(journal):
+            if journal.changes():
                 raise self.recovered.obstacles[-1]
         except SiftwellError as error:
             error.message = f"An earlier run was cut short, and cannot be finished. {error.message}"
@@ -206,7 +204,7 @@ class Workspace:
         order = sorted(self._changes, key=lambda publisher: self._stages[publisher] == "catalog")
         changes = [(self.key, one, json.dumps([entry for entry, _ in self._changes[one]])) for one in order]
         for target in self._files:
-            _flush(self._staged[target])
+            flush(self._staged[target])
         # A transaction by itself needs no record: cut short, it leaves things as they were.
         alone = len(changes) + len(self._files) <= 1 and "files" not in self._stages.values() and not self._databases
         if mirror := self._journal.mirror:
@@ -215,7 +213,7 @@ class Workspace:
         outgoing = self.folder.glob("outgoing*") if self._databases else ()
         with (
             ThreadPoolExecutor(1) as aside,
-            self._databases.prepared(aside.map(_flush, outgoing)),
+            self._databases.prepared(aside.map(flush, outgoing)),
             ExitStack() as catalog,
             ExitStack() as remote,
         ):
@@ -247,9 +245,9 @@ class Workspace:
         for target in self._files:
             staged, real = self._staged[target], Path(os.path.realpath(target))
             # What this very workflow was cut short of publishing is no reason to refuse it again.
-            repeated = real in self.recovered.files and _is_same(staged, real)
+            repeated = real in self.recovered.files and targets.is_same(staged, real)
             check_target(target, overwrite=target in self._replaceable or repeated)
-            marks.append((_identity(real), bytes(staged)))
+            marks.append((targets.identity(real), bytes(staged)))
         if lasting := len(marks) + len(changes) > 1 or self._databases:  # one rename needs no durable record
             self._journal.execute("PRAGMA synchronous = FULL")
         self._journal.execute("BEGIN")
@@ -293,45 +291,6 @@ def abandon(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def check_target(target: Path, *, overwrite: bool) -> None:
-    place = Place(str(target))
-    if store := _store_of(target):
-        if not overwrite and store.exists(target):
-            raise DataError("The file exists.", _OVERWRITE, data=place)
-        overwrite = True  # what is here is only a copy
-    try:
-        exists = target.exists()
-        folder = next(parent for parent in Path(os.path.realpath(target)).parents if parent.exists())
-    except OSError as error:
-        raise _unwritable(target, error) from None
-    if exists and not target.is_file():
-        raise DataError("This is not an ordinary file, so it cannot be replaced.", data=place)
-    if exists and not overwrite:
-        raise DataError("The file exists.", _OVERWRITE, data=place)
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise DataError(f"The file cannot be written, since {folder} is no folder that can be written.", data=place)
-
-
-def _store_of(target: Path) -> Bucket | None:
-    if not (is_shared() and target.is_relative_to(kept_folder())):
-        return None
-    from siftwell.storage import bucket
-
-    return bucket()
-
-
-def _is_same(staged: Path, target: Path) -> bool:
-    if store := _store_of(target):
-        store.refresh(target)
-    return target.exists() and filecmp.cmp(staged, target, shallow=False)
-
-
-def _unwritable(target: Path, error: OSError, hint: str | None = None) -> DataError:
-    refusal = DataError(f"The file cannot be written: {error.strerror}.", hint, data=Place(str(target)))
-    refusal.retry = error.errno in DiskFull.CODES
-    return refusal
-
-
 def _transaction(key: str, publisher: str, entries: str, resumed: bool) -> Any:
     return pkgutil.resolve_name(publisher)(key, json.loads(entries), resumed)
 
@@ -350,7 +309,7 @@ def _recover(folder: Path, recovered: Recovered) -> None:
 def _settle(folder: Path, journal: Journal, recovered: Recovered) -> None:
     if databases.journaled(journal):
         recovered.waiting.append(folder)
-        recovered.files += [target for _, target, replaces in _files(journal) if replaces is not None]
+        recovered.files += [target for _, target, replaces in journal.files() if replaces is not None]
     else:
         _complete_all(folder, journal, recovered)
         _clear(folder, journal)
@@ -358,26 +317,18 @@ def _settle(folder: Path, journal: Journal, recovered: Recovered) -> None:
 
 def _complete_all(folder: Path, journal: Journal, recovered: Recovered) -> None:
     recovered.files += (files := _complete(journal))
-    if _uses_up(journal):
+    if journal.uses_up():
         recovered.irreplaceable += [("file", str(file)) for file in files]
-        recovered.irreplaceable += [tuple(entry["claim"]) for entry in _entries(journal) if "claim" in entry]
+        recovered.irreplaceable += [tuple(entry["claim"]) for entry in journal.entries() if "claim" in entry]
     finished = [*files, *_resume(folder, journal, recovered)]
     recovered.notes += [f"Finished publishing {one} {_CUT_SHORT}." for one in finished]
-
-
-def _uses_up(journal: Journal) -> bool:
-    return any(entry.get("uses_up") for entry in _entries(journal))
-
-
-def _entries(journal: Journal) -> list[dict[str, Any]]:
-    return [entry for *_, entries in _changes(journal) for entry in json.loads(entries)]
 
 
 def _resume(folder: Path, journal: Journal, recovered: Recovered) -> list[object]:
     """Commit a dead run's changes, those of the catalog together. What cannot be made yet stays in the journal."""
     finished: list[object] = []
     stages = dict(journal.execute("SELECT publisher, stage FROM changes"))
-    for _, together in itertools.groupby(_changes(journal), lambda one: stages[one[1]] == "catalog" or one[1]):
+    for _, together in itertools.groupby(journal.changes(), lambda one: stages[one[1]] == "catalog" or one[1]):
         from siftwell.catalog import events
 
         changes = list(together)
@@ -395,18 +346,9 @@ def _resume(folder: Path, journal: Journal, recovered: Recovered) -> list[object
     return finished
 
 
-def _changes(journal: Journal) -> list[tuple[str, str, str]]:
-    return journal.execute("SELECT key, publisher, entries FROM changes ORDER BY rowid").fetchall()
-
-
-def _files(journal: Journal) -> list[tuple[Path, Path, str | None]]:
-    rows = journal.execute("SELECT staged, target, replaces FROM files ORDER BY rowid").fetchall()
-    return [(Path(os.fsdecode(staged)), Path(os.fsdecode(target)), replaces) for staged, target, replaces in rows]
-
-
 def _complete(journal: Journal) -> list[Path]:
     """Rename the marked files. One whose staged file is gone went out before."""
-    marked = [file for file in _files(journal) if file[2] is not None]
+    marked = [file for file in journal.files() if file[2] is not None]
     published = [target for _, target, _ in marked]
     for staged, target, replaces in marked:
         try:
@@ -415,24 +357,24 @@ def _complete(journal: Journal) -> list[Path]:
                     published.remove(target)
             elif not staged.exists():
                 continue
-            elif _identity(target) == replaces:
+            elif targets.identity(target) == replaces:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 staged.replace(target)
             else:  # someone has written a newer one since
                 staged.unlink()
                 published.remove(target)
         except OSError as error:
-            raise _unwritable(target, error, "The next run will finish publishing.") from None
+            raise targets.unwritable(target, error, "The next run will finish publishing.") from None
     for folder in {target.parent for _, target, _ in marked}:
         with suppress(OSError):  # not every system can flush a folder
-            _flush(folder)
+            flush(folder)
     return published
 
 
 def _clear(folder: Path, journal: Journal, *, was_dead: bool = True) -> None:
     """Remove all that a run left, except a publication that is still to be finished."""
-    unfinished = bool(_changes(journal) or databases.journaled(journal))
-    for staged, _, replaces in _files(journal):
+    unfinished = bool(journal.changes() or databases.journaled(journal))
+    for staged, _, replaces in journal.files():
         if replaces is None:
             staged.unlink(missing_ok=True)
         unfinished |= staged.exists()
@@ -450,20 +392,3 @@ def _clear(folder: Path, journal: Journal, *, was_dead: bool = True) -> None:
 def _remove(path: Path) -> None:
     with suppress(OSError):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
-
-
-def _identity(path: Path) -> str:
-    if store := _store_of(path):
-        return store.identity(path)
-    with suppress(FileNotFoundError):
-        status = path.stat()
-        return f"{status.st_size} {status.st_mtime_ns}"
-    return ""
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

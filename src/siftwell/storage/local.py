@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from siftwell.home import files_in
+from siftwell.home import files_in, flush
 
 
 class Stat(NamedTuple):
@@ -91,11 +91,3 @@ def duplicate(file: Path, target: Path) -> None:
         os.link(file, target)
     except OSError:  # another disk, or one without links
         shutil.copyfile(file, target)
-
-
-def flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -274,12 +274,12 @@ def test_text_is_never_written_as_a_formula(book):
     assert stored_cells(book) == [[text] for text in ["=A2", *texts]]
 
 
-def test_a_column_that_excel_would_change_is_written_as_text(book):
+def test_what_excel_would_change_is_written_as_text(book):
     columns = {
         "fits": ([999_999_999_999_999, 1], [999_999_999_999_999, 1]),
         "id": ([1234567890123456, 1], ["1234567890123456", "1"]),
         "money": ([Decimal("1.10"), Decimal("2.25")], [1.1, 2.25]),
-        "long": ([Decimal("0.0000001234567890123456"), Decimal(0)], ["0.0000001234567890123456", "0." + "0" * 22]),
+        "long": ([Decimal("0.0000001234567890123456"), Decimal(0)], ["0.0000001234567890123456", 0]),
         "early": ([dt.date(1899, 12, 31), dt.date(2000, 1, 1)], ["1899-12-31", "2000-01-01"]),
         "fine": ([dt.time(1, 2, 3, 4), dt.time(1)], ["01:02:03.000004", "01:00:00"]),
         "infinite": ([float("inf"), 1.5], ["inf", "1.5"]),
@@ -287,6 +287,13 @@ def test_a_column_that_excel_would_change_is_written_as_text(book):
     }
     export(book.parent, pa.table({name: given for name, (given, _) in columns.items()}), book.name)
     assert [list(cells[1:]) for cells in zip(*stored_cells(book), strict=True)] == [c for _, c in columns.values()]
+
+
+def test_one_long_decimal_leaves_the_others_numbers(folder):
+    (folder / "a.csv").write_text("a,b\n1234567890123.456,x\n,y\n2.5,\n")
+    [note] = siftwell.convert("a.csv", "a.xlsx").notes
+    assert stored_cells(folder / "a.xlsx")[1:] == [["1234567890123.456", "x"], [None, "y"], [2.5, None]]
+    assert "1 number of 'a'" in note.text
 
 
 def test_dates_are_written_as_dates(folder):

@@ -3,7 +3,7 @@
 import datetime as dt
 
 import pytest
-from reviewing import add_users, deliver, failed, intake
+from reviewing import RULES, add_users, deliver, failed, intake
 
 from siftwell import Dataset, ReviewSet, WorkflowError
 
@@ -107,3 +107,41 @@ def test_a_new_lookup_judges_the_rows_that_are_there(folder):
     assert [row.id for row in INVOICES.rows(problems=True)] == [1]
     INVOICES.configure_column("currency", lookup=None)
     assert INVOICES.count(problems=True) == 0
+
+
+@pytest.mark.parametrize("stage", ["committed", "purged"])
+def test_delivered_rows_come_back_for_a_new_column_only_if_it_fails_a_rule(folder, stage):
+    intake(folder, "invoice,amount\nA,-1\n,-2\nC,-3\n")
+    INVOICES.approve({}, "Fine.")
+    deliver(folder)
+    if stage == "purged":
+        INVOICES.purge(dt.datetime(2999, 1, 1))
+    INVOICES.configure(columns=[*INVOICES.definition().columns, {"name": "city"}])
+    rules = [*RULES, {"name": "known", "check": "city <> '?'"}]
+    intake(folder, "invoice,amount,city\nA,-1,Graz\n,-2,Linz\nC,-3,?\n", rules)
+    assert [row.cells["invoice"] for row in INVOICES.rows(statuses=["new"])] == ["C"]
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [("1001", "1001.0"), ("2.50", "2.5"), ("2024-01-31", "2024-01-31T00:00:00Z"), ("TRUE", "true")],
+)
+def test_keys_are_compared_by_value(folder, first, again):
+    def run(key, note="x"):
+        more = {"checked": {"exceptions": "invoices"}}
+        rules = [RULES[0], {"name": "noted", "check": "note = 'ok'"}]
+        return intake(folder, f"invoice,amount,note\n{key},-1,{note}\n", rules, more=more)
+
+    run(first)
+    run(again, "y")
+    assert [row.cells["note"] for row in INVOICES.rows()] == ["y"]
+    INVOICES.edit(1, {"amount": 1})
+    INVOICES.approve(1, "Fine.", dt.date(2999, 1, 1))
+    for key in (first, again):
+        assert run(key, "y").tables["checked.passing"]["amount"].to_pylist() == [1]
+
+
+def test_keys_that_differ_only_as_text_are_kept_apart(folder):
+    intake(folder, "invoice,amount\n1.1,-1\n1.10,-2\n", RULES[:1])
+    intake(folder, "invoice,amount\n1.10,-3\n", RULES[:1])
+    assert [row.cells["amount"] for row in INVOICES.rows()] == ["-1", "-3"]

@@ -105,7 +105,13 @@ class Reviewing(RuleBasedStateMachine):
         failed = pa.array(["positive" if int(amount) <= 0 else None for amount in SENT.values()])
         with database.writing() as db:
             arriving.arrive(
-                db, self.info(db), "a run", arriving.Arrivals(keys, {1: keys, 2: amounts}, failed, BOOK), JUDGE
+                db,
+                self.info(db),
+                "a run",
+                arriving.Arrivals(keys, {1: keys, 2: amounts}, failed, BOOK),
+                JUDGE,
+                {},
+                passed_on=False,
             )
 
     def look(self):

@@ -237,7 +237,7 @@ class ReviewSet:
             parts, columns = [key] if isinstance(key, str | int) else key, info.definition.key
             if len(parts) != len(columns):
                 raise WorkflowError(f"The key of the {info.title} is: {', '.join(map(quoted, columns)) or 'not set'}.")
-            failure = key_text(map(str, parts)), rule
+            failure = key_text(info.definition.key_columns, map(str, parts)), rule
             memory.accept(db, info, actor.name, {failure}, reason, _moment(until))
 
     def forget(self, kind: memory.Kept, id: int) -> None:

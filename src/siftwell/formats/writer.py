@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from siftwell.errors import DataError, quoted
@@ -35,6 +35,7 @@ class Writing:
     output: Callable[[Path], Output]
     finish: Callable[[Path, int], None] = lambda path, rows: None
     escaped: Relation | None = None  # one number: the cells that got an apostrophe
+    remarks: list[str] = field(default_factory=list)  # which `finish` adds to
 
 
 def in_proven_types(scope: Scope) -> dict[str, Value]:

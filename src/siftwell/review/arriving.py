@@ -13,15 +13,13 @@ import pyarrow.compute as pc
 from sqlalchemy import Connection, Text, func, literal_column, select, update
 
 from siftwell.catalog import database
-from siftwell.review import checking, memory, storage, tables, values
+from siftwell.review import checking, memory, overtaking, storage, tables, values
 from siftwell.review.checking import Judge, Rulebook, Touched, flag
 from siftwell.review.layout import is_missing
+from siftwell.review.overtaking import Passing, changed_columns, log_unapproval
 from siftwell.review.sets import SetInfo
 from siftwell.review.storage import JOINT, Cells, Row
 from siftwell.review.values import Likeness
-
-# By a key of which the run saw no row fail, the rows that passed. They matter only if the set's row is approved.
-Passing = Mapping[str, Sequence[Cells]]
 
 _ROWS_AT_ONCE = 50_000
 
@@ -40,6 +38,21 @@ class Arrivals:
         keys: list[str] = self.keys.to_pylist()
         return keys
 
+    def among(self, columns: Iterable[int]) -> tuple[int, ...]:
+        """A row from before the source gained a column is known again by the columns that it had."""
+        return tuple(sorted(self._compared.intersection(columns)))
+
+    def fails_beyond(self, place: int, columns: Sequence[int]) -> bool:
+        """Whether it fails a rule about some other column, which nobody can have reviewed."""
+        if not (gained := self._compared.difference(columns)):
+            return False
+        failed = (self.failed[place].as_py() or "").split(JOINT)
+        return any(one.name in failed and gained.intersection(self.book.ids(one.columns)) for one in self.book.checks)
+
+    @cached_property
+    def _compared(self) -> set[int]:
+        return set(self.book.compared)
+
     def rows(self, places: Sequence[int]) -> dict[int, Cells]:
         columns = [texts.take(pa.array(places, pa.int64())).to_pylist() for texts in self.cells.values()]
         rows = (dict(zip(self.cells, row, strict=True)) for row in zip(*columns, strict=True))
@@ -53,11 +66,13 @@ class Arrived:
     updated: int = 0
     reopened: int = 0  # of those
     superseded: int = 0
+    committed: int = 0
 
 
 def arrive(
-    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Passing | None = None
+    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Passing, *, passed_on: bool
 ) -> Arrived:
+    """`passed_on` says that the run delivers the rows that have passed."""
     book, outcome = checking.keep(db, info, arrivals.book), Arrived()
     problems = _problems(info, arrivals)
     known = _untouched(db, info, arrivals, book)
@@ -67,7 +82,9 @@ def arrive(
     change = storage.begin_change(db, info, by, "source")
     _refresh(db, info, change, book, pairs, arrivals, problems, judge, outcome)
     if passing:
-        outcome.superseded = _supersede(db, info, change, passing, passing.keys() - set(arrivals.key_list))
+        keys = passing.keys() - set(arrivals.key_list)
+        outcome.superseded = overtaking.supersede(db, info, change, passing, keys)
+        outcome.committed = overtaking.commit_passed(db, info, by, passing, keys) if passed_on else 0
     outcome.known = len(known) - outcome.updated
     if fresh := [place for place in range(len(arrivals.keys)) if place not in known]:
         _add(db, info, storage.begin_change(db, info, by, "load"), book, arrivals, problems, fresh)
@@ -115,14 +132,15 @@ def _untouched(db: Connection, info: SetInfo, arrivals: Arrivals, book: int) -> 
 def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -> dict[int, tuple[Row, Cells]]:
     """By its place, the row of the set that an arriving one is, and the cells that have arrived."""
     keys = {key for place, key in enumerate(arrivals.key_list) if place not in known} if info.counts else set()
-    stored = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
-    key_columns, compared = info.definition.key_columns, arrivals.book.compared
+    stored, key_columns = storage.fetch_by_key(db, info, keys), info.definition.key_columns
+    books = checking.rulebooks(db, (row.rulebook for row in stored))
+    shared = {id: arrivals.among(book.compared) for id, book in books.items()}
     by_key, by_cells, like = defaultdict(list), defaultdict(list), Likeness(info.definition)
-    for row in stored.values():
+    for row in stored:
         for key in {row.key, row.key_now(key_columns)} if row.sent else [row.key]:
             by_key[key].append(row)
         for cells in (row.as_sent, row.cells) if row.sent else [row.cells]:
-            by_cells[like.of(cells, compared)].append(row)
+            by_cells[shared[row.rulebook], like.of(cells, shared[row.rulebook])].append(row)
     for alike in by_cells.values():
         alike.reverse()
     waiting = arrivals.rows([place for place, key in enumerate(arrivals.key_list) if key in keys and key in by_key])
@@ -133,12 +151,16 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
         pairs[place] = row, waiting.pop(place)
         taken.add(row.id)
 
-    for place, cells in list(waiting.items()):
-        alike = by_cells.get(like.of(cells, compared), [])
-        while alike and alike[-1].id in taken:
-            alike.pop()
-        if alike:
-            pair(place, alike.pop())
+    def may_be(place: int, row: Row) -> bool:
+        return row.status != "committed" or not arrivals.fails_beyond(place, shared[row.rulebook])
+
+    for columns in sorted(set(shared.values()), key=len, reverse=True):
+        for place, cells in list(waiting.items()):
+            alike = by_cells.get((columns, like.of(cells, columns)), [])
+            while alike and alike[-1].id in taken:
+                alike.pop()
+            if alike and may_be(place, alike[-1]):
+                pair(place, alike.pop())
     left = defaultdict(list)
     for place in waiting:
         left[arrivals.key_list[place]].append(place)
@@ -146,7 +168,11 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
         if others or is_missing(key):  # then nothing tells which row has become which
             continue
         rows = [row for row in by_key[key] if row.id not in taken]
-        partly_corrected = [row for row in rows if not _changes(row, waiting[place], compared, like)]
+        partly_corrected = [
+            row
+            for row in rows
+            if may_be(place, row) and not changed_columns(row, waiting[place], shared[row.rulebook], like)
+        ]
         # Where a key has stood for several rows, this may be one more, unless all the others have come again.
         only_one_left = len(rows) == 1 < len(by_key[key])
         # A key that an editor has typed comes back only once it is approved. Until then, this may be another row.
@@ -155,16 +181,6 @@ def _pairs(db: Connection, info: SetInfo, arrivals: Arrivals, known: set[int]) -
         if partly_corrected or len(undelivered) == 1:
             pair(place, (partly_corrected or undelivered)[-1])
     return pairs
-
-
-def _changes(row: Row, cells: Cells, compared: Iterable[int], like: Likeness) -> list[int]:
-    """The columns in which the source now sends neither what it sent before nor what people made of that."""
-    return [
-        id
-        for id in compared
-        if cells[id] != row.cells[id]
-        and like(id, cells[id]) not in (like(id, row.cells[id]), like(id, row.sent.get(id, row.cells[id])))
-    ]
 
 
 def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: set[int]) -> set[int]:
@@ -181,13 +197,13 @@ def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: 
         traces[one.sent].add(one.id)
         traces[one.approved].add(one.id)
     places = [place for place, key in enumerate(arrivals.key_list) if key in traced and place not in paired]
-    found, compared, like = {}, arrivals.book.compared, Likeness(info.definition)
-    for place, cells in arrivals.rows(places).items():
-        ids = traces.get(memory.digest(cells, compared, like), set())
-        while ids and (id := ids.pop()) is not None:
-            if id not in found:
-                found[id] = place
-                break
+    found, like, waiting = dict[int, int](), Likeness(info.definition), arrivals.rows(places)
+    for columns in sorted({memory.columns_in(trace) for trace in traces}, key=len, reverse=True):
+        for place, cells in list(waiting.items()):
+            ids = traces.get(memory.digest(cells, columns, like), set())
+            while ids and place in waiting and not arrivals.fails_beyond(place, columns):
+                if found.setdefault(ids.pop(), place) == place:
+                    del waiting[place]
     return set(found.values())
 
 
@@ -206,7 +222,7 @@ def _refresh(
     compared, entries, rows, reopened = arrivals.book.compared, list[storage.Entry](), [], []
     like = Likeness(info.definition)
     for place, (row, cells) in pairs.items():
-        changed = [] if row.status == "committed" else _changes(row, cells, compared, like)
+        changed = [] if row.status == "committed" else changed_columns(row, cells, compared, like)
         if not (changed or (row.is_open and (row.rulebook != book or flag("passes") in row.problems))):
             continue
         flags = [flag("source", id) for id in row.sent if id in changed or flag("source", id) in row.problems]
@@ -227,51 +243,8 @@ def _refresh(
     verdicts = checking.recheck(info, [Touched(row, row.sent) for row in rows if row.sent], judge)
     checking.apply_to_others(db, info, verdicts, ())
     memory.withdraw(db, info, reopened)
-    _log_unapproval(db, info, reopened)
+    log_unapproval(db, info, reopened)
     outcome.reopened = len(reopened)
-
-
-def _log_unapproval(db: Connection, info: SetInfo, ids: Sequence[int]) -> None:
-    if ids:
-        unapproval = storage.begin_change(db, info, "The source's change", "unapprove")
-        storage.log(db, info, unapproval, [(id, None, None, None) for id in ids])
-
-
-def _supersede(db: Connection, info: SetInfo, change: int, passing: Passing, keys: set[str]) -> int:
-    """A row that has since passed would be delivered a second time, perhaps over newer values."""
-    found = {row.id: row for name in ("key", "new_key") for row in storage.fetch_among(db, info, name, keys)}
-    like, key = Likeness(info.definition), info.definition.key_columns
-
-    def is_superseded(row: Row) -> bool:
-        if row.is_open:
-            return row.key in keys and flag("passes") not in row.problems
-        if row.status == "committed" or row.deleted or row.copy is not None:
-            return False
-        passed = [cells for text in {row.key, row.key_now(key)} & keys for cells in passing[text]]
-        return bool(passed) and all(_changes(row, cells, cells, like) for cells in passed)
-
-    rows = list(filter(is_superseded, found.values()))
-    reopened = [row.id for row in rows if not row.is_open]
-    for row in rows:
-        row.problems, row.version = list(dict.fromkeys([*row.problems, flag("passes")])), change
-        if not row.is_open:
-            row.status, row.approver, row.reason = "edited", None, None
-    storage.save(db, info, rows)
-    storage.log(db, info, change, [(row.id, None, None, None) for row in rows])
-    _log_unapproval(db, info, reopened)  # their corrections stay, since those may be why they passed
-    return len(rows)
-
-
-def open_keys(db: Connection, info: SetInfo) -> list[str]:
-    rows = storage.table_of(info).c
-    keys = db.scalars(select(rows.key).where(rows.status.in_(["new", "edited"])))
-    return [key for key in set(keys) if not is_missing(key)]
-
-
-def approved_keys(db: Connection, info: SetInfo) -> list[str]:
-    rows = storage.table_of(info).c
-    found = db.execute(select(rows.key, rows.new_key).where(rows.status == "approved"))
-    return list({key for keys in found for key in keys if key and not is_missing(key)})
 
 
 def _copies(arrivals: Arrivals, places: Sequence[int], like: Likeness) -> list[int | None]:

@@ -80,7 +80,10 @@ def described(problem: str, book: Rulebook, definition: ReviewDefinition) -> tup
     """The message, and the columns on which it stands."""
     if is_rule(problem):
         check = next((one for one in book.checks if one.name == problem), None)
-        return (check.message, book.ids(check.columns)) if check else (problem, [])
+        if check is None:
+            return problem, []
+        unchecked = " (It reads a column that is not shown, so an edit cannot clear it.)"
+        return check.message + unchecked * _reads_secret(check, book, definition), book.ids(check.columns)
     kind, _, id = problem[1:].partition(" ")
     if kind == "passes":
         return "A later run has let this row pass, so it may have been delivered already.", []
@@ -135,6 +138,17 @@ def recheck(info: SetInfo, touched: Sequence[Touched], judge: Judge, *, only_uni
             own = [one for one in touched if one.row.rulebook == id]
             changed = {column for one in own for column in one.before}
             checks = [check for check in book.checks if _is_due(check, book, info, changed)]
+            for check in [check for check in checks if _reads_secret(check, book, info.definition)]:
+                checks.remove(check)
+                # Its verdicts on values that an editor chooses would give the hidden one away, bit by bit.
+                columns, unedited = set(book.ids(check.columns)), []
+                for one in () if only_unique else own:
+                    if columns.isdisjoint(one.row.sent):
+                        unedited.append(one.row)
+                    else:
+                        verdicts.setdefault(one.row.id, {})[check.name] = True
+                if unedited and not check.unique:
+                    questions.append((book, [check], unedited, ()))
             if not only_unique and (plain := [check for check in checks if not check.unique]):
                 questions.append((book, plain, [one.row for one in own], ()))
             for check in checks:
@@ -153,6 +167,10 @@ def recheck(info: SetInfo, touched: Sequence[Touched], judge: Judge, *, only_uni
                 if row.id in judged or not columns.isdisjoint(reads.get(row.id, ())):
                     verdicts.setdefault(row.id, {})[check.name] = failed
     return verdicts
+
+
+def _reads_secret(check: Check, book: Rulebook, definition: ReviewDefinition) -> bool:
+    return any(column.is_secret and column.id in book.ids(check.columns) for column in definition.columns)
 
 
 def _is_due(check: Check, book: Rulebook, info: SetInfo, changed: set[int]) -> bool:

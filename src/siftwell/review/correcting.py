@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from siftwell.review.layout import ReviewDefinition, key_text
 from siftwell.review.memory import Correction
-from siftwell.review.storage import Cells
+from siftwell.review.storage import Cells, Row
 from siftwell.review.values import Likeness
 
 
@@ -24,15 +24,28 @@ class Outdated(NamedTuple):
     correction: Correction
 
 
+class Waiting(NamedTuple):
+    """An approved row that this run delivers from the set."""
+
+    row: Row
+    compared: Sequence[int]
+
+
 @dataclass
 class Patch:
     cells: dict[int, Cells] = field(default_factory=dict)  # by position
     deleted: set[int] = field(default_factory=set)
+    approved: set[int] = field(default_factory=set)
     outdated: list[Outdated] = field(default_factory=list)
 
 
-def patch(arrivals: Iterable[Arrival], corrections: Iterable[Correction], definition: ReviewDefinition) -> Patch:
-    """The arrivals are in their order, and are all the rows that have a key with corrections."""
+def patch(
+    arrivals: Iterable[Arrival],
+    corrections: Iterable[Correction],
+    approved: Iterable[Waiting],
+    definition: ReviewDefinition,
+) -> Patch:
+    """The arrivals are in their order, and are all the rows that have a key with corrections, or that of an approved row."""
     rows, known, result = defaultdict(list), defaultdict(list), Patch()
     like, key_ids = Likeness(definition), [column.id for column in definition.key_columns]
     for arrival in arrivals:
@@ -45,7 +58,7 @@ def patch(arrivals: Iterable[Arrival], corrections: Iterable[Correction], defini
         if any(one.column is None for one in theirs):
             return None
         cells = row.cells | _corrected(row.cells, theirs, like)
-        if (key := key_text(cells[id] for id in key_ids)) == row.key:
+        if (key := key_text(definition.key_columns, (cells[id] for id in key_ids))) == row.key:
             return cells
         renamed = max((one.id for one in theirs if one.column in key_ids), default=0)
         row = Arrival(row.position, key, cells)
@@ -61,8 +74,22 @@ def patch(arrivals: Iterable[Arrival], corrections: Iterable[Correction], defini
         result.outdated += [
             one for one in outdated if one.correction.column not in result.cells.get(one.arrival.position, ())
         ]
+    for row, compared in approved:
+        for key, cells in ((row.key, row.as_sent), (row.key_now(definition.key_columns), row.cells)):
+            free = (
+                one
+                for one in rows.get(key, ())
+                if one.position not in result.approved and one.position not in result.deleted
+            )
+            if same := next((one for one in free if _is_alike(one, cells, compared, like)), None):
+                result.approved.add(same.position)
+                break
     result.outdated.sort(key=lambda one: one.arrival.position)
     return result
+
+
+def _is_alike(arrival: Arrival, cells: Cells, compared: Iterable[int], like: Likeness) -> bool:
+    return all(like(id, arrival.cells[id]) == like(id, cells.get(id)) for id in compared if id in arrival.cells)
 
 
 def _meant_for(rows: Sequence[Arrival], corrections: Sequence[Correction], like: Likeness) -> list[list[Correction]]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, delete, select
 
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.review import memory, sets, storage, tables
-from siftwell.review.layout import KEY_JOINT, ReviewColumn, is_missing
+from siftwell.review.layout import KEY_JOINT, ReviewColumn, is_missing, shortest
 from siftwell.review.sets import SetInfo
 
 _BY_KEY = {"exceptions": tables.exceptions, "issues": tables.issues, "purged": tables.purged}
@@ -41,9 +41,10 @@ def erase(db: Connection, space: SpaceInfo, column: str, values: Collection[str]
 def _erase(db: Connection, info: SetInfo, column: ReviewColumn, values: set[str], dry_run: bool) -> Erased:
     history, key = tables.history.c, info.definition.key_columns
     place = key.index(column) if column in key else None
+    in_keys = {shortest(column.type, value) for value in values}
 
     def names_one(text: str | None) -> bool:
-        return place is not None and text is not None and not values.isdisjoint(text.split(KEY_JOINT)[place:][:1])
+        return place is not None and text is not None and not in_keys.isdisjoint(text.split(KEY_JOINT)[place:][:1])
 
     edits = select(history.row, history.old, history.new).filter_by(set_id=info.id, column=column.id)
     earlier = {row for row, old, new in db.execute(edits) if old in values or new in values}

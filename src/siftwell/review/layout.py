@@ -6,6 +6,7 @@ import datetime as dt
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -23,6 +24,24 @@ Number = Annotated[int, Field(ge=0, lt=2**31)]
 MAX_COLUMNS = 200
 KEY_JOINT = "\x1f"
 OWN_COLUMNS = ("review_id", "review_version", "review_status", "review_deleted", "review_approver", "review_reason")
+_NUMBER = [
+    (r"^ *(\.\d+) *$", r"0\1"),
+    (r"^ *-(\.\d+) *$", r"-0\1"),
+    (r"^ *(-?(?:0|[1-9]\d*))(?:\.0+|(\.\d*[1-9])0*)? *$", r"\1\2"),
+]
+_DAY = r"\d{4}-\d\d-\d\d"
+# Give each value one spelling, by which cells and keys are compared. Python, Arrow and the engines all apply them.
+SHORTENINGS: dict[ColumnType, list[tuple[str, str]]] = {
+    "string": [],
+    "integer": _NUMBER,
+    "decimal": _NUMBER,
+    "boolean": [(rf"(?i)^ *{word} *$", word) for word in ("true", "false")],
+    "date": [
+        (rf"^ *({_DAY})[T ](\d\d:\d\d)Z? *$", r"\1 \2:00"),
+        (rf"^ *({_DAY})[T ](\d\d:\d\d:\d\d)(?:\.0+|(\.\d*[1-9])0*)?Z? *$", r"\1 \2\3"),
+        (rf"^ *({_DAY})(?: 00:00:00)? *$", r"\1"),
+    ],
+}
 _CODE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
 
 
@@ -102,8 +121,15 @@ class ReviewDefinition(Model):
         return [None if one.is_secret else part or None for one, part in zip(self.key_columns, parts, strict=False)]
 
 
-def key_text(parts: Iterable[str | None]) -> str:
-    return KEY_JOINT.join(part or "" for part in parts)
+@lru_cache(10_000)
+def shortest(type: ColumnType, text: str) -> str:
+    for pattern, replacement in SHORTENINGS[type]:
+        text = re.sub(pattern.removesuffix("$") + r"\Z", replacement, text, flags=re.ASCII)
+    return text
+
+
+def key_text(columns: Iterable[ReviewColumn], parts: Iterable[str | None]) -> str:
+    return KEY_JOINT.join(shortest(one.type, part) if part else "" for one, part in zip(columns, parts, strict=True))
 
 
 def is_missing(key: str) -> bool:

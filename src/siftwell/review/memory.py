@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
@@ -192,9 +193,20 @@ def listed_exceptions(db: Connection, info: SetInfo, offset: int, limit: int) ->
     ]
 
 
-def digest(cells: Cells, columns: Iterable[int], like: Likeness) -> str:
+def digest(cells: Cells, columns: Sequence[int], like: Likeness) -> str:
+    """It begins with a bit for each column that it is about."""
     filled = [(id, like(id, cells[id])) for id in columns if cells.get(id) is not None]
-    return hashlib.blake2b(json.dumps(filled).encode(), digest_size=16).hexdigest()
+    hashed = hashlib.blake2b(json.dumps(filled).encode(), digest_size=16).hexdigest()
+    return f"{sum(1 << id for id in columns):x} {hashed}"
+
+
+def columns_in(digest: str) -> tuple[int, ...]:
+    return _bits(digest.partition(" ")[0])
+
+
+@lru_cache(100)
+def _bits(number: str) -> tuple[int, ...]:
+    return tuple(place for place, bit in enumerate(reversed(f"{int(number, 16):b}")) if bit == "1")
 
 
 def remember_purged(db: Connection, info: SetInfo, rows: Sequence[Row]) -> None:

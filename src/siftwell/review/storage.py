@@ -81,7 +81,7 @@ class Row:
         return self.cells | self.sent
 
     def key_now(self, key: Sequence[ReviewColumn]) -> str:
-        return key_text(self.cells[column.id] for column in key)
+        return key_text(key, (self.cells[column.id] for column in key))
 
 
 def listed(items: Sequence[str]) -> str | None:
@@ -210,6 +210,11 @@ def fetch_among(db: Connection, info: SetInfo, column: str, wanted: Iterable[obj
     """In the order of their ids."""
     cell = table_of(info).c[column]
     return sorted((row for some in chunks(wanted) for row in fetch(db, info, cell.in_(some))), key=lambda row: row.id)
+
+
+def fetch_by_key(db: Connection, info: SetInfo, keys: Collection[str]) -> list[Row]:
+    """Those that were sent with one of these keys, or have been given one."""
+    return list({row.id: row for name in ("key", "new_key") for row in fetch_among(db, info, name, keys)}.values())
 
 
 def save(db: Connection, info: SetInfo, rows: Collection[Row], columns: Iterable[int] = ()) -> None:

@@ -7,18 +7,16 @@ has text but no rank does not fit its type.
 from __future__ import annotations
 
 import datetime as dt
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.errors import WorkflowError, quoted
-from siftwell.review.layout import ColumnType, ReviewColumn, ReviewDefinition
+from siftwell.review.layout import KEY_JOINT, SHORTENINGS, ColumnType, ReviewColumn, ReviewDefinition, shortest
 from siftwell.sql.text import spellings
 from siftwell.sql.text.reading import read
 from siftwell.sql.text.spellings import Conventions
@@ -81,23 +79,23 @@ class Likeness:
         self._types = {column.id: column.type for column in definition.columns if column.type != "string"}
 
     def __call__(self, column: int, text: str | None) -> str | None:
-        return _shortest(self._types[column], text) if text and column in self._types else text
+        return shortest(self._types[column], text) if text and column in self._types else text
 
     def of(self, cells: Mapping[int, str | None], columns: Iterable[int]) -> tuple[str | None, ...]:
         return tuple(self(id, cells.get(id)) for id in columns)
 
 
-@lru_cache(10_000)
-def _shortest(type: ColumnType, text: str) -> str:
-    if not re.fullmatch(_PATTERNS["decimal" if type == "integer" else type], plain := text.strip(" "), re.ASCII):
-        return text
-    if type == "boolean":
-        return plain.lower()
-    if type == "date":
-        clock = plain[11:].removesuffix("Z")
-        return f"{plain[:10]} {clock}{'00:00:00.000'[len(clock) :]}"[:23]
-    whole, _, fraction = plain.partition(".")
-    return f"{whole if whole.strip('-') else whole + '0'}.{fraction}".rstrip("0").rstrip(".")
+def shortest_texts(type: ColumnType, texts: Texts) -> Texts:
+    for pattern, replacement in SHORTENINGS[type]:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def key_texts(columns: Sequence[ReviewColumn], keys: Texts) -> Texts:
+    """For keys that were made before the types of their columns were known."""
+    parts = pc.split_pattern(keys, KEY_JOINT, max_splits=len(columns) - 1)
+    short = (shortest_texts(column.type, pc.list_element(parts, place)) for place, column in enumerate(columns))
+    return pc.binary_join_element_wise(*short, KEY_JOINT)
 
 
 def places(marks: Texts) -> list[int]:

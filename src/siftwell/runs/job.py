@@ -218,6 +218,16 @@ class Job:
         consumers = [*level.workflow.inputs.values(), level.wanted]
         return list(dict.fromkeys(port.name for ports in consumers for port in ports if port.step == level.step))
 
+    def neighbours(self, port: str | None = None, through: Collection[str] = ()) -> list[Step]:
+        workflow = self._level.workflow
+        reached, passing_on = [], set[str]()
+        for name, step in workflow.steps.items():  # inputs come first
+            inputs = workflow.inputs[name]
+            if port is None or Port(self._level.step, port) in inputs or any(one.step in passing_on for one in inputs):
+                reached.append(step)
+                passing_on |= {name} if workflow.document.data["steps"][name]["type"] in through else set()
+        return reached
+
     def path(self, file: str) -> Path:
         self.refuse_in_view("use a file")
         return confinement.located(self._level.workflow.document.path.parent, file)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from siftwell.engines import Answer
 from siftwell.errors import SiftwellError, raise_all
@@ -19,7 +19,10 @@ from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
-from siftwell.steps.findings import Findings, Written
+from siftwell.steps.findings import Findings, Note, Written
+
+if TYPE_CHECKING:
+    from siftwell.steps.base import Step
 
 T = TypeVar("T")
 Key = TypeVar("Key", str, int)
@@ -146,6 +149,7 @@ class FileDelivery:
     def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
         rows = answers[0].count
         self.writing.finish(outbox.stage(self.target, overwrite=self.overwrite), rows)
+        findings.notes += [Note(step, text) for text in self.writing.remarks]
         outbox.send_file(self.target)
         findings.outputs.append(Written(step, str(self.target), rows))
 
@@ -159,10 +163,11 @@ class Stored:
     space: str  # in which its steps find their datasets
     output: str | None = None  # of a view, the port that gives its rows. A view can only read its space.
     sealed: bool = False  # its steps' findings and errors could tell of data that the run may not see
+    tracked_as: str = ""  # if it has been renamed
 
     @property
     def key(self) -> str:
-        return f"{self.space}/{self.title}"
+        return f"{self.space}/{self.tracked_as or self.title}"
 
 
 @dataclass
@@ -225,6 +230,9 @@ class Context(Protocol):
     def is_connected(self, port: str) -> bool: ...
 
     def connected_ports(self) -> list[str]: ...
+
+    def neighbours(self, port: str | None = None, through: Collection[str] = ()) -> list[Step]:
+        """The steps of this one's workflow or, with a port, those that its rows reach through steps of these types."""
 
     def include(
         self,

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from siftwell.errors import DataError, WorkflowError, quoted
+from siftwell.errors import DataError, WorkflowError, counted, quoted
 from siftwell.formats.floats import SURE_DIGITS
 from siftwell.formats.writer import WriteOptions, Writing, in_proven_types
 from siftwell.sql.coerce import as_text
@@ -36,6 +36,13 @@ class _Column(NamedTuple):
     name: str
     values: pa.ChunkedArray  # texts, booleans or floats
     format: str = "General"
+    instead: pa.ChunkedArray | None = None  # texts, for the numbers that Excel would change
+
+    def cells(self) -> list[object]:
+        cells: list[object] = self.values.to_pylist()
+        if self.instead is None:
+            return cells
+        return [cell if text is None else text for cell, text in zip(cells, self.instead.to_pylist(), strict=True)]
 
     @property
     def width(self) -> int:
@@ -73,21 +80,31 @@ def _writing(scope: Scope, options: WriteOptions, kind: _Kind) -> Writing:
         problem = f"The table has {len(columns):,} columns, but a {kind.ending} sheet holds {kind.columns:,}."
         raise DataError(problem, instead)
 
+    remarks: list[str] = []
+
     def finish(path: Path, rows: int) -> None:
         if rows + options.header > kind.rows:
             room = f"{kind.rows - options.header:,}" + " below its header" * options.header
             raise DataError(f"The table has {rows:,} rows, but a {kind.ending} sheet holds {room}.", instead)
         with path.open("rb") as file:
             table = pyarrow.parquet.ParquetFile(file).read()
-        kind.save(path, list(map(_for_excel, columns, table.columns)), options)
+        cells = list(map(_for_excel, columns, table.columns))
+        kind.save(path, cells, options)
+        for column in cells:
+            if column.instead is not None:
+                many = counted(rows - column.instead.null_count, "number")
+                remarks.append(
+                    f"Written as text, which Excel leaves out of sums: {many} of {quoted(column.name)} with more "
+                    f"than {SURE_DIGITS} digits. Round the column first to avoid that."
+                )
 
     flat = [as_text(scope, value) if value.type.family in ("list", "record") else value for value in columns.values()]
     relation = scope.relation({f"c{index}": value for index, value in enumerate(flat)})
-    return Writing(relation, partial(ParquetFile, zstd_level=0), finish)
+    return Writing(relation, partial(ParquetFile, zstd_level=0), finish, remarks=remarks)
 
 
 def _for_excel(name: str, values: pa.ChunkedArray) -> _Column:
-    """If Excel would change any value of a column, all of it is written as text."""
+    """If Excel would change any value of a column, all of it is written as text, unless it holds fractions."""
     if len(name.encode("utf-16-le")) > 2 * MAX_CELL:
         raise DataError(f"The heading {quoted(name)} is longer than the {MAX_CELL:,} characters that a cell holds.")
     if pa.types.is_boolean(values.type):
@@ -119,12 +136,16 @@ def _numbers(name: str, values: pa.ChunkedArray) -> _Column | None:
     if pa.types.is_floating(values.type):
         return None if pc.all(pc.is_finite(values)).as_py() is False else _Column(name, values)
     texts = pc.cast(values, pa.string())
-    if (pc.max(pc.binary_length(texts)).as_py() or 0) > SURE_DIGITS:
-        digits = pc.ascii_trim(pc.replace_substring_regex(texts, r"[-.]|E.*", ""), "0")
-        if pc.max(pc.binary_length(digits)).as_py() > SURE_DIGITS:
-            return None
     scale = min(getattr(values.type, "scale", 0), _MOST_DECIMALS)
-    return _Column(name, pc.cast(texts, pa.float64()), ("0." + "0" * scale).rstrip("."))
+    column = _Column(name, pc.cast(texts, pa.float64()), ("0." + "0" * scale).rstrip("."))
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) <= SURE_DIGITS:
+        return column
+    digits = pc.ascii_trim(pc.replace_substring_regex(texts, r"[-.]|E.*", ""), "0")
+    if not pc.any(too_long := pc.greater(pc.binary_length(digits), SURE_DIGITS)).as_py():
+        return column
+    if not scale:  # these are ids, which should all be of one kind
+        return None
+    return _Column(name, column.values, instead=_plain_texts(pc.if_else(too_long, values, None)))
 
 
 def _moments(name: str, values: pa.ChunkedArray) -> _Column | None:
@@ -147,9 +168,13 @@ def _moments(name: str, values: pa.ChunkedArray) -> _Column | None:
 def _save_xlsx(path: Path, columns: Sequence[_Column], options: WriteOptions) -> None:
     from rustpy_xlsxwriter import Format, write_worksheet
 
+    names = [column.name for column in columns]
+    rows = pa.Table.from_arrays([column.values for column in columns], names)
+    if any(column.instead is not None for column in columns):  # Arrow has one type for a column
+        rows = (dict(zip(names, row, strict=True)) for row in zip(*map(_Column.cells, columns), strict=True))
     with path.open("wb") as file:
         write_worksheet(
-            pa.Table.from_arrays([column.values for column in columns], [column.name for column in columns]),
+            rows,
             file,
             sheet_name=options.sheet,
             freeze_row=1,
@@ -171,7 +196,7 @@ def _save_xls(path: Path, columns: Sequence[_Column], options: WriteOptions) -> 
         if options.header:
             rows[0].set_cell_text(index, column.name, bold)
         style = xlwt.easyxf(num_format_str=column.format)
-        for row, value in zip(rows[options.header :], column.values.to_pylist(), strict=True):
+        for row, value in zip(rows[options.header :], column.cells(), strict=True):
             if value is not None:
                 row.write(index, value, style)
     book.save(str(path))

@@ -84,6 +84,7 @@ class RemoteDelivery:
                 if self.hidden:
                     session.download(self.store.whole(self.hidden), self._file)
                 self.writing.finish(self._file, answer.count)
+                findings.notes += [Note(step, text) for text in self.writing.remarks]
             if present and is_in_the_way:
                 if not self._is_the_same(session, present, outbox.outgoing_file()):
                     raise self._exists()

@@ -19,6 +19,18 @@ class Judgement:
     rules: Sequence[Rule]
     rule_sets: Sequence[RuleSetUse]
     results: frozenset[Ref]  # the columns that the step adds to the rows
+    passes_on: bool  # whether the rows that pass are written somewhere
+
+
+# Rows that come out of these are still the same rows, and not a summary of them.
+_ROW_BY_ROW = (
+    *("add_column", "branch", "convert", "distinct", "filter", "map_to_target", "sort", "split", "transform", "union"),
+    *("label", "validate_addresses", "validate_emails", "validate_phones"),
+)
+
+
+def passes_on(context: Context) -> bool:
+    return any(type(step).__name__ in ("Export", "Snapshot") for step in context.neighbours("passing", _ROW_BY_ROW))
 
 
 def judgements(context: Context) -> dict[Node, Judgement]:

@@ -19,7 +19,7 @@ from siftwell.sql.types import TEXT
 from siftwell.steps.base import Settings, Step
 from siftwell.steps.context import Context, for_each, scope_of
 from siftwell.steps.findings import FailingRows, Findings, Score
-from siftwell.steps.quality._judgements import Judgement, judgements
+from siftwell.steps.quality._judgements import Judgement, judgements, passes_on
 from siftwell.steps.quality._rules import DEFAULT_GROUP, Rule, RuleSetUse
 from siftwell.steps.quality._scores import Judged, Scoreboard, Thresholds, unpivoted
 from siftwell.steps.settings import Columns, Expression, Input, Name, ReviewSetName, checked
@@ -138,7 +138,9 @@ class Validate(Step):
         results = frozenset(
             value.ref for port in (failing, every) for value in [*port.columns.values()][len(rows.columns) :]
         )
-        judgements(context)[rows.node] = Judgement(rows, verdicts, self.rules, self.rule_sets, results)
+        judgements(context)[rows.node] = Judgement(
+            rows, verdicts, self.rules, self.rule_sets, results, passes_on(context)
+        )
 
         overall = Scoreboard(rows, [], [*rules, *grouped], context.knowledge)
         self._observe(context, overall.table([*rules, *grouped], rules=True), failing)

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from siftwell.review import values
-from siftwell.review.layout import KEY_JOINT, ColumnType
+from siftwell.review.layout import KEY_JOINT, SHORTENINGS, ColumnType
+from siftwell.review.sets import SetInfo
 from siftwell.sql.coerce import as_text
 from siftwell.sql.expr import Expr, Ref, call
 from siftwell.sql.nodes import Join, Scan
@@ -42,8 +43,15 @@ def cell_text(scope: Scope, value: Value) -> Value:
     return Value(scope.let(call("nullif", text, "")), TEXT, Role.DECLARED, label=value.label)
 
 
-def key_of(scope: Scope, columns: Iterable[str]) -> Value:
-    parts = [call("coalesce", cell_text(scope, scope.input.column(name)), "") for name in columns]
+def key_of(scope: Scope, columns: Iterable[str], info: SetInfo | None) -> Value:
+    """As `layout.key_text` spells it, once the set exists."""
+    parts = []
+    for name in columns:
+        part: Expr = call("coalesce", cell_text(scope, scope.input.column(name)), "")
+        known = info.definition.find(name) if info else None
+        for pattern, replacement in SHORTENINGS[known.type if known else "string"]:
+            part = call("re2_replace", part, pattern, replacement)
+        parts.append(part)
     return Value(scope.let(call("concat_ws", KEY_JOINT, *parts)), TEXT, Role.DECLARED)
 
 
@@ -67,8 +75,11 @@ def likely_type(value: Value) -> ColumnType | None:
     return _TYPES.get(reading.type.kind, "string") if reading.prevails and not reading.ambiguous else "string"
 
 
-def settled_type(likely: ColumnType | None, texts: values.Texts) -> ColumnType:
-    """The type for a new column. Good values that it could not hold, such as microseconds, make it text."""
+def settled_type(likely: ColumnType | None, texts: values.Texts, *, is_key: bool) -> ColumnType:
+    """The type for a new column. Good values that it could not hold, such as microseconds, make it text.
+
+    So do keys that it would not tell apart, such as the sections `1.1` and `1.10`.
+    """
     texts = pc.unique(texts).drop_null()
     kinds: list[ColumnType] = ["integer", "decimal", "date", "boolean"]
     fitting = {type: values.count_fitting(type, texts) for type in kinds if likely != "string"}
@@ -81,6 +92,8 @@ def settled_type(likely: ColumnType | None, texts: values.Texts) -> ColumnType:
         unfit = texts.filter(values.misfits(likely, texts))
         if pc.any(pc.match_substring_regex(unfit, f"^{shapes[likely]}$")).as_py():
             return "string"
+    if is_key and likely == "decimal" and len(pc.unique(values.shortest_texts(likely, texts))) < len(texts):
+        return "string"
     return likely
 
 

@@ -18,6 +18,7 @@ from siftwell.errors import DataError, counted, quoted
 from siftwell.review import arriving, issues, lifecycle, lookups, sets, values
 from siftwell.review.checking import Judge, Rulebook, flag
 from siftwell.review.layout import KEY_JOINT
+from siftwell.review.overtaking import Passing
 from siftwell.review.sets import Actor, SetInfo
 from siftwell.review.storage import JOINT, Cells
 from siftwell.steps.review._cells import settled_type
@@ -66,7 +67,10 @@ def _table(entry: Entry, name: str) -> pa.Table:
 def _keyed_set(db: Connection, actor: Actor, entry: Entry, rows: pa.Table, outcome: Outcome) -> SetInfo:
     if sets.find(db, actor.space, entry["set"]) is None:
         cells = zip(entry["types"].items(), rows.columns[2:], strict=False)
-        types = {name: entry["declared"].get(name) or settled_type(likely, texts) for (name, likely), texts in cells}
+        types = {
+            name: entry["declared"].get(name) or settled_type(likely, texts, is_key=name in entry["key"])
+            for (name, likely), texts in cells
+        }
         if (batch_by := entry["batch_by"]) and types[batch_by] != "integer":
             types[batch_by] = "string"
         sets.create(db, actor, new_definition(entry["set"], types, entry["key"], batch_by))
@@ -78,28 +82,36 @@ def _keyed_set(db: Connection, actor: Actor, entry: Entry, rows: pa.Table, outco
     return info
 
 
+def _rekeyed(info: SetInfo, rows: pa.Table) -> pa.Table:
+    return rows.set_column(0, "key", values.key_texts(info.definition.key_columns, rows["key"]))
+
+
 def _send(db: Connection, actor: Actor, entry: Entry, others: Sequence[Entry]) -> Outcome:
     rows, outcome = _table(entry, "rows"), Outcome("")
     info = _keyed_set(db, actor, entry, rows, outcome)
+    rows = _rekeyed(info, rows)
     ids, book = require_columns(info, list(entry["types"])), Rulebook.model_validate(entry["book"])
     book = book.but(inputs=tuple(one.but(column=ids[one.name]) for one in book.inputs))
     cells = dict(zip(map(ids.__getitem__, entry["types"]), rows.columns[2:], strict=True))
     restricted = [column for column in info.definition.columns if column.lookup and column.id in cells]
     outside = {flag("lookup", one.id): lookups.outside(info.space.path, one, cells[one.id]) for one in restricted}
     arrivals = arriving.Arrivals(rows["key"], cells, arriving.with_flags(rows["failed"], outside), book)
-    done = arriving.arrive(db, info, actor.name, arrivals, Judge(failures), _passing(entry, book, others))
+    done = arriving.arrive(
+        db, info, actor.name, arrivals, Judge(failures), _passing(entry, book, others), passed_on=entry["passed_on"]
+    )
     outcome.rows = done.added
     notes = {
         "Not sent again, since they are or were in review": done.known,
         "Given the source's new values, where nobody had edited them": done.updated,
         "To be approved again, since the source has changed them": done.reopened,
+        "Committed, since they are approved and this run has passed them on": done.committed,
         "Still in review, though they now pass": done.superseded,
     }
     outcome.notes += [(f"{what}: {counted(count, 'row')}.", count) for what, count in notes.items() if count]
     return outcome
 
 
-def _passing(entry: Entry, book: Rulebook, others: Sequence[Entry]) -> arriving.Passing:
+def _passing(entry: Entry, book: Rulebook, others: Sequence[Entry]) -> Passing:
     keys = _table(entry, "seen")["key"].to_pylist() if "seen" in entry else []
     passing: dict[str, list[Cells]] = {key: [] for key in keys}
     if "approved" in entry:
@@ -119,6 +131,7 @@ def _failures(rows: pa.Table) -> list[tuple[str, str]]:
 def _record(db: Connection, actor: Actor, entry: Entry) -> Outcome:
     rows, seen, outcome = _table(entry, "rows"), _table(entry, "seen"), Outcome("")
     info = _keyed_set(db, actor, entry, rows, outcome)
+    rows = _rekeyed(info, rows)
     found, unfixed, keys = _failures(rows), set(_failures(seen)), set(seen["key"].to_pylist())
     messages = {rule: rule for _, rule in found}
     messages |= {check["name"]: names.storable(check["message"]) for check in entry["book"]["checks"]}

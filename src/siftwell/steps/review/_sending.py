@@ -11,7 +11,7 @@ from siftwell.catalog import database
 from siftwell.datasets.storage import flush
 from siftwell.engines import Answer
 from siftwell.errors import WorkflowError, quoted, raise_all
-from siftwell.review import arriving, issues, layout
+from siftwell.review import issues, layout, overtaking
 from siftwell.review.checking import Input, Rulebook
 from siftwell.review.layout import ColumnType
 from siftwell.review.sets import KIND, SetInfo
@@ -68,7 +68,8 @@ class Change:
 
         for file in self._files.values():
             flush(file)
-        outbox.send(_sets.PUBLISHER, self.entry | {name: str(file) for name, file in self._files.items()}, done)
+        entry = self.entry | {name: str(file) for name, file in self._files.items()}
+        outbox.send(_sets.PUBLISHER, entry | {"passed_on": False} if findings.closed_gates else entry, done)
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Sending:
         names = self.columns if with_cells else []
         cells = {f"c{index}": cell_text(scope, scope.input.column(name)) for index, name in enumerate(names)}
         return scope.relation(
-            {"key": key_of(scope, self.key), "failed": Value(self.judged.failed(scope), TEXT), **cells}
+            {"key": key_of(scope, self.key, self.info), "failed": Value(self.judged.failed(scope), TEXT), **cells}
         )
 
     def _seen(self, open_keys: Callable[..., list[str]], columns: Sequence[str] = ()) -> Relation | None:
@@ -128,7 +129,7 @@ class Sending:
         if not (whole and self.info and not self.context.checking):
             return None
         (scope, failed), keys = whole, self.context.knowledge.remember(open_keys.__name__, look)
-        key = key_of(scope, self.key)
+        key = key_of(scope, self.key, self.info)
         cells = {f"c{index}": cell_text(scope, scope.input.column(name)) for index, name in enumerate(columns)}
         return with_key_among(scope, key, keys, {"key": key, "failed": failed, **cells}) if keys else None
 
@@ -140,13 +141,14 @@ class Sending:
             with self.context.at("batch_by"):
                 layout.completed(new_definition(self.name, types, self.key, batch_by), None, 0)
         tables = {"rows": self._rows(with_cells=True)}
-        if seen := self._seen(arriving.open_keys):
+        if seen := self._seen(overtaking.open_keys):
             tables["seen"] = seen.where(missing(seen.columns["failed"]))
         entry: dict[str, Any] = self._entry("send", declared, ignored) | {"batch_by": batch_by}
         entry["judged"] = [
             name for name in self.judged.as_judged(self.scope.input) if name not in entry["book"]["ignored"]
         ]
-        if seen := self._seen(arriving.approved_keys, entry["judged"]):
+        entry["passed_on"] = any(one.passes_on for one in self.judged.direct[:1])
+        if seen := self._seen(overtaking.approved_keys, entry["judged"]):
             tables["approved"] = seen.where(missing(seen.columns["failed"]))
         self.context.deliver(Change(entry, tables))
 

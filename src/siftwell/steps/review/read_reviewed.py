@@ -5,10 +5,11 @@ from typing import Annotated, ClassVar, Literal
 
 import pyarrow as pa
 from pydantic import Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from siftwell.catalog import database
-from siftwell.review import selecting, storage, values
+from siftwell.review import checking, selecting, sets, storage, values
+from siftwell.review.correcting import Waiting
 from siftwell.review.layout import ColumnType
 from siftwell.review.selecting import ReviewFilter
 from siftwell.review.sets import SetInfo
@@ -62,14 +63,28 @@ class ReadReviewed(Step):
             with context.at("complete_batches"):
                 return info.title, self._cells(db, info, limit=0 if context.checking else None)
 
-    def _cells(self, db: Connection, info: SetInfo, limit: int | None) -> _Cells:
-        table, columns = storage.table_of(info), info.definition.columns
+    def approved_rows(self, db: Connection, info: SetInfo) -> list[Waiting]:
+        """Those of this set that the step reads, and that are still to be delivered."""
+        own = sets.find(db, info.space, self.review_set)
+        if not own or own.id != info.id:
+            return []
+        table = storage.table_of(info)
+        rows = storage.fetch(db, info, *self._tests(db, info), table.c.status == "approved", ~table.c.deleted)
+        compared = {id: book.compared for id, book in checking.rulebooks(db, (row.rulebook for row in rows)).items()}
+        return [Waiting(row, compared[row.rulebook]) for row in rows]
+
+    def _tests(self, db: Connection, info: SetInfo) -> list[ColumnElement[bool]]:
+        table = storage.table_of(info)
         deleted = {"exclude": False, "only": True}.get(self.deleted)
         tests = selecting.matching(db, info, ReviewFilter(statuses=tuple(self.status), deleted=deleted))
         if self.complete_batches:
             batch = func.coalesce(storage.text_of(table, selecting.batch_column(info)), "")
             unfinished = select(batch).where(table.c.status.in_(["new", "edited"])).distinct().correlate(None)
             tests.append(batch.not_in(unfinished))
+        return tests
+
+    def _cells(self, db: Connection, info: SetInfo, limit: int | None) -> _Cells:
+        table, columns, tests = storage.table_of(info), info.definition.columns, self._tests(db, info)
         own = {"id": pa.int64(), "version": pa.int64()}
         if self.details:
             own |= {"status": pa.string(), "deleted": pa.bool_(), "approver": pa.string(), "reason": pa.string()}

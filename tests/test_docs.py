@@ -2,12 +2,18 @@ import re
 
 import pytest
 import reference
+import typer
 
+from siftwell.cli import app
 from siftwell.sql.functions import FUNCTIONS
 from siftwell.steps.registry import step_class, step_types
 from siftwell.workflow.schema import setting_docs
 
-PAGES = [reference.ROOT / "README.md", *sorted(reference.ROOT.glob("docs/**/*.md"))]
+PAGES = [
+    reference.ROOT / "README.md",
+    *sorted(reference.ROOT.glob("docs/**/*.md")),
+    *reference.ROOT.glob("examples/*/*.md"),
+]
 
 
 def test_the_reference_is_up_to_date():
@@ -32,3 +38,16 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text("utf-8"))]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_command_in_the_manual_exists():
+    def exists(words, command):
+        if not (words and hasattr(command, "get_command")):
+            return True
+        return (inner := command.get_command(None, words[0])) is not None and exists(words[1:], inner)
+
+    pattern = r"(?:^ *|\$ |`)siftwell ([a-z][a-z-]*(?: [a-z][a-z-]*)?)"
+    named = {found for page in PAGES for found in re.findall(pattern, page.read_text("utf-8"), re.MULTILINE)}
+    assert "dataset load" in named
+    commands = typer.main.get_command(app)
+    assert [line for line in named if not exists(line.split(), commands)] == []

@@ -154,3 +154,38 @@ def test_the_catalogue_has_every_step(designer):
     assert set(palette.SYNONYMS) <= set(kinds)
     assert kinds["join"]["settings_schema"]["properties"]["left"]["format"] == "input"
     assert "upper(text)" in [function["signature"] for function in designer.get("/api/functions").json()]
+
+
+def test_a_workflows_own_file_can_be_imported(designer, space):
+    for text in (TEXT, "name: Named\n" + TEXT):
+        designer.post(f"{space}/workflow-imports", json={"file": text, "name": "orders"}).raise_for_status()
+    assert listed(designer, space) == [("", "Named", 1), ("", "orders", 1)]
+    assert designer.get(f"{space}/workflows/orders").json()["document"] == TEXT
+
+
+def test_a_renamed_workflow_keeps_its_versions_its_automations_and_its_place(designer, space, folder):
+    def rename(old, new):
+        return designer.post(f"{space}/workflows/{old}/rename", json={"name": new})
+
+    def read(name):
+        return len(siftwell.run(siftwell.Space().workflow(name), outputs=["a"]).tables["a"])
+
+    (folder / "a.csv").write_text("a\n1\n")
+    siftwell.Dataset("d").load("a.csv")
+    text = "steps:\n  a: {type: source, dataset: d, batches: unprocessed}\n"
+    create(designer, space)
+    save(designer, space, 1, text)
+    siftwell.Scheduler().publish("Flow")
+    siftwell.Automations().create("again", "run.failed", about="flow", run="Flow")
+    assert read("Flow") == 1
+
+    create(designer, space, "Outer", "steps:\n  a: {type: workflow, name: flow}\n")
+    assert "is used by 'Outer'" in rename("Flow", "Daily").text
+    assert "exists already" in rename("Outer", "FLOW").text
+    designer.delete(f"{space}/workflows/Outer")
+    assert rename("Flow", "Daily").status_code == 200
+    create(designer, space, "Flow", text)
+    assert listed(designer, space) == [("", "Daily", 2), ("", "Flow", 1)]
+    assert (read("Daily"), read("Flow")) == (0, 1)
+    [automation] = designer.get(f"{space}/automations").json()
+    assert (automation["about"], automation["run"]) == ("Daily", "Daily")

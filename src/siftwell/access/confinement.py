@@ -6,6 +6,7 @@ Every run imports this, so it imports nothing of the catalog until a confinement
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,8 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from siftwell.access.refusals import Forbidden
-from siftwell.errors import quoted
-from siftwell.home import is_shared, kept_folder, on_this_machine, space_folder
+from siftwell.errors import SiftwellError, quoted
+from siftwell.home import home, is_shared, kept_folder, on_this_machine, space_folder
 from siftwell.sql import defaults
 
 if TYPE_CHECKING:
@@ -58,7 +59,14 @@ class Confinement:
             defaults.setting(defaults.hash_keys, partial(permits.hashing_key, self.space, None)),
             events.acting_as(self.user.name),
         ):
-            yield
+            try:
+                yield
+            except SiftwellError as error:
+                for problem in error.problems:
+                    problem.message, problem.hint = shown(problem.message), problem.hint and shown(problem.hint)
+                    problem.place = problem.place and replace(problem.place, file=shown(problem.place.file))
+                    problem.data = problem.data and replace(problem.data, file=shown(problem.data.file))
+                raise
 
     def reaches(self, path: Path, *, writing: bool = False) -> bool:
         """Links are followed. The folders themselves may be links, which an administrator has made."""
@@ -85,6 +93,15 @@ class Confinement:
 
 def current() -> Confinement | None:
     return _in_force.get()
+
+
+def shown(text: str) -> str:
+    """On the server, a message names files as its reader does, and not by where the server keeps them."""
+    if current() is None:
+        return text
+    homes = "|".join(re.escape(str(path)) for path in (kept_folder(), os.path.realpath(home()), home()))
+    own = r"spaces/\d+/(?:import|export)/|uploads/[\w-]+/".replace("/", re.escape(os.sep))
+    return re.sub(f"(?<![\\w.-])(?:{homes}){re.escape(os.sep)}(?:{own})?", "", text)
 
 
 def located(folder: Path, name: str, *, writing: bool = False) -> Path:

@@ -20,6 +20,7 @@ from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.steps.context import Stored
 from siftwell.storage import kept
+from siftwell.workflow import renaming
 from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
@@ -125,7 +126,14 @@ class Space:
         with database.reading() as db:
             space = spaces.get(db, self.path)
             saved = workflows.get(db, space, name, version)
-        return Stored(saved.name, saved.document, space.path)
+            return Stored(
+                saved.name, saved.document, space.path, tracked_as=workflows.tracked_as(db, space, saved.name)
+            )
+
+    def rename_workflow(self, name: str, new_name: str) -> SavedWorkflow:
+        """Its versions, runs, schedules and automations go with it, as does how far it has read."""
+        with database.writing() as db:
+            return renaming.rename(db, spaces.get(db, self.path), name, new_name)
 
     def delete_workflow(self, name: str) -> None:
         """With all its versions."""

@@ -80,6 +80,7 @@ def check(
     sources: Mapping[str, object] | None = None,
     space: str | None = None,
     engine: str | None = None,
+    at: dt.datetime | None = None,
 ) -> runs.Checked:
     """Every problem of a workflow file that shows without reading all its data. Nothing is written.
 
@@ -89,7 +90,8 @@ def check(
     try:
         document, key = _document(path)
         options = runs.Options(engine, tables=sources or {}, space=_space_of(path, space), workflow_key=key)
-        return runs.check(Workflow.of(document, parameters or {}), options)
+        with dates.scheduled_for(at):
+            return runs.check(Workflow.of(document, parameters or {}), options)
     except SiftwellError as error:
         return runs.Checked(error.problems)
 

@@ -19,9 +19,10 @@ from siftwell.datasets.tables import batches, datasets, processed
 from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Parameters
 from siftwell.sql.relation import loosely
-from siftwell.steps.context import Intake, Stored
+from siftwell.steps.context import Intake
 from siftwell.steps.io.source import Source
 from siftwell.workflow.graph import Workflow
+from siftwell.workflow.renaming import lasting_key
 
 _watched: dict[int, tuple[object, dict[str, str | None]]] = {}  # by schedule, with what it was worked out from
 
@@ -61,7 +62,7 @@ def _next(db: Connection, schedule: Row[Any]) -> Arrival | Broken | None:
         names = _watched_by(db, schedule.id, plan, schedule.settings["parameters"])
     except WorkflowError as error:  # such as after a plug-in was removed; the other schedules must go on
         return Broken(schedule, plan, error)
-    own_key = Stored(plan.workflow, "", plans.space_of(db, plan.space_id).path).key
+    own_key = lasting_key(plans.space_of(db, plan.space_id).path, plan.workflow)
     held = db.execute(select(datasets.c.id, datasets.c.name, datasets.c.folder).filter_by(space_id=plan.space_id))
     chosen = [dataset for dataset in held if loosely(dataset.name) in names]
     found: list[Row[Any]] = []

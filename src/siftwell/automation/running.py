@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
+from siftwell.access.confinement import shown
 from siftwell.automation import dependencies, leases, queues, records, tables
 from siftwell.automation.leases import Attempt
 from siftwell.automation.models import Outcome, Output
@@ -27,10 +27,11 @@ from siftwell.runs.preview.session import confined, opened
 from siftwell.runs.result import GateClosed, Result
 from siftwell.runs.workspace import Workspace
 from siftwell.sql import defaults
-from siftwell.steps.context import Intake, Stored
+from siftwell.steps.context import Intake
 from siftwell.storage import kept
 from siftwell.workflow import dates
 from siftwell.workflow.graph import Workflow
+from siftwell.workflow.renaming import lasting_key
 
 _PROGRESS_SECONDS = 0.5
 
@@ -81,7 +82,7 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
         now=run.run_time,
         watch=reporter.follow,
         space=space,
-        workflow_key=Stored(run.workflow, run.document, space).key,
+        workflow_key=lasting_key(space, run.workflow, run.workflow_id),
         trace=True,
         refresh=run.refresh,
         intake=reporter.intake,
@@ -167,26 +168,18 @@ def _outcome(result: Result, files: Path | None) -> Outcome:
                 kept().save(files / str(number))
                 size = file.stat().st_size
         outputs.append(
-            Output(number=number, step=written.step, name=_short(written.file), rows=written.rows, bytes=size)
+            Output(number=number, step=written.step, name=shown(written.file), rows=written.rows, bytes=size)
         )
     return Outcome(
         problems=StepProblem.all_of(GateClosed(result)) if result.closed_gates else [],
         trace=result.trace,
         step_seconds=own,
         shared_seconds=round(max(result.seconds - sum(own.values()), 0), 3),
-        sources=[replace(read, file=_short(read.file)) for read in result.sources],
+        sources=[replace(read, file=shown(read.file)) for read in result.sources],
         outputs=outputs,
         rules=result.rules,
         groups=result.groups,
-        notes=[replace(note, text=_short(note.text)) for note in result.notes],
+        notes=[replace(note, text=shown(note.text)) for note in result.notes],
         charts=result.charts,
         reports=result.reports,
     )
-
-
-def _short(text: str) -> str:
-    """Files as the workflow names them."""
-    confinement = confined()
-    for folder in (confinement.import_folder, confinement.export_folder):
-        text = text.replace(f"{folder}{os.sep}", "")
-    return text

@@ -66,6 +66,7 @@ workflows = table(
     required("saved_at", DateTime),
     Column("saved_by", Text, nullable=False, server_default=""),
     Column("folder", Text, nullable=False, server_default=""),
+    Column("tracked_as", Text),  # if not by its name: a renamed workflow keeps its place in batches and tables
     UniqueConstraint("space_id", "name", "version"),
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
@@ -72,9 +73,29 @@ def save(db: Connection, space: SpaceInfo, name: str, document: str, by: str = "
         saved = SavedWorkflow(last.name, last.folder, last.version + 1, now(), by, document)
     else:
         saved = SavedWorkflow(names.valid("workflow", name), "", 1, now(), by, document)
-    db.execute(insert(workflows), {"space_id": space.id, **vars(saved)})
+    tracked = tracked_as(db, space, saved.name)
+    db.execute(insert(workflows), {"space_id": space.id, "tracked_as": tracked, **vars(saved)})
     events.record(db, space.id, "workflow.saved", saved.name, version=saved.version)
     return saved
+
+
+def tracked_as(db: Connection, space: SpaceInfo, name: str) -> str:
+    """The name under which runs record what they have read. A new workflow does not get that of a renamed one."""
+    known = select(workflows.c.name, func.coalesce(workflows.c.tracked_as, workflows.c.name)).distinct()
+    taken: dict[str, str] = dict(db.execute(known.where(workflows.c.space_id == space.id)).tuples().all())
+    unused = (one for number in count(1) if (one := name + f"/{number}" * (number > 1)) not in taken.values())
+    return taken.get(name) or next(unused)
+
+
+def rename(db: Connection, space: SpaceInfo, old: str, new: str) -> SavedWorkflow:
+    saved = get(db, space, old)
+    new = names.unused(
+        db, workflows, "workflow", new.strip(), workflows.c.space_id == space.id, ~_named(space, saved.name)
+    )
+    renamed = {"name": new, "tracked_as": tracked_as(db, space, saved.name)}
+    db.execute(update(workflows).where(_named(space, saved.name)), renamed)
+    events.record(db, space.id, "workflow.renamed", new, was=saved.name)
+    return replace(saved, name=new)
 
 
 def move(db: Connection, space: SpaceInfo, name: str, folder: str) -> SavedWorkflow:

@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import siftwell
-from siftwell.cli import backups, dedupe, files, profiles, serve, workflows
+from siftwell.cli import backups, dedupe, files, profiles, queries, serve, workflows
 from siftwell.cli.groups import add_group
 from siftwell.startup import hide_pandas
 
@@ -24,6 +24,7 @@ app.add_typer(workflows.commands)
 app.add_typer(files.commands)
 app.add_typer(profiles.commands)
 app.add_typer(dedupe.commands)
+app.add_typer(queries.commands)
 app.add_typer(serve.commands)
 app.add_typer(backups.commands)
 add_group(app, "dataset", "datasets:commands", "Keep tables, batch by batch.")

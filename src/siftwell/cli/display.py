@@ -141,21 +141,15 @@ def _scores(step: str, scores: Sequence[Score]) -> None:
 
 
 def _trace(result: Result) -> None:
-    from siftwell.steps.findings import GAINS, LOSSES
+    from siftwell.steps.findings import ACCOUNT_HEADINGS
 
-    rows = [["Rows of", "in", "began or ended here", "out"]]
-    for one in result.trace:
-        ports = ", ".join(f"{n:,}" if port == "rows" else f"{n:,} {port}" for port, n in one.ports.items())
-        fates = ", ".join(f"{n:,} {fate}" for fate, n in one.fates.items())
-        rows.append([harmless(one.step), f"{one.rows_in:,}", fates, harmless(ports)])
+    rows = [ACCOUNT_HEADINGS, *(list(map(harmless, one.in_words())) for one in result.trace)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     typer.echo()
     for number, (step, rows_in, fates, ports) in enumerate(rows):
         cells = ["", step.ljust(widths[0]), rows_in.rjust(widths[1]), fates.ljust(widths[2]), ports]
         typer.secho("  ".join(cells).rstrip(), bold=not number)
-    balance = result.balance
-    sides = ([f"{balance[fate]:,} {fate}" for fate in side if balance[fate]] for side in (GAINS, LOSSES))
-    typer.secho("  " + " = ".join(" + ".join(side) or "0" for side in sides), bold=True)
+    typer.secho(f"  {result.balance_text}", bold=True)
 
 
 def _profile(profile: Profile) -> None:

@@ -204,6 +204,13 @@ def save_workflow(
         display.say(f"This is version {saved.version} of the workflow {quoted(saved.name)}.")
 
 
+@workflows.command("rename")
+def rename_workflow(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW")], space: InSpace = None) -> None:
+    """Give a workflow another name. Its runs and schedules go with it."""
+    with display.reporting(as_json=False):
+        siftwell.Space(space).rename_workflow(name, new_name)
+
+
 @workflows.command("show")
 def show_workflow(name: Name, version: Version = None, space: InSpace = None) -> None:
     """Print a workflow."""

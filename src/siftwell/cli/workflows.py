@@ -65,22 +65,33 @@ def run(
 def run_and_show(
     flow: "Path | Stored", assignments: list[str] | None, as_json: bool, at: str | None, zone: str, **options: Any
 ) -> None:
-    if at or zone != "UTC":
-        from siftwell.workflow.dates import time_in
-
-        options["at"] = time_in(zone, at or dt.datetime.now(dt.UTC))
     with display.progress() as watch:
-        result = siftwell.run(flow, parameters_of(assignments), watch=watch, **options)
+        result = siftwell.run(flow, parameters_of(assignments), watch=watch, at=_time(at, zone), **options)
     display.show(result, as_json)
+
+
+def _time(at: str | None, zone: str) -> dt.datetime | None:
+    if not at and zone == "UTC":
+        return None
+    from siftwell.workflow.dates import time_in
+
+    return time_in(zone, at or dt.datetime.now(dt.UTC))
 
 
 @commands.command()
 def check(
-    flow: Flow, assignments: Assignments = None, as_json: AsJson = False, space: InSpace = None, engine: Engine = None
+    flow: Flow,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+    space: InSpace = None,
+    engine: Engine = None,
+    at: At = None,
+    zone: Zone = "UTC",
 ) -> None:
     """List every problem of a workflow, with its line. Writes nothing."""
     with display.reporting(as_json, status=WorkflowError.exit_status):
-        raise_all(checked := siftwell.check(flow, parameters_of(assignments), space=space, engine=engine))
+        checked = siftwell.check(flow, parameters_of(assignments), space=space, engine=engine, at=_time(at, zone))
+        raise_all(checked)
         notes = [{"step": note.step, "text": note.text} for note in checked.notes]
         lines = [f"{flow}: no problems.", *(f"  Note (step {note.step}): {note.text}" for note in checked.notes)]
         typer.echo(json.dumps({"status": "done", "errors": [], "notes": notes}) if as_json else "\n".join(lines))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from siftwell.access import confinement
 from siftwell.errors import DataError, Place, did_you_mean
 from siftwell.formats.packing.keys import Keys
 from siftwell.sql.expr import Expr, call
@@ -185,7 +186,8 @@ def require_file(path: Path) -> None:
     else:
         names = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
         hint = did_you_mean(path.name, names)
-        raise DataError("The file does not exist.", hint if hint.startswith("Did") else None, data=place)
+        otherwise = "Upload it under Files." if confinement.current() else None
+        raise DataError("The file does not exist.", hint if hint.startswith("Did") else otherwise, data=place)
 
 
 def require_width(width: int, place: Place) -> None:

@@ -46,6 +46,12 @@ class Result(Findings):
         fates = (*GAINS, *LOSSES) if self.trace else ()
         return {fate: sum(account.fates.get(fate, 0) for account in self.trace) for fate in fates}
 
+    @property
+    def balance_text(self) -> str:
+        balance = self.balance
+        sides = ([f"{balance[fate]:,} {fate}" for fate in side if balance[fate]] for side in (GAINS, LOSSES))
+        return " = ".join(" + ".join(side) or "0" for side in sides)
+
     def to_arrow(self, output: str) -> pyarrow.Table:
         if output not in self.tables:
             raise unknown("output", output, self.tables)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 Status = Literal["green", "amber", "red", "no rows"]
 GAINS = ("read", "copied", "added")
 LOSSES = ("written", "filtered", "rejected", "merged", "unused")
+ACCOUNT_HEADINGS = ["Rows of", "in", "began or ended here", "out"]
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,11 @@ class Account:
     rows_in: int
     ports: dict[str, int]
     fates: dict[str, int]
+
+    def in_words(self) -> list[str]:
+        """Its cells under `ACCOUNT_HEADINGS`."""
+        ports = ", ".join(f"{n:,}" if port == "rows" else f"{n:,} {port}" for port, n in self.ports.items())
+        return [self.step, f"{self.rows_in:,}", ", ".join(f"{n:,} {fate}" for fate, n in self.fates.items()), ports]
 
 
 @dataclass

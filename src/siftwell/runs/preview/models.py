@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from siftwell.access.confinement import shown
 from siftwell.errors import Place, SiftwellError
 from siftwell.profiling.model import Bin, Format, Frequency, Suggestion
 
@@ -102,12 +103,12 @@ class StepProblem(Model):
         if step and setting[1:2] != [step]:  # within a workflow or view that the step includes
             step, setting = step.partition("/")[0], []
         return cls(
-            message=error.message,
-            hint=error.hint,
+            message=shown(error.message),
+            hint=error.hint and shown(error.hint),
             step=step,
             setting=setting[2:] if step else setting,
             line=place.line if place else None,
-            data=str(error.data) if error.data else None,
+            data=shown(str(error.data)) if error.data else None,
         )
 
 

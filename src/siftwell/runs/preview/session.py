@@ -38,6 +38,7 @@ from siftwell.steps.context import Glimpse, Stored
 from siftwell.steps.findings import Findings
 from siftwell.workflow.document import Document, Setting
 from siftwell.workflow.graph import Port, Workflow
+from siftwell.workflow.renaming import lasting_key
 
 T = TypeVar("T")
 _QUICK_SECONDS = 0.3
@@ -239,7 +240,7 @@ def session(draft: Draft, given: Given, workflow: Workflow | None = None, *, who
         )
         knowledge = _Knowledge(dt.datetime.now(dt.UTC).replace(tzinfo=None), engine.evaluate)
         tables = {step: _table(one, engine) for step, one in given.items()}
-        key = Stored(str(workflow.document.path), "", space).key
+        key = lasting_key(space, str(workflow.document.path))
         glimpse = Glimpse(None if whole else DATABASE_ROWS)
         job = _Job(
             workflow,

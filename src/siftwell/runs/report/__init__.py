@@ -10,6 +10,7 @@ from siftwell.runs.report.markup import Html, table, tag
 from siftwell.runs.report.profiles import profiles
 from siftwell.runs.report.rules import validation
 from siftwell.runs.result import Result
+from siftwell.steps.findings import ACCOUNT_HEADINGS
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -32,6 +33,7 @@ def render(result: Result) -> str:
         (validation(result, step) for step in steps),
         profiles(result.profiles),
         _files(result),
+        [_trace(result)] if result.trace else [],
     )
     return "<!doctype html>" + tag("html", head, tag("body", body), lang="en")
 
@@ -63,6 +65,13 @@ def _totals(result: Result) -> Html:
         figures["rules green"] = f"{sum(score.status == 'green' for score in result.rules)} of {len(result.rules)}"
     cards = (tag("div", tag("b", figure), tag("span", label, class_="muted")) for label, figure in figures.items())
     return tag("div", cards, class_="cards")
+
+
+def _trace(result: Result) -> Html:
+    rows = [tag("tr", (tag("td", cell) for cell in account.in_words())) for account in result.trace]
+    return tag(
+        "section", tag("h2", "Where the rows went"), tag("p", result.balance_text), table(ACCOUNT_HEADINGS, rows, "")
+    )
 
 
 def _files(result: Result) -> Html:

@@ -1,15 +1,12 @@
 """Sending a file, seeing what it holds, and loading it into datasets."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from siftwell.access.confinement import Confinement
+from siftwell.access.confinement import Confinement, shown
 from siftwell.access.roles import Member
 from siftwell.api import detection
 from siftwell.api.datasets import Dataset
@@ -18,7 +15,6 @@ from siftwell.api.uploads import Upload
 from siftwell.api.workflows import run_steps
 from siftwell.automation import pool
 from siftwell.datasets.changes import SchemaChanged
-from siftwell.errors import SiftwellError
 from siftwell.formats.packing.keys import PasswordNeeded
 from siftwell.runs.workspace import file_errors
 from siftwell.server.dependencies import AsDesigner
@@ -79,29 +75,11 @@ class LoadOutcome(Model):
     """How the columns differ from the dataset's. Repeat the load with a decision."""
 
 
-def _sent(upload_id: str, member: AsDesigner) -> Iterator[Upload]:
-    upload = Upload.find(member, upload_id)
-    with _without_folder(upload):
-        yield upload
+def _sent(upload_id: str, member: AsDesigner) -> Upload:
+    return Upload.find(member, upload_id)
 
 
 Sent = Annotated[Upload, Depends(_sent)]
-
-
-@contextmanager
-def _without_folder(upload: Upload) -> Iterator[None]:
-    """Messages name the file as its sender knows it."""
-    try:
-        yield
-    except SiftwellError as error:
-        for problem in error.problems:
-            problem.message, problem.hint = _shown(upload, problem.message), _shown(upload, problem.hint or "") or None
-            problem.data = problem.data and replace(problem.data, file=_shown(upload, problem.data.file))
-        raise
-
-
-def _shown(upload: Upload, text: str) -> str:
-    return text.replace(f"{upload.path.parent}{os.sep}", "")
 
 
 def _settings(member: Member, upload: Upload, given: TableToRead) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -158,7 +136,7 @@ def preview_table(member: AsDesigner, upload: Sent, given: TableToRead) -> Detec
     found = pool.call_slow(
         _confinement(member, upload), detection.detect, member.space, settings, keep_rejected=bool(given.rejected)
     )
-    return replace(found, notes=[_shown(upload, note) for note in found.notes])
+    return replace(found, notes=[shown(note) for note in found.notes])
 
 
 @router.post("/{upload_id}/loads")
@@ -178,7 +156,7 @@ def load_table(member: AsDesigner, upload: Sent, given: TableToLoad) -> LoadOutc
     return LoadOutcome(
         rows=next((written.rows for written in result.outputs if written.step == "load"), None),
         rejected=sum(source.rejected for source in result.sources),
-        notes=[_shown(upload, note.text) for note in result.notes],
+        notes=[shown(note.text) for note in result.notes],
         change=None,
     )
 

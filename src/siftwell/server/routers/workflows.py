@@ -15,7 +15,7 @@ from siftwell.catalog.workflows import SavedWorkflow
 from siftwell.errors import WorkflowError, quoted
 from siftwell.server.dependencies import LARGEST_ID, AsDesigner
 from siftwell.server.models import IdField, Line, Model, Time
-from siftwell.workflow import bundle
+from siftwell.workflow import bundle, renaming
 from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.merging import merged
@@ -72,6 +72,10 @@ class WorkflowRestore(Model):
     restore: IdField
 
 
+class WorkflowRename(Model):
+    name: Line
+
+
 class WorkflowChoice(Model):
     names: Annotated[list[Line], Field(min_length=1, max_length=bundle.MAX_WORKFLOWS)]
 
@@ -82,7 +86,9 @@ class WorkflowMove(WorkflowChoice):
 
 class WorkflowImport(Model):
     file: str
-    """The text of a `.workflow` file."""
+    """The text of a `.workflow` file, or of one workflow."""
+    name: Line = "workflow"
+    """For one workflow that has no `name` of its own."""
     replace: bool = False
     """One whose name is taken becomes the next version of that workflow. Otherwise nothing is imported."""
 
@@ -194,6 +200,15 @@ def restore_version(name: str, given: WorkflowRestore, member: AsDesigner) -> Op
         return _opened(_keep(db, member, earlier.name, document), document)
 
 
+@router.post("/workflows/{name}/rename")
+def rename_workflow(name: str, given: WorkflowRename, member: AsDesigner) -> WorkflowEntry:
+    """Its versions, runs, schedules and automations go with it, as does how far it has read."""
+    with database.writing() as db:
+        return WorkflowEntry.model_validate(
+            renaming.rename(db, member.space, _latest(db, member, name).name, given.name)
+        )
+
+
 @router.post("/workflow-text")
 def read_workflow_text(given: WorkflowEdit, _: AsDesigner) -> WorkflowText:
     """What a save would keep, and what that means. Nothing is saved."""
@@ -223,13 +238,14 @@ def export_workflows(given: WorkflowChoice, member: AsDesigner) -> Response:
 @router.post("/workflow-imports")
 def import_workflows(given: WorkflowImport, member: AsDesigner) -> list[WorkflowEntry]:
     """All the workflows of a `.workflow` file, or none."""
-    entries = [(entry, _document(entry.name, entry.document)) for entry in bundle.unpacked(given.file)]
+    entries = [(entry, _document(entry.name, entry.document)) for entry in bundle.unpacked(given.file, given.name)]
     imported = []
     with database.writing() as db:
         if not given.replace:
             names = [entry.name for entry, _ in entries]
             _refuse_taken(db, member, names, "Choose to replace them. Their earlier versions are kept.")
         for entry, document in entries:
-            saved = workflows.move(db, member.space, _keep(db, member, entry.name, document).name, entry.folder)
+            saved = _keep(db, member, entry.name, document)
+            saved = workflows.move(db, member.space, saved.name, entry.folder or saved.folder)
             imported.append(WorkflowEntry.model_validate(saved))
     return imported

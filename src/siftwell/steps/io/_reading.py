@@ -23,7 +23,7 @@ from siftwell.steps.io._database import statement
 from siftwell.steps.io._loading import Loading
 from siftwell.steps.io._parsing import Parsing
 from siftwell.steps.io._table_settings import FromTable
-from siftwell.steps.settings import Column, DateFormat, File, Name, TypeName, short_for
+from siftwell.steps.settings import Column, DateFormat, File, Name, TypeName, picked_from, short_for
 
 # The settings that say where rows come from and which, as opposed to how they are spelled.
 ORIGIN = {"file", *FromTable.model_fields, "topic", "messages", "on_bad_message", "on_gap"}
@@ -57,7 +57,7 @@ class Declared(Settings):
 
 
 class Reading(FromTable, Parsing):
-    file: File | None = None
+    file: Annotated[File, picked_from("files")] | None = None
     """The file, relative to the workflow, or a pattern such as `sales/*.csv`. Python can give a table instead."""
     types: dict[Column, Annotated[Declared, short_for(Declared, "type", str)]] = Field(default_factory=dict)
     """The types of some columns, each checked on every row."""

@@ -17,7 +17,7 @@ import {
   RelativeTime,
   saveFile,
 } from "@/ui";
-import { addressOf, askForName, foldersOf, ImportDialog, LIST, MoveDialog, refreshList } from "./dialogs";
+import { addressOf, askForName, foldersOf, ImportDialog, LIST, MoveDialog, RenameDialog, refreshList } from "./dialogs";
 import { askToRun } from "./RunDialog";
 
 type Entry = Schemas["WorkflowEntry"];
@@ -33,6 +33,7 @@ function useActions() {
     create: (folder: string) => askForName("New workflow", path, { name: "", folder }, open),
     import: () => openDialog("Import workflows", <ImportDialog path={path} />),
     move: (names: string[]) => openDialog("Move to a folder", <MoveDialog path={path} names={names} />),
+    rename: (name: string) => openDialog(`Rename ${name}`, <RenameDialog path={path} name={name} />),
     duplicate: (name: string) =>
       read(name).then(({ document, folder }) => {
         askForName(`Duplicate ${name}`, path, { name: `${name} (copy)`, folder, document }, open);
@@ -155,6 +156,7 @@ function Workflows({ workflows }: { workflows: Entry[] }) {
         actions={({ name }) => [
           { label: "Run", onClick: () => actions.run(name) },
           { label: "Schedule", onClick: () => actions.schedule(name) },
+          { label: "Rename", onClick: () => actions.rename(name) },
           { label: "Duplicate", onClick: () => actions.duplicate(name) },
           { label: "Move to a folder", onClick: () => actions.move([name]) },
           { label: "Export", onClick: () => actions.export([name]) },

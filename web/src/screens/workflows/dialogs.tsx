@@ -85,13 +85,33 @@ export function MoveDialog({ path, names }: { path: SpacePath; names: string[] }
   );
 }
 
+export function RenameDialog({ path, name }: { path: SpacePath; name: string }) {
+  const [body, setBody] = useState({ name });
+  const rename = () =>
+    client
+      .POST("/api/spaces/{space_id}/workflows/{name}/rename", { params: { path: { ...path, name } }, body })
+      .then(refreshList);
+  return (
+    <DialogForm action="Rename" onSubmit={rename}>
+      <TextInput
+        label="Name"
+        description="Its runs and schedules go with it. Programs that start it by name need the new one."
+        required
+        data-autofocus
+        value={body.name}
+        onChange={({ target }) => setBody({ name: target.value })}
+      />
+    </DialogForm>
+  );
+}
+
 export function ImportDialog({ path }: { path: SpacePath }) {
   const [file, setFile] = useState<File | null>(null);
   const [replace, setReplace] = useState(false);
 
   async function send() {
     if (!file) throw new Error("Choose a file first.");
-    const body = { file: await file.text(), replace };
+    const body = { file: await file.text(), name: file.name.replace(/\.[^.]*$/, ""), replace };
     const { data = [] } = await client.POST("/api/spaces/{space_id}/workflow-imports", { params: { path }, body });
     await refreshList();
     notify(`Imported ${counted(data.length, "workflow")}.`);
@@ -101,8 +121,8 @@ export function ImportDialog({ path }: { path: SpacePath }) {
     <DialogForm action="Import" onSubmit={send}>
       <FileInput
         label="File"
-        placeholder="Choose a .workflow file"
-        accept=".workflow"
+        placeholder="Choose a .yaml or .workflow file"
+        accept=".workflow,.yaml,.yml"
         value={file}
         onChange={setFile}
       />

@@ -1,0 +1,89 @@
+"""The files in a space's import and export folders, under the names by which its workflows read them."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from siftwell.access.confinement import Confinement, outside
+from siftwell.access.refusals import Conflict, Forbidden, NotFound
+from siftwell.api.uploads import Upload
+from siftwell.catalog import database, events
+from siftwell.errors import WorkflowError, quoted
+from siftwell.home import files_in
+from siftwell.runs.workspace import file_errors
+
+MOST_LISTED = 5000
+_EXPORTED = "../export/"
+
+
+@dataclass(frozen=True)
+class SpaceFile:
+    name: str
+    exported: bool
+    bytes: int
+    changed_at: dt.datetime
+
+
+def every(space: Confinement) -> list[SpaceFile]:
+    """The newest first. Hidden files are those that are still being written."""
+    found = []
+    for start, folder in (("", space.import_folder.resolve()), (_EXPORTED, space.export_folder.resolve())):
+        for file in files_in(folder):
+            name = file.relative_to(folder)
+            if name.as_posix().isprintable() and not any(part.startswith(".") for part in name.parts):
+                with suppress(FileNotFoundError):
+                    facts = file.stat()
+                    changed = dt.datetime.fromtimestamp(facts.st_mtime, dt.UTC)
+                    found.append(SpaceFile(start + name.as_posix(), bool(start), facts.st_size, changed))
+    return sorted(found, key=lambda file: file.changed_at, reverse=True)[:MOST_LISTED]
+
+
+def hand_out(space: Confinement, name: str) -> Path:
+    path = _existing(space, name)
+    _record(space, "downloaded", name)
+    return path
+
+
+def put(space: Confinement, upload: Upload, name: str, *, replace: bool) -> None:
+    """A run sees the whole of the old file or of the new one."""
+    path = _changeable(space, space.locate(space.import_folder, name, writing=False))
+    if space.import_folder not in path.parents:
+        raise outside(name)
+    if path.name.startswith(".") or not name.isprintable():
+        raise WorkflowError(f"{quoted(name)} cannot be the name of a file.")
+    with file_errors():
+        if path.is_dir() or (path.exists() and not replace):
+            raise Conflict(f"{quoted(name)} exists already.", "Choose to replace the file, or another folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(shutil.move(upload.path, path.with_name(f".{upload.id}")), path)
+    upload.discard()
+    _record(space, "uploaded", name)
+
+
+def delete(space: Confinement, name: str) -> None:
+    with file_errors():
+        _changeable(space, _existing(space, name)).unlink()
+    _record(space, "deleted", name)
+
+
+def _existing(space: Confinement, name: str) -> Path:
+    path = space.locate(space.import_folder, name, writing=False)
+    if not os.path.isfile(path):
+        raise NotFound(f"There is no file {quoted(name)}.")
+    return path
+
+
+def _changeable(space: Confinement, path: Path) -> Path:
+    if os.path.realpath(path) != str(path):
+        raise Forbidden("This folder is a link to one that others keep, so its files cannot be changed here.")
+    return path
+
+
+def _record(space: Confinement, deed: str, name: str) -> None:
+    with database.writing() as db:
+        events.record(db, space.space_id, f"file.{deed}", name)

@@ -114,7 +114,8 @@ def main(folder):
     people = [person(number, chance) for number in range(PEOPLE + NEW_ON_DAY_TWO)]
     write_day(folder, "2026-03-02", people[:PEOPLE])
     # The second day has only what has changed. Those who moved have told just one of the systems.
-    moved = [p | address(chance) | {"changed": date(2026, 3, 3), "systems": p["systems"][:1]} for p in people[:20]]
+    known = [p for p in people if "crm" in p["systems"] and crm(p)["E-mail"]]
+    moved = [p | address(chance) | {"changed": date(2026, 3, 3), "systems": p["systems"][:1]} for p in known[:20]]
     write_day(folder, "2026-03-03", moved + people[PEOPLE:])
 
 

@@ -117,7 +117,7 @@ def test_export_and_import(designer, outsider, space, other_space):
     outsider.post(f"{other_space}/workflow-imports", json={"file": file, "replace": True})
     assert listed(outsider, other_space) == [("Sales", "Flow", 1), ("", "Other", 2)]
     assert outsider.get(f"{other_space}/workflows/Flow").json()["document"] == TEXT
-    assert "not a .workflow file" in outsider.post(f"{other_space}/workflow-imports", json={"file": file[:-9]}).text
+    assert "or it is damaged" in outsider.post(f"{other_space}/workflow-imports", json={"file": file[:-9]}).text
 
 
 def test_a_password_that_was_saved_elsewhere_is_not_exported(designer, space, tmp_path):

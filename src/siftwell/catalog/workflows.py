@@ -82,7 +82,7 @@ def save(db: Connection, space: SpaceInfo, name: str, document: str, by: str = "
 def tracked_as(db: Connection, space: SpaceInfo, name: str) -> str:
     """The name under which runs record what they have read. A new workflow does not get that of a renamed one."""
     known = select(workflows.c.name, func.coalesce(workflows.c.tracked_as, workflows.c.name)).distinct()
-    taken: dict[str, str] = dict(db.execute(known.where(workflows.c.space_id == space.id)).tuples().all())
+    taken: dict[str, str] = dict(db.execute(known.where(workflows.c.space_id == space.id)).all())
     unused = (one for number in count(1) if (one := name + f"/{number}" * (number > 1)) not in taken.values())
     return taken.get(name) or next(unused)
 

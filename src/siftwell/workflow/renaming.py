@@ -48,7 +48,7 @@ def rename(db: Connection, space: SpaceInfo, name: str, new_name: str) -> SavedW
 def _users_of(db: Connection, space: SpaceInfo, name: str) -> list[str]:
     published = select(_plans.c.published_id).filter_by(space_id=space.id)
     texts = [(one.name, one.document) for one in workflows.every(db, space)]
-    texts += db.execute(select(_versions.c.name, _versions.c.document).where(_versions.c.id.in_(published))).tuples()
+    texts += [(row.name, row.document) for row in db.execute(select(_versions).where(_versions.c.id.in_(published)))]
     return sorted({user for user, text in texts if _uses(Document(text, Path(user)).data, name)})
 
 

@@ -14,7 +14,7 @@ from siftwell.review import values
 from siftwell.review.layout import KEY_JOINT, SHORTENINGS, ColumnType
 from siftwell.review.sets import SetInfo
 from siftwell.sql.coerce import as_text
-from siftwell.sql.expr import Expr, Ref, call
+from siftwell.sql.expr import Expr, Ref, call, op
 from siftwell.sql.nodes import Join, Scan
 from siftwell.sql.relation import Relation, Role, SortKey, Value
 from siftwell.sql.scope import Scope
@@ -50,7 +50,7 @@ def key_of(scope: Scope, columns: Iterable[str], info: SetInfo | None) -> Value:
         part: Expr = call("coalesce", cell_text(scope, scope.input.column(name)), "")
         known = info.definition.find(name) if info else None
         for pattern, replacement in SHORTENINGS[known.type if known else "string"]:
-            part = call("re2_replace", part, pattern, replacement)
+            part = op("re2_replace", part, pattern, replacement)
         parts.append(part)
     return Value(scope.let(call("concat_ws", KEY_JOINT, *parts)), TEXT, Role.DECLARED)
 

@@ -45,7 +45,7 @@ def patch(
     approved: Iterable[Waiting],
     definition: ReviewDefinition,
 ) -> Patch:
-    """The arrivals are in their order, and are all the rows that have a key with corrections, or that of an approved row."""
+    """The arrivals are in their order, and are all the rows with the key of a correction or of an approved row."""
     rows, known, result = defaultdict(list), defaultdict(list), Patch()
     like, key_ids = Likeness(definition), [column.id for column in definition.key_columns]
     for arrival in arrivals:

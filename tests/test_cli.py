@@ -155,3 +155,17 @@ def test_the_demo_accounts_for_every_customer(cli, folder):
     assert failing and all(row["failed_rules"] for row in failing)
     assert {row["Postcode"] for row in clean} == {"01067", "50667", "06000", "29001"}
     assert sum(int(row["Customers"]) for row in totals) == len(clean)
+
+
+@pytest.mark.parametrize(
+    "command", ["convert in.txt out.csv", "profile in.txt", "dedupe in.txt --out out.csv", "dataset load d in.txt"]
+)
+def test_every_command_that_reads_a_file_has_the_same_options(folder, command):
+    from typer.testing import CliRunner
+
+    from siftwell.cli import app
+
+    (folder / "in.txt").write_text("Ann Lee#1.50\nBo Kim#2\nThe end\n")
+    options = "--no-header --delimiter # --footer-rows 1 --as-text --json"
+    done = CliRunner().invoke(app, f"{command} {options}".split())
+    assert json.loads(done.stdout)["sources"][0]["rows"] == 2, done.output

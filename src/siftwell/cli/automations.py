@@ -92,7 +92,7 @@ def retry_delivery(id: Id, space: InSpace = None) -> None:
 def list_webhooks(space: InSpace = None, as_json: AsJson = False) -> None:
     """List a space's webhooks."""
     with display.reporting(as_json):
-        listing.show([one.model_dump() for one in siftwell.Automations(space).webhooks()], as_json)
+        listing.show(siftwell.Automations(space).webhooks(), as_json)
 
 
 @webhooks.command("add")

@@ -1,6 +1,5 @@
 """Commands for a dataset's details, columns, batches and sources."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -254,4 +253,4 @@ def events(
     """List what has happened to a dataset."""
     with display.reporting(as_json):
         found = (siftwell.Dataset(name, space) if name else siftwell.Space(space)).events(last)
-        listing.show(list(map(asdict, found)), as_json, leave_out=["id"])
+        listing.show(found, as_json, leave_out=["id"])

@@ -6,17 +6,16 @@ from typing import Annotated, Any
 import typer
 
 import siftwell
-from siftwell.cli import dataset_parts, display, listing
+from siftwell.cli import dataset_parts, display, listing, options
 from siftwell.cli.dataset_parts import Accept, AcceptAll, Exclude, Name, Optional, assigned
 from siftwell.cli.files import asking_for_password
 from siftwell.cli.groups import group
-from siftwell.cli.options import AsJson, InSpace, MemoryLimit
+from siftwell.cli.options import AsJson, InSpace, MemoryLimit, Overwrite
 from siftwell.datasets import hashing
 from siftwell.errors import WorkflowError, counted, quoted
 
 commands = group()
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 Out = Annotated[
     Path | None, typer.Argument(metavar="[OUT]", help="A file for all the rows. Its ending says the format.")
 ]
@@ -44,9 +43,11 @@ def list_datasets(space: InSpace = None, as_json: AsJson = False) -> None:
 
 
 @commands.command()
+@options.reads_a_file
 def load(
     name: Name,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read, or a pattern in quotes.")],
+    reading: options.Reading,
     source: Annotated[
         str | None, typer.Option(metavar="NAME", help="The dataset's source, if not the default.")
     ] = None,
@@ -56,18 +57,7 @@ def load(
     optional: Optional = None,
     again: Annotated[bool, typer.Option("--again", help="Add the file even if the dataset has it.")] = False,
     types: Annotated[list[str] | None, typer.Option("--type", metavar="COLUMN=TYPE", help="Can be repeated.")] = None,
-    as_text: Annotated[bool, typer.Option("--as-text", help="Keep each cell's text.")] = False,
-    no_header: Annotated[bool, typer.Option("--no-header", help="The first row is data.")] = False,
-    skip_rows: Annotated[int | None, typer.Option(metavar="N", help="Lines above the table.")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="E", help="The character set.")] = None,
-    delimiter: Annotated[str | None, typer.Option(metavar="D", help="The delimiter, or tab or none.")] = None,
-    locale: Annotated[str | None, typer.Option(metavar="L", help="How numbers and dates are spelled: en-GB.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="S", help="The sheet of a workbook.")] = None,
-    layout: Annotated[Path | None, typer.Option(metavar="FILE", help="The columns of fixed-width text.")] = None,
-    password: Annotated[
-        str | None, typer.Option(metavar="P", help="Better set SIFTWELL_PASSWORD, or be asked.")
-    ] = None,
-    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The private OpenPGP key.")] = None,
+    password: options.Password = None,
     settings: dataset_parts.Settings = None,
     rejected: Annotated[Path | None, typer.Option(metavar="FILE", help="Put the lines that do not fit here.")] = None,
     space: InSpace = None,
@@ -79,9 +69,7 @@ def load(
     def run(password: str | None) -> "siftwell.Result":
         chosen: dict[str, Any] = {
             "source": source, "accept": accept_all or accept, "exclude": exclude, "optional": optional, "again": again,
-            "types": assigned("--type", types, last=True) or None, "as_text": as_text or None,
-            "header": False if no_header else None, "skip_rows": skip_rows, "encoding": encoding,
-            "delimiter": delimiter, "locale": locale, "sheet": sheet, "layout": layout, "key": key,
+            "types": assigned("--type", types, last=True) or None, **reading,
             **dataset_parts.settings_of(settings, "line_numbers", "batch_time"),
         }  # fmt: skip
         with display.progress() as watch:

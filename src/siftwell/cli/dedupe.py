@@ -18,9 +18,11 @@ Entity = Literal["people", "households", "organisations"]
 
 
 @commands.command()
+@options.reads_a_file
 def dedupe(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read, or a pattern in quotes.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="Gets every row, with cluster_id and match_level.")],
+    reading: options.Reading,
     id: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that tells the rows apart.")] = None,
     match: Annotated[Entity | None, typer.Option(help="What a cluster stands for.")] = None,
     source: Annotated[str | None, typer.Option(metavar="COLUMN", help="Names the system of each row.")] = None,
@@ -36,20 +38,7 @@ def dedupe(
     prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Put before the added columns' names.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
     as_json: options.AsJson = False,
-    no_header: options.NoHeader = False,
-    skip_rows: options.SkipRows = None,
-    subheader_rows: options.SubheaderRows = None,
-    footer_rows: options.FooterRows = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    quote: options.Quote = None,
-    locale: options.Locale = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    layout: options.Layout = None,
-    member: options.Member = None,
     password: options.Password = None,
-    key: options.Key = None,
     engine: options.Engine = None,
     memory_limit: options.MemoryLimit = None,
 ) -> None:
@@ -78,20 +67,8 @@ def dedupe(
                 engine=engine,
                 memory_limit=memory_limit,
                 watch=watch,
-                header=not no_header,
-                skip_rows=skip_rows,
-                subheader_rows=subheader_rows,
-                footer_rows=footer_rows,
-                encoding=encoding,
-                delimiter=delimiter,
-                quote=quote,
-                locale=locale,
-                format=format,
-                sheet=sheet,
-                layout=layout,
-                member=member,
+                **reading,
                 password=password,
-                key=key,
             )
 
     with display.reporting(as_json):

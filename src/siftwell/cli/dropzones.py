@@ -56,9 +56,8 @@ def scan(
     raise typer.Exit(any(one.error for one in found))
 
 
-def _show(found: list[Dropped], as_json: bool) -> None:
-    if as_json:
-        return listing.print_json(list(map(asdict, found)))
+@listing.or_json
+def _show(found: list[Dropped]) -> None:
     for one in found:
         file, dataset = quoted(one.file), quoted(one.dataset)
         if one.error:

@@ -110,10 +110,8 @@ def _confirmed(erase: Callable[..., ErasurePlan], yes: bool, as_json: bool) -> N
     _show(erase(), as_json)
 
 
-def _show(plan: ErasurePlan, as_json: bool) -> None:
-    if as_json:
-        listing.print_json(plan.model_dump(mode="json"))
-        return
+@listing.or_json
+def _show(plan: ErasurePlan) -> None:
     if isinstance(plan, Receipt):
         blocked = f", {counted(plan.blocked, 'key')} blocked" if plan.blocked else ""
         display.say(f"Receipt {plan.id}, {plan.time:%Y-%m-%d %H:%M} UTC{blocked}. {plan.reference}".strip())

@@ -1,6 +1,5 @@
 """Commands for the rules of `label` steps."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +23,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME")]
 def list_rules(space: InSpace = None, as_json: AsJson = False) -> None:
     """List the sets of rules, with their indicators."""
     with display.reporting(as_json):
-        listing.show(list(map(asdict, siftwell.LabelRules.every(space))), as_json, leave_out=["rules"])
+        listing.show(siftwell.LabelRules.every(space), as_json, leave_out=["rules"])
 
 
 @commands.command()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import datetime as dt
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, is_dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
@@ -14,19 +15,35 @@ from siftwell.cli import display
 if TYPE_CHECKING:
     import pyarrow
 
+T = TypeVar("T")
+
 _LONGEST_CELL = 60
 
 
 def print_json(value: object) -> None:
-    def plain(value: object) -> str:
-        zone = "Z" if isinstance(value, dt.datetime) else ""
+    def plain(value: Any) -> object:
+        if (facts := _facts(value, as_json=True)) is not value:
+            return facts
+        zone = "Z" if isinstance(value, dt.datetime) and not value.tzinfo else ""
         return value.isoformat() + zone if isinstance(value, dt.date | dt.time) else str(value)
 
     typer.echo(json.dumps(value, indent=2, default=plain))
 
 
-def show(rows: Sequence[Mapping[str, Any]], as_json: bool, *, leave_out: Iterable[str] = ()) -> None:
-    """`leave_out` names what only the JSON has."""
+def _facts(record: Any, as_json: bool) -> Any:
+    if hasattr(record, "model_dump"):
+        return record.model_dump(mode="json" if as_json else "python")
+    return asdict(record) if is_dataclass(record) and not isinstance(record, type) else record
+
+
+def or_json(for_people: Callable[[T], None]) -> Callable[[T, bool], None]:
+    """Gives a function that shows something the further argument `as_json`."""
+    return lambda value, as_json: print_json(value) if as_json else for_people(value)
+
+
+def show(records: Iterable[Any], as_json: bool, *, leave_out: Iterable[str] = ()) -> None:
+    """Mappings, dataclasses or pydantic models. `leave_out` names what only the JSON has."""
+    rows = [_facts(record, as_json) for record in records]
     if as_json:
         print_json(rows)
     elif not rows:

@@ -16,8 +16,10 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.reads_a_file
 def profile(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to read, or a pattern in quotes.")],
+    reading: options.Reading,
     as_json: options.AsJson = False,
     report: options.Report = None,
     rules: Annotated[Path | None, typer.Option(metavar="FILE.yaml", help="Save suggested rules as a workflow.")] = None,
@@ -25,23 +27,7 @@ def profile(
     column: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this one. Can be repeated.")] = None,
     by: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Break down by this column.")] = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="Values and formats to list, if not 10.")] = None,
-    as_text: Annotated[bool, typer.Option("--as-text", help="Do not read text as numbers or dates.")] = False,
-    no_header: options.NoHeader = False,
-    skip_rows: options.SkipRows = None,
-    subheader_rows: options.SubheaderRows = None,
-    footer_rows: options.FooterRows = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    quote: options.Quote = None,
-    locale: options.Locale = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    layout: options.Layout = None,
-    member: options.Member = None,
     password: options.Password = None,
-    salt: options.Salt = None,
-    iterations: options.Iterations = None,
-    key: options.Key = None,
     engine: options.Engine = None,
     memory_limit: options.MemoryLimit = None,
 ) -> None:
@@ -60,24 +46,9 @@ def profile(
                 engine=engine,
                 memory_limit=memory_limit,
                 watch=watch,
+                **reading,
                 tables=False,
-                as_text=as_text,
-                header=not no_header,
-                skip_rows=skip_rows,
-                subheader_rows=subheader_rows,
-                footer_rows=footer_rows,
-                encoding=encoding,
-                delimiter=delimiter,
-                quote=quote,
-                locale=locale,
-                format=format,
-                sheet=sheet,
-                layout=layout,
-                member=member,
                 password=password,
-                salt=salt,
-                iterations=iterations,
-                key=key,
             )
 
     with display.reporting(as_json):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from siftwell.cli import display, listing
-from siftwell.cli.options import AsJson, InSpace
+from siftwell.cli.options import AsJson, InSpace, Overwrite
 
 commands = typer.Typer()
 
@@ -19,7 +19,7 @@ def sql(
     query: Annotated[str, typer.Argument(help="One SELECT, in DuckDB's dialect; - reads it from standard input.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all the rows to this file.")] = None,
     rows: Annotated[int, typer.Option(metavar="N", min=1, help="How many rows to show.")] = 100,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
     space: InSpace = None,
     as_json: AsJson = False,
 ) -> None:

@@ -60,7 +60,7 @@ def _show_rows(rows: "Sequence[ReviewRow]") -> None:
 
 def _show_edit(done: "ReviewEdited", name: str, as_json: bool) -> None:
     if as_json:
-        listing.print_json(done.model_dump(mode="json"))
+        listing.print_json(done)
         return
     if not done.count:
         display.say("Nothing changes: the cells have these values already, or none matches.")
@@ -90,7 +90,7 @@ def rows(
         review_set, matching = siftwell.ReviewSet(name, space), _filter(status, problems, batch, rule, search, where)
         found = review_set.rows(sort=sort, offset=offset, limit=limit, **matching)
         if as_json:
-            listing.print_json([row.model_dump(mode="json") for row in found])
+            listing.print_json(found)
         else:
             _show_rows(found)
             display.say(f"{len(found):,} of {counted(review_set.count(**matching), 'row')}.")
@@ -182,14 +182,14 @@ for _action, (_help, _done) in _ACTIONS.items():
 def history(name: Name, row: int, space: InSpace = None, as_json: AsJson = False) -> None:
     """Show who did what to a row."""
     with display.reporting(as_json):
-        review_parts.show(siftwell.ReviewSet(name, space).history(row), as_json)
+        listing.show(siftwell.ReviewSet(name, space).history(row), as_json)
 
 
 @commands.command()
 def batches(name: Name, space: InSpace = None, as_json: AsJson = False) -> None:
     """List the batches, with their statuses."""
     with display.reporting(as_json):
-        review_parts.show(siftwell.ReviewSet(name, space).batches(), as_json)
+        listing.show(siftwell.ReviewSet(name, space).batches(), as_json)
 
 
 commands.add_typer(review_parts.commands)

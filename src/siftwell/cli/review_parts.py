@@ -1,11 +1,9 @@
 """Commands for the settings of review sets, and for their corrections, exceptions and issues."""
 
 import datetime as dt
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import typer
-from pydantic import BaseModel
 
 import siftwell
 from siftwell.cli import display, listing
@@ -25,12 +23,6 @@ OwnApproval = Annotated[bool | None, typer.Option(help="Whether people may appro
 NewColumns = Annotated[list[str] | None, typer.Option("--column", metavar="NAME=TYPE", help="A column to add.")]
 
 
-def show(records: Sequence[BaseModel], as_json: bool, leave_out: Sequence[str] = ()) -> None:
-    listing.show(
-        [one.model_dump(mode="json" if as_json else "python") for one in records], as_json, leave_out=leave_out
-    )
-
-
 def _given(**settings: Any) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
@@ -39,7 +31,9 @@ def _given(**settings: Any) -> dict[str, Any]:
 def list_sets(space: InSpace = None, as_json: AsJson = False) -> None:
     """List the review sets of a space."""
     with display.reporting(as_json):
-        show([one.info() for one in siftwell.ReviewSet.every(space)], as_json, ["description", "role"])
+        listing.show(
+            [one.info() for one in siftwell.ReviewSet.every(space)], as_json, leave_out=["description", "role"]
+        )
 
 
 @commands.command("show")
@@ -53,7 +47,7 @@ def show_set(name: Name, space: InSpace = None, as_json: AsJson = False) -> None
             listing.print_json(facts)
         else:
             display.say(listing.text({name: fact for name, fact in facts.items() if name != "columns"}))
-            show(definition.columns, False, ["id", "heading"])
+            listing.show(definition.columns, False, leave_out=["id", "heading"])
 
 
 @commands.command()
@@ -168,14 +162,14 @@ def purge(name: Name, space: InSpace = None) -> None:
 def corrections(name: Name, space: InSpace = None, as_json: AsJson = False) -> None:
     """List the corrections that are remembered."""
     with display.reporting(as_json):
-        show(siftwell.ReviewSet(name, space).corrections(), as_json)
+        listing.show(siftwell.ReviewSet(name, space).corrections(), as_json)
 
 
 @commands.command()
 def exceptions(name: Name, space: InSpace = None, as_json: AsJson = False) -> None:
     """List the accepted exceptions."""
     with display.reporting(as_json):
-        show(siftwell.ReviewSet(name, space).exceptions(), as_json)
+        listing.show(siftwell.ReviewSet(name, space).exceptions(), as_json)
 
 
 @commands.command()
@@ -216,7 +210,7 @@ def issues(
     """List the issues that are not fixed, or those of some statuses."""
     with display.reporting(as_json):
         query = _given(statuses=status, owner=owner, search=search, offset=offset, limit=limit)
-        show(siftwell.ReviewSet(name, space).issues(**query), as_json, ["message"])
+        listing.show(siftwell.ReviewSet(name, space).issues(**query), as_json, leave_out=["message"])
 
 
 @commands.command()

@@ -34,7 +34,7 @@ def list_schedules(space: InSpace = None, as_json: AsJson = False) -> None:
             | {"next": next(iter(one.next_runs), None)}
             for one in found
         ]
-        listing.show([one.model_dump(mode="json") for one in found] if as_json else rows, as_json)
+        listing.show(found if as_json else rows, as_json)
 
 
 @schedules.command("add")
@@ -59,10 +59,8 @@ def add_schedule(
         _show_schedule(siftwell.Scheduler(space).schedule(workflow, when, refresh=refresh, **settings), as_json)
 
 
-def _show_schedule(schedule: "ScheduleInfo", as_json: bool) -> None:
-    if as_json:
-        listing.print_json(schedule.model_dump(mode="json"))
-        return
+@listing.or_json
+def _show_schedule(schedule: "ScheduleInfo") -> None:
     display.say(f"Schedule {schedule.id}: {schedule.description}")
     for time in schedule.next_runs:
         display.say(f"  {time:%a %Y-%m-%d %H:%M %Z}")
@@ -124,9 +122,7 @@ def list_runs(
 ) -> None:
     """List the latest runs."""
     with display.reporting(as_json):
-        rows = [
-            run.model_dump(mode="json" if as_json else "python") for run in siftwell.Runs(space).latest(workflow, limit)
-        ]
+        rows = siftwell.Runs(space).latest(workflow, limit)
         hidden = ["parameters", "progress", "queued_at", "started_at", "cause", "zone", "queue", "priority", "attempt"]
         listing.show(rows, as_json, leave_out=hidden)
 
@@ -138,10 +134,8 @@ def show_run(id: Id, space: InSpace = None, as_json: AsJson = False) -> None:
         _show_run(siftwell.Runs(space).get(id), as_json)
 
 
-def _show_run(run: "Run", as_json: bool) -> None:
-    if as_json:
-        listing.print_json(run.model_dump(mode="json"))
-        return
+@listing.or_json
+def _show_run(run: "Run") -> None:
     display.say(f"Run {run.id}, of version {run.version} of {run.workflow}: {run.status}")
     for line in run.log:
         display.say(f"  {line.time:%Y-%m-%d %H:%M:%S}  {f'{line.step}: ' if line.step else ''}{line.text}")

@@ -1,6 +1,5 @@
 """Commands for environments and spaces, and for the views and workflows that they hold."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +7,9 @@ import typer
 
 import siftwell
 from siftwell.cli import display, listing
-from siftwell.cli.datasets import Out, Overwrite, Rows
+from siftwell.cli.datasets import Out, Rows
 from siftwell.cli.groups import group
-from siftwell.cli.options import AsJson, At, Engine, InSpace, MemoryLimit, Zone
+from siftwell.cli.options import AsJson, At, Engine, InSpace, MemoryLimit, Overwrite, Zone
 from siftwell.cli.workflows import Assignments, Flow, Report, parameters_of, run_and_show
 from siftwell.errors import Place, WorkflowError, quoted
 
@@ -84,7 +83,7 @@ def delete_space(path: SpacePath) -> None:
 def list_views(space: InSpace = None, as_json: AsJson = False) -> None:
     """List the views that a space owns or was given."""
     with display.reporting(as_json):
-        listing.show(list(map(asdict, siftwell.Space(space).views())), as_json, leave_out=["document"])
+        listing.show(siftwell.Space(space).views(), as_json, leave_out=["document"])
 
 
 @views.command("save")
@@ -159,14 +158,14 @@ def delete_view(name: Name, space: InSpace = None) -> None:
 def list_workflows(space: InSpace = None, as_json: AsJson = False) -> None:
     """List the workflows of a space."""
     with display.reporting(as_json):
-        listing.show(list(map(asdict, siftwell.Space(space).workflows())), as_json, leave_out=["document"])
+        listing.show(siftwell.Space(space).workflows(), as_json, leave_out=["document"])
 
 
 @workflows.command("templates")
 def list_templates(as_json: AsJson = False) -> None:
     """List the templates for `new`, and what each asks. A star marks what it needs."""
     if as_json:
-        listing.print_json(list(map(asdict, siftwell.templates())))
+        listing.print_json(siftwell.templates())
         return
     for template in siftwell.templates():
         display.say(f"{template.name}: {template.summary}")

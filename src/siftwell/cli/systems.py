@@ -72,7 +72,7 @@ def _asked(name: str) -> str:
 def list_systems(space: InSpace = None, as_json: AsJson = False) -> None:
     """Show the external systems of the environment. Of their credentials, only the names are shown."""
     with display.reporting(as_json):
-        listing.show([asdict(system) for system in System.all(space)], as_json, leave_out=["id", "changed_at"])
+        listing.show(System.all(space), as_json, leave_out=["id", "changed_at"])
 
 
 @commands.command()
@@ -147,7 +147,7 @@ def grant(name: Name, users: Users = None, groups: Groups = None, space: InSpace
     with display.reporting(as_json=False):
         if users or groups:
             System(name, space).grant(users=users or (), groups=groups or ())
-        listing.show([asdict(holder) for holder in System(name, space).holders()], False, leave_out=["id"])
+        listing.show(System(name, space).holders(), False, leave_out=["id"])
 
 
 @commands.command()

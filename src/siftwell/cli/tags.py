@@ -1,6 +1,5 @@
 """Commands for tags and their trainings."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -23,7 +22,7 @@ Threshold = Annotated[float | None, typer.Option(metavar="T", help="How alike a 
 def list_tags(environment: InEnvironment = None, as_json: AsJson = False) -> None:
     """List the tags."""
     with display.reporting(as_json):
-        listing.show(list(map(asdict, siftwell.Tags(environment).all())), as_json)
+        listing.show(siftwell.Tags(environment).all(), as_json)
 
 
 @commands.command()

@@ -85,7 +85,7 @@ MEETINGS = [
         "it": {
             "type": "lookup",
             "input": "a",
-            "lookups": {"v": {"table": "b", "keys": "x", "column": "y", "default": 0}},
+            "lookups": {"v": {"table": "b", "keys": "x", "column": "y", "take": "first", "default": 0}},
         }
     },
     {

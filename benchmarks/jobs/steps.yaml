@@ -34,7 +34,7 @@ lookup:
   step:
     input: orders
     lookups:
-      rate: {table: discounts, keys: {left: discount_code, right: code}, column: rate, default: NO MATCH}
+      rate: {table: discounts, keys: {left: discount_code, right: code}, column: rate, take: first, default: NO MATCH}
 rows_to_columns:
   step: {input: orders, by: customer_id, names_from: status, values_from: quantity, aggregate: sum}
 sample:

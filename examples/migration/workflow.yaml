@@ -11,8 +11,8 @@ steps:
     type: lookup
     input: in_scope.passing
     lookups:
-      country: {table: countries, keys: {left: LAND, right: old}, column: new, take: only}
-      kind: {table: kinds, keys: {left: ART, right: old}, column: new, take: only}
+      country: {table: countries, keys: {left: LAND, right: old}, column: new}
+      kind: {table: kinds, keys: {left: ART, right: old}, column: new}
   renamed: {type: transform, input: mapped, rename: {KDNR: account, FIRMA: name, ANGELEGT: opened, SALDO: balance}}
   checked:
     type: validate

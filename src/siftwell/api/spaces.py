@@ -24,6 +24,7 @@ from siftwell.workflow import renaming
 from siftwell.workflow.approval import approve
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
+from siftwell.workflow.passwords import refuse_secrets
 
 if TYPE_CHECKING:
     import pyarrow
@@ -115,7 +116,7 @@ class Space:
 
     def save_workflow(self, file: File, name: str | None = None) -> SavedWorkflow:
         """Keep a workflow file as the next version of this name. It need not be able to run yet."""
-        document = Document.open(Path(file))
+        refuse_secrets(document := Document.open(Path(file)))
         with database.writing() as db:
             space = spaces.get(db, self.path)
             approve(db, space, document)

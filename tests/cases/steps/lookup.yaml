@@ -33,7 +33,7 @@ each way to take values:
     orders: "id,amount\n1,10\n2,\n1,9.5\n2,4\n1,10\n,7\n"
   step:
     lookups:
-      first: {table: orders, keys: id, column: amount}
+      first: {table: orders, keys: id, column: amount, take: first}
       last: {table: orders, keys: id, column: amount, take: last}
       all: {table: orders, keys: id, column: amount, take: all, separator: "|"}
       rows: {table: orders, keys: id, take: count}
@@ -65,9 +65,9 @@ only one answer:
   given: &answers {in: "k\na\nz\n", t: "k,v\na,1\nb,2\na,1\nb,3\nc,4\nc,\n"}
   step: {lookups: {v: {table: t, keys: k, column: v, take: only}}}
   gives: "k,v\na,1\nz,\n"
-two answers:
+two answers stop the run unless it says which to take:
   given: *answers
-  step: {input: t, lookups: {w: {table: t, keys: k, column: v, take: only}}}
+  step: {input: t, lookups: {w: {table: t, keys: k, column: v}}}
   error: "has different values in column 'v' of 't'"
 a missing answer is one too:
   given: {in: "k\nc\n", t: "k,v\nc,4\nc,\n"}
@@ -77,7 +77,7 @@ the default is only for rows that match nothing:
   given: *orders
   step:
     lookups:
-      first: {table: orders, keys: id, column: amount, default: 0}
+      first: {table: orders, keys: id, column: amount, take: first, default: 0}
       sum: {table: orders, keys: id, column: amount, take: sum, default: 0}
       count: {table: orders, keys: id, take: count, default: none}
   more: {by_first: {type: sort, input: it, by: first desc}, by_count: {type: sort, input: it, by: count desc}}
@@ -136,3 +136,8 @@ no column to take:
   given: *orders
   step: {lookups: {v: {table: orders, keys: id}}}
   error: "The setting `column` is missing"
+a list or a boolean is one answer:
+  given: {in: "k\na\n", t: "k,v\na,x y\na,x y\n"}
+  step: {lookups: {words: {table: made, keys: k, column: words}, long: {table: made, keys: k, column: long}}}
+  more: {made: {type: transform, input: t, add: {words: "split(v, ' ')", long: length(v) > 2}}}
+  gives: "k,words,long\na,\"[\"\"x\"\",\"\"y\"\"]\",true\n"

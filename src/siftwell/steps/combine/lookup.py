@@ -38,7 +38,7 @@ class Definition(Settings):
     """Names that both have, or pairs like `{left: discount_code, right: code}`. All must match."""
     column: Column | None = None
     """The table's column whose values are taken. `count` without one counts rows; the two tests need none."""
-    take: Take = "first"
+    take: Take = "only"
     """What to make of the matching rows' values. `only` stops the run if they differ; `all` gives a list."""
     match: Match = "exact"
     """`ignore_datatype` lets `1`, `01` and `1.0` match; `case_insensitive` lets `ABC` match `abc`."""

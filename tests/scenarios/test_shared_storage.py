@@ -21,6 +21,7 @@ from unattended import publish, until
 import siftwell
 from siftwell import Dataset, WorkflowError
 from siftwell.access import sealing, tokens, users
+from siftwell.api import dropzones
 from siftwell.automation import plans
 from siftwell.automation.running import finish_dead_runs
 from siftwell.catalog import database
@@ -197,6 +198,7 @@ def test_a_backup_goes_to_a_disk_and_back_to_another_bucket(new_machine, shared_
 @service
 def test_wrong_settings_are_named_without_a_key(new_machine, monkeypatch):
     Dataset("d").load(pyarrow.table({"n": [1]}))
+    Dataset("d").set_source("shop", default=True)
     monkeypatch.setattr("botocore.endpoint.time.sleep", lambda seconds: None)
     [closed_port] = free_ports(1)
     for name, value, words in [
@@ -214,6 +216,9 @@ def test_wrong_settings_are_named_without_a_key(new_machine, monkeypatch):
             Dataset("d").load(pyarrow.table({"n": [2]}))
         assert words in str(raised.value) and SECRET not in str(raised.value)
     assert numbers("d") == [1]
+    assert dropzones.every() == []
+    monkeypatch.setenv("SIFTWELL_DROPZONES", "shared")
+    assert "shop" in [zone.source for zone in dropzones.every()]
 
 
 def convert_and_list_imports():

@@ -119,6 +119,8 @@ def every(space: str | None = None, dataset: str | None = None) -> list[Dropzone
 
 
 def _zones(space: str | None, dataset: str | None, *, idle_too: bool) -> list[Dropzone]:
+    if not dropfolder.are_offered():
+        return []
     of, source = tables.datasets.c, tables.sources.c
     columns = of.space_id, of.name.label("dataset"), of.folder, source.id, source.name, source.external_label
     query = select(*columns, source.settings).join_from(tables.sources, tables.datasets).order_by(source.id)

@@ -12,6 +12,7 @@ from siftwell.cli import display, listing
 from siftwell.cli.dataset_parts import Name
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, InSpace
+from siftwell.datasets import dropfolder
 from siftwell.errors import counted, quoted
 
 commands = group()
@@ -25,6 +26,7 @@ Only = Annotated[str | None, typer.Argument(metavar="[DATASET]", help="If not gi
 def list_dropzones(dataset: Only = None, space: InSpace = None, as_json: AsJson = False) -> None:
     """List the folders, and create those that are missing."""
     with display.reporting(as_json):
+        dropfolder.require_offered()
         rows = [
             {
                 "space": zone.space,
@@ -48,6 +50,7 @@ def scan(
 ) -> None:
     """Load the files that are complete. The exit status is 1 if one fails."""
     with display.reporting(as_json):
+        dropfolder.require_offered()
         while watch:
             if found := dropzones.scan(space, dataset):
                 _show(found, as_json)

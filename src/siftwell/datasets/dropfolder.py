@@ -18,7 +18,7 @@ from pathlib import Path
 
 from siftwell.errors import WorkflowError, quoted
 from siftwell.formats.patterns import in_order, is_unfinished
-from siftwell.home import home
+from siftwell.home import home, is_shared
 
 _CLOSED_SECONDS = 1  # some programs close a file between their writes
 _UNSEEN_SECONDS = 30  # if the system cannot tell whether a program is writing it
@@ -29,6 +29,17 @@ _LONGEST_NAME = 200  # bytes, which leaves room for a number and `_REASON`
 
 def root() -> Path:
     return Path(os.environ.get("SIFTWELL_DROPZONES") or home() / "dropzones").absolute()
+
+
+def are_offered() -> bool:
+    """On one machine's own disk, a file would be out of the others' sight and an erasure's reach, and could be lost."""
+    return not is_shared() or bool(os.environ.get("SIFTWELL_DROPZONES"))
+
+
+def require_offered() -> None:
+    if not are_offered():
+        hint = "Set SIFTWELL_DROPZONES to one, or load from a bucket with a source that refreshes itself."
+        raise WorkflowError("With SIFTWELL_STORAGE, dropzones need a folder that all machines share.", hint)
 
 
 def is_idle(folders: str, label: str, owner: str) -> bool:

@@ -68,7 +68,7 @@ def follow_erasures() -> bool:
     if (latest := store.read(mark)) is None or latest == disk.read(mark):
         return False
     copies = list(filter(_is_complete, files_in(store.root)))
-    stored = store.files(store.root)
+    stored = store.files(store.root) if copies else {}
     for file in copies:
         if not (file in stored and (_never_changes(file) or is_copy_of(file, stored[file]))):
             file.unlink(missing_ok=True)

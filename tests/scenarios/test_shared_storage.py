@@ -13,7 +13,7 @@ import httpx
 import numpy
 import pyarrow
 import pytest
-from harness import write_workflow
+from harness import write_sources, write_workflow
 from pyarrow import parquet
 from stores import HOST, SECRET, free_ports
 from unattended import publish, until
@@ -36,6 +36,7 @@ from siftwell.workflow.document import Document, literal
 from siftwell.workflow.graph import Workflow
 
 service = pytest.mark.service
+KEPT = {"type": "snapshot", "input": "in", "dataset": "out"}
 PEOPLE = "id,name,email\n1,Ann Lee,ann.lee@example.com\n2,Ann Lee,ann.lee@example.com\n3,Bo Okafor,okafor@example.com\n"
 
 
@@ -90,7 +91,7 @@ def test_a_run_that_is_killed_with_its_machine_is_finished_by_another_or_leaves_
     Dataset("out").create(auto_tag=False)
     steps = {
         "in": {"type": "source", "dataset": "in", "delete_batches": True},
-        "kept": {"type": "snapshot", "input": "in", "dataset": "out"},
+        "kept": KEPT,
         "file": {"type": "export", "input": "in", "file": "out.csv", "overwrite": True},
     }
     done, seen = [], set()
@@ -160,6 +161,26 @@ def test_a_run_keeps_the_batches_that_another_machine_deletes(new_machine, folde
         Dataset("held").delete()
         assert bucket().exists(held.path)
     assert litter() == set()
+
+
+@service
+def test_a_run_that_was_taken_for_dead_still_publishes_everything(new_machine, folder, monkeypatch):
+    """As when PostgreSQL restarts, and forgets its lock."""
+    flow = write_workflow(folder, write_sources(folder, {"in": "n\n1\n"}) | {"kept": KEPT})
+
+    def meanwhile(result):
+        with database.maintaining() as db:
+            others = "datname = current_database() AND pid <> pg_backend_pid()"
+            db.exec_driver_sql(f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE {others}")
+        with monkeypatch.context() as patch:
+            patch.setenv("SIFTWELL_HOME", str(folder / "other"))
+            assert stored("datasets")
+            finish_dead_runs()
+            assert not stored("datasets")
+
+    runs.run(Workflow.of(Document.open(flow), {}), runs.Options(on_ready=meanwhile))
+    new_machine()
+    assert (numbers("out"), litter()) == ([1], set())
 
 
 @service

@@ -80,8 +80,9 @@ def unstage(run: str) -> None:
     with database.reading() as db:
         names -= set(db.scalars(select(batches.c.stored_as).where(batches.c.stored_as.in_(names))))
     for stored_as in names:
-        with database.writing() as db:
-            _remove_unless_needed(db, stored_as)
+        doubt(stored_as)
+    if names:
+        settle()
 
 
 def size_of(file: Path) -> int:

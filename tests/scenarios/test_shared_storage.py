@@ -200,7 +200,12 @@ def test_large_files_go_in_parts(new_machine, monkeypatch):
 @service
 def test_a_backup_goes_to_a_disk_and_back_to_another_bucket(new_machine, shared_storage, postgres, monkeypatch):
     Dataset("d").load(pyarrow.table({"n": [1, 2]}))
-    bucket().write(space_folder(1) / "import/a.csv", b"n\n3\n")
+    layout = b"COLUMN,START_POSITION,END_POSITION,LENGTH,TYPE\nn,1,3,3,NUMERIC\n"
+    for name, content in {"layout.csv": layout, "a.txt": b"  3\n", "b.txt": b"  4\n"}.items():
+        bucket().write(space_folder(1) / "import" / name, content)
+    run_on_server(
+        {"load": {"type": "load", "file": "a.txt", "layout": "layout.csv", "dataset": "d", "source": "fixed"}}
+    )
     key, sealed = installation_key(), sealing.seal(b"secret", first=True)
     for number, (place, catalog) in enumerate([("", ""), (shared_storage["SIFTWELL_STORAGE"] + "/again", postgres())]):
         if os.environ["SIFTWELL_STORAGE"]:
@@ -211,9 +216,9 @@ def test_a_backup_goes_to_a_disk_and_back_to_another_bucket(new_machine, shared_
         new_machine()
         siftwell.restore(f"{number}.zip", passphrase="correct horse battery")
     new_machine()
-    assert (numbers("d"), installation_key(), sealing.unseal(sealed)) == ([1, 2], key, b"secret")
-    run_on_server({"load": {"type": "load", "file": "*.csv", "dataset": "d"}})
-    assert numbers("d") == [1, 2, 3]
+    assert (numbers("d"), installation_key(), sealing.unseal(sealed)) == ([1, 2, 3], key, b"secret")
+    run_on_server({"load": {"type": "load", "file": "b*.txt", "dataset": "d", "source": "fixed"}})
+    assert numbers("d") == [1, 2, 3, 4]
 
 
 @service
@@ -292,7 +297,6 @@ def test_two_servers_and_a_worker_lose_nothing_with_a_home(new_machine, folder, 
     monkeypatch.setenv("SIFTWELL_LEASE_SECONDS", "10")
     with database.writing() as db:
         key = tokens.create_api_key(db, users.create(db, "ada", "no password", administrator=True), "test", None)
-    bucket().write(space_folder(1) / "import/more/dan.csv", b"id,name,email\n4,Dan Roe,dan@example.com\n")
     steps = {
         "people": {"type": "source", "dataset": "people"},
         "more": {"type": "source", "file": "more/*.csv"},
@@ -327,6 +331,8 @@ def test_two_servers_and_a_worker_lose_nothing_with_a_home(new_machine, folder, 
         until(lambda: is_up(first) and is_up(second), 300)
         upload = ask(first, "uploads?name=people.csv", content=PEOPLE).json()["id"]
         assert ask(second, f"uploads/{upload}/loads", json={"dataset": "people"}).json()["rows"] == 3
+        upload = ask(second, "uploads?name=x", content="id,name,email\n4,Dan Roe,dan@example.com\n").json()["id"]
+        ask(first, "files", json={"upload": upload, "name": "more/dan.csv"})
         publish("flow", steps)
         run = f"runs/{ask(first, 'runs', json={'workflow': 'flow'}).json()['id']}"
         query = f"queries/{ask(second, 'queries', json={'query': 'select * from people'}).json()['id']}"
@@ -343,7 +349,8 @@ def test_two_servers_and_a_worker_lose_nothing_with_a_home(new_machine, folder, 
             assert ask(server, f"{run}/outputs/{output}").text == everybody
             assert "<html" in ask(server, f"{run}/report").text
             assert ask(server, f"{query}/download").text == PEOPLE
-        assert bucket().read(space_folder(1) / "export/all.csv").decode() == everybody
+            assert {one["name"] for one in ask(server, "files").json()} == {"more/dan.csv", "../export/all.csv"}
+            assert ask(server, "file?name=../export/all.csv").text == everybody
         assert [batch.rows for batch in Dataset("everybody").batches()] == [4, 4]
         assert siftwell.DuplicateStore("people").records().num_rows == 4
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-import shutil
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +12,9 @@ from siftwell.access.refusals import Conflict, Forbidden, NotFound
 from siftwell.api.uploads import Upload
 from siftwell.catalog import database, events
 from siftwell.errors import WorkflowError, quoted
-from siftwell.home import files_in
+from siftwell.home import is_shared
 from siftwell.runs.workspace import file_errors
+from siftwell.storage import kept
 
 MOST_LISTED = 5000
 _EXPORTED = "../export/"
@@ -33,18 +32,17 @@ def every(space: Confinement) -> list[SpaceFile]:
     """The newest first. Hidden files are those that are still being written."""
     found = []
     for start, folder in (("", space.import_folder.resolve()), (_EXPORTED, space.export_folder.resolve())):
-        for file in files_in(folder):
+        for file, facts in kept().files(folder).items():
             name = file.relative_to(folder)
             if name.as_posix().isprintable() and not any(part.startswith(".") for part in name.parts):
-                with suppress(FileNotFoundError):
-                    facts = file.stat()
-                    changed = dt.datetime.fromtimestamp(facts.st_mtime, dt.UTC)
-                    found.append(SpaceFile(start + name.as_posix(), bool(start), facts.st_size, changed))
+                changed = dt.datetime.fromtimestamp(facts.modified, dt.UTC)
+                found.append(SpaceFile(start + name.as_posix(), bool(start), facts.size, changed))
     return sorted(found, key=lambda file: file.changed_at, reverse=True)[:MOST_LISTED]
 
 
 def hand_out(space: Confinement, name: str) -> Path:
     path = _existing(space, name)
+    kept().refresh(path)
     _record(space, "downloaded", name)
     return path
 
@@ -57,23 +55,22 @@ def put(space: Confinement, upload: Upload, name: str, *, replace: bool) -> None
     if path.name.startswith(".") or not name.isprintable():
         raise WorkflowError(f"{quoted(name)} cannot be the name of a file.")
     with file_errors():
-        if path.is_dir() or (path.exists() and not replace):
+        if path.is_dir() or kept().files(path) or (kept().exists(path) and not replace):
             raise Conflict(f"{quoted(name)} exists already.", "Choose to replace the file, or another folder.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        os.replace(shutil.move(upload.path, path.with_name(f".{upload.id}")), path)
+        kept().move(upload.path, path)
     upload.discard()
     _record(space, "uploaded", name)
 
 
 def delete(space: Confinement, name: str) -> None:
     with file_errors():
-        _changeable(space, _existing(space, name)).unlink()
+        kept().remove(_changeable(space, _existing(space, name)))
     _record(space, "deleted", name)
 
 
 def _existing(space: Confinement, name: str) -> Path:
     path = space.locate(space.import_folder, name, writing=False)
-    if not os.path.isfile(path):
+    if not (kept().exists(path) if is_shared() else os.path.isfile(path)):
         raise NotFound(f"There is no file {quoted(name)}.")
     return path
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import secrets
-import shutil
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,9 +53,7 @@ class Upload:
     def keep_in(self, folder: Path, kind: str) -> str:
         """Gives its new name, from that folder."""
         name = f"{kind}/{self.id[:12]}/{self.path.name}"
-        (folder / name).parent.mkdir(parents=True)
-        shutil.move(self.path, folder / name)
-        kept().save(folder / name)
+        kept().move(self.path, folder / name)
         self.discard()
         return name
 

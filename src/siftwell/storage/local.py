@@ -37,6 +37,11 @@ class Storage:
     def save(self, path: Path) -> None:
         """Keep a file that has been written in its place, under a name that nobody else writes to."""
 
+    def move(self, source: Path, path: Path) -> None:
+        """From one path to another. A reader sees the whole of the old file or of the new one."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(shutil.move(source, path.with_name(f".{os.urandom(16).hex()}")), path)
+
     def write_once(self, path: Path, content: bytes) -> None:
         """Of two first writers, one's file stays. Only its owner can read it."""
         from tempfile import NamedTemporaryFile

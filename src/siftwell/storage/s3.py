@@ -89,6 +89,10 @@ class Bucket(Storage):
         if stat := self.stat(path):
             _mark_as_copy(path, stat)
 
+    def move(self, source: Path, path: Path) -> None:
+        self.copy(source, path)
+        self.remove(source)
+
     def write_once(self, path: Path, content: bytes) -> None:
         if not self.exists(path):  # some stores ignore the condition
             with suppress(FileExistsError):

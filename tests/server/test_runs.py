@@ -1,6 +1,7 @@
 """Queued runs, their records, and ad hoc SQL."""
 
 import json
+import sqlite3
 import time
 from contextlib import closing
 
@@ -134,3 +135,13 @@ def test_sql_on_the_command_line(query, folder):
     assert cli("sql", text).stdout.split() == ["x", "3.0"]
     cli("sql", text, "--out", "out.csv")
     assert (folder / "out.csv").read_text() == "x\n3.0\n"
+
+
+def test_a_queued_run_writes_to_a_database(start, designer, folder):
+    (folder / "shop.db").touch()
+    siftwell.System("shop").create("sqlite", file=str(folder / "shop.db"))
+    siftwell.System("shop").grant(users=["designer"])
+    export = {"type": "export", "input": "in", "system": "shop", "table": "orders", "create": True}
+    assert when(designer, start({"in": CHECKED["in"], "out": export}))["status"] == "done"
+    with closing(sqlite3.connect(folder / "shop.db")) as db:
+        assert db.execute("SELECT sum(n) FROM orders").fetchall() == [(10,)]

@@ -54,7 +54,8 @@ class Load:
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> Load:
         statements = {name: [Statement.from_plain(one) for one in entry[name]] for name in ("before", "after")}
-        return cls(**{**entry, **statements, "place": entry["place"] and Place(**entry["place"])})
+        at = entry["place"]  # on the server it has further fields, for the editor
+        return cls(**{**entry, **statements, "place": at and Place(at["file"], at["line"], at["step"])})
 
     def batches(self, start: int = 0, size: int = _BATCH_ROWS) -> Iterable[pyarrow.RecordBatch]:
         return _Batches(self, start, size)

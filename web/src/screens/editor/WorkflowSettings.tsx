@@ -18,7 +18,7 @@ import { ProblemText } from "@/forms/Problems";
 import { type Maybe, mappingOf, plain, retyped, textOf, withEntry } from "@/forms/values";
 import { counted, Section } from "@/ui";
 import classes from "./Editor.module.css";
-import { useEditor } from "./useEditor";
+import { needsTrial, useEditor } from "./useEditor";
 import { focus } from "./useShortcuts";
 
 const KEYS = [
@@ -92,7 +92,7 @@ function Parameters() {
                 onChange={({ target }) => set(one, target.checked ? textOf(value) : plain(textOf(value)))}
               />
             )}
-            {value === null && (
+            {needsTrial(value) && (
               <TextInput
                 flex={1}
                 aria-label={`Value of ${one} for previews`}

@@ -32,7 +32,7 @@ export function useEditorState(draft: Draft, kinds: Kinds) {
   const document = useMemo(() => toJson(withEntry(flow, "layout", undefined)), [flow]);
   const defaults = flow.get("parameters");
   const asked = useMemo(() => {
-    const given = Object.entries(tried).filter(([one, text]) => text && mappingOf(defaults).get(one) === null);
+    const given = Object.entries(tried).filter(([one, text]) => text && needsTrial(mappingOf(defaults).get(one)));
     return { document, name, parameters: Object.fromEntries(given) };
   }, [document, name, tried, defaults]);
   const overview = useOverview(asked, steps.size > 0);
@@ -123,4 +123,9 @@ export const EditorContext = createContext<ReturnType<typeof useEditorState> | n
 
 export function useEditor() {
   return use(EditorContext) as ReturnType<typeof useEditorState>;
+}
+
+/** Previews can have a value of their own for a parameter that has no default, or one that changes with the day. */
+export function needsTrial(fallback: unknown): boolean {
+  return fallback === null || (typeof fallback === "string" && fallback.includes("${"));
 }

@@ -134,9 +134,9 @@ export function RunPage() {
               <Errors error={run.problems?.map(placed)} />
             )}
             <Outputs run={run} />
-            <Steps run={run} />
-            <Rules run={run} />
             <Panes charts={run.charts ?? []} reports={run.reports ?? []} />
+            <Rules run={run} />
+            <Steps run={run} />
             <Log run={run} />
           </>
         )}

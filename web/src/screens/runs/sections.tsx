@@ -90,11 +90,11 @@ export function Steps({ run: { trace = [], step_seconds = {}, shared_seconds, no
             title: "Rows out",
             width: 230,
             align: "right",
-            // A step's rows are at its first two ports. Any others repeat them, or sum them up.
+            // A step's rows are at its first two ports, or a comparison's at four. Any others repeat them, or sum them up.
             cell: ({ ports }) => (
               <span title={figures(ports).join("\n")}>
                 {figures(ports)
-                  .slice(0, ports.rejected === 0 ? 1 : 2)
+                  .slice(0, ports.rejected === 0 ? 1 : "unchanged" in ports ? 4 : 2)
                   .join(", ")}
               </span>
             ),

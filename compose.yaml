@@ -13,8 +13,7 @@ x-siftwell: &siftwell
   environment:
     <<: *store
     SIFTWELL_STORAGE: s3://siftwell
-    SIFTWELL_CATALOG: postgresql://siftwell@catalog/siftwell
-    PGPASSWORD: &password ${CATALOG_PASSWORD:?Set it in .env, as docs/deployment.md shows}
+    SIFTWELL_CATALOG: postgresql://siftwell:${CATALOG_PASSWORD}@catalog/siftwell
     SIFTWELL_DROPZONES: /srv/dropzones
   volumes:
     - dropzones:/srv/dropzones
@@ -42,7 +41,7 @@ services:
     command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: siftwell
-      POSTGRES_PASSWORD: *password
+      POSTGRES_PASSWORD: ${CATALOG_PASSWORD:?Set it in .env, as docs/deployment.md shows}
     volumes:
       - catalog:/var/lib/postgresql/data
     healthcheck:

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import jobs
-from benchmarks.harness import Bench, Requests, measure
+from benchmarks.harness import Bench, Grid, Job, Requests, measure
 
 
 def main() -> int:
@@ -26,6 +26,17 @@ def main() -> int:
     chosen = [job for module in modules for job in module.jobs(bench) if job.name.startswith(tuple(args.names))]
     if not chosen:
         parser.error("no job has such a name")
+    grids = [job for job in chosen if isinstance(job, Grid)]
+    limited = [job for job in chosen if job not in grids]
+    missed = _report(limited, args.runs) if limited else 0
+    for grid in grids:
+        print(f"\n| {grid.name}: seconds | {' | '.join(grid.ways)} |\n|---" + "|---" * len(grid.ways) + "|")
+        for name, seconds in grid.seconds():
+            print(f"| {name} | {' | '.join(f'{one:.2f}' for one in seconds)} |", flush=True)
+    return 1 if missed else 0
+
+
+def _report(chosen: list[Job | Requests], runs: int) -> int:
     print("| Job | Seconds | Peak MB | Peer | Seconds | Peak MB | Ratio | Limit |\n" + "|---" * 8 + "|")
     missed = 0
     for job in chosen:
@@ -33,12 +44,12 @@ def main() -> int:
             missed += _report_latencies(job)
             continue
         with job.server():
-            timings, figure = measure(job, args.runs)
+            timings, figure = measure(job, runs)
         ours, *peer = (f"{timing.seconds:.2f} | {timing.megabytes:.0f}" for timing in timings)
         against = f"{job.peer_name} | {peer[0]} | {figure:.2f} | {job.limit}" if peer else f"| | | | {job.limit} s"
         print(f"| {job.name} | {ours} | {against}{', missed' if figure > job.limit else ''} |", flush=True)
         missed += figure > job.limit
-    return 1 if missed else 0
+    return missed
 
 
 def _report_latencies(job: Requests) -> int:
@@ -52,4 +63,5 @@ def _report_latencies(job: Requests) -> int:
     return missed
 
 
-raise SystemExit(main())
+if __name__ == "__main__":
+    raise SystemExit(main())

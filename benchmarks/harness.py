@@ -56,6 +56,15 @@ class Requests:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A job that times each of several things in several ways, and has no limit."""
+
+    name: str
+    ways: Sequence[str]
+    seconds: Callable[[], Iterator[tuple[str, list[float]]]]
+
+
+@dataclass(frozen=True)
 class Bench:
     folder: Path
     scale: float

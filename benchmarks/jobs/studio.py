@@ -59,7 +59,7 @@ def _table(steps: list[Step], dataset: str = "customers") -> dict[str, str]:
     return {"document": json.dumps(document), "port": f"s{len(steps)}{port}"}
 
 
-class _Studio:
+class Studio:
     def __init__(self, client: Any, seed: int) -> None:
         self._client, self._random = client, random.Random(seed)
 
@@ -105,7 +105,7 @@ def _latencies(bench: Bench) -> Iterator[Latency]:
         yield from _during_a_run(studio)
 
 
-def _pages(studio: _Studio, rows: int) -> Iterator[Latency]:
+def _pages(studio: Studio, rows: int) -> Iterator[Latency]:
     first: list[float] = []
     ready: list[float] = []
     plain: list[float] = []
@@ -123,7 +123,7 @@ def _pages(studio: _Studio, rows: int) -> Iterator[Latency]:
     yield Latency("until all rows can then be scrolled to", ready, None)
 
 
-def _during_a_run(studio: _Studio) -> Iterator[Latency]:
+def _during_a_run(studio: Studio) -> Iterator[Latency]:
     studio.ask("workflows", {"name": "long", "document": _LONG_RUN})
     run = f"runs/{studio.ask('runs', {'workflow': 'long'})['id']}"
     while studio.ask(run)["status"] == "queued":
@@ -139,7 +139,7 @@ def _during_a_run(studio: _Studio) -> Iterator[Latency]:
 
 
 @contextmanager
-def _serving(bench: Bench) -> Iterator[_Studio]:
+def _serving(bench: Bench) -> Iterator[Studio]:
     bench.make_data()
     shutil.rmtree(home := bench.folder / "studio-home", ignore_errors=True)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIFTWELL_")}
@@ -154,7 +154,7 @@ def _serving(bench: Bench) -> Iterator[_Studio]:
 
 
 @contextmanager
-def serving(environment: dict[str, str], seed: int) -> Iterator[_Studio]:
+def serving(environment: dict[str, str], seed: int) -> Iterator[Studio]:
     """A server whose catalog has no users yet, and its first administrator."""
     import httpx
 
@@ -167,6 +167,6 @@ def serving(environment: dict[str, str], seed: int) -> Iterator[_Studio]:
                 account = {"name": "admin", "password": os.urandom(12).hex(), "token": token}
                 client.post("/api/session/setup", json=account).raise_for_status()
                 time.sleep(5)  # the workers start while a person signs in
-                yield _Studio(client, seed)
+                yield Studio(client, seed)
         finally:
             server.terminate()

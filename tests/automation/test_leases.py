@@ -6,7 +6,7 @@ import pytest
 from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
-from siftwell import Dataset, Runs, Scheduler, Space
+from siftwell import Dataset, Runs, Scheduler, Server, Space
 from siftwell.automation import leases, running, supervising
 from siftwell.automation.worker import Died
 from siftwell.catalog import database
@@ -154,3 +154,15 @@ def test_a_cancelled_run_never_starts_and_a_deleted_workflow_does_not_run():
     for ticket in tickets:
         supervising.supervise(ticket, "this", threading.Event())
     assert (history("status"), len(Space().datasets())) == (["cancelled", "failed"], 1)
+
+
+def test_a_run_takes_the_engine_of_its_queue(monkeypatch):
+    monkeypatch.setattr("siftwell.engines.spark.session.find_spec", lambda name: None)
+    publish("flow", TOUCH)
+    Server().set_queue("big", engine="spark")
+    for queue in ("default", "big"):
+        Scheduler().plan("flow", queue=queue)
+        last = Runs().start("flow")
+        work()
+    assert history("status") == ["done", "failed"]
+    assert "Spark engine is not installed" in Runs().get(last).model_dump_json()

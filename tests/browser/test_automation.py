@@ -58,8 +58,9 @@ def test_schedules_dependencies_and_queues(page, space, api, shot, refusals):
     page.get_by_role("button", name="New queue").click()
     page.get_by_label("Name").fill("nightly")
     page.get_by_label("Runs at once").fill("1")
+    page.get_by_label("Engine").select_option("Spark")
     submit(page, "Save")
-    expect(page.get_by_role("row", name="nightly")).to_be_visible()
+    expect(page.get_by_role("row", name="nightly")).to_contain_text("Spark")
     shot("queues")
 
     page.get_by_role("tab", name="Versions and dependencies").click()

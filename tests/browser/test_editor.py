@@ -231,6 +231,14 @@ def test_every_form_opens_edits_and_saves(editor, page):
     assert [name for name, text in edits.items() if text not in str(saved[f"{name}_step"])] == []
 
 
+def test_the_engine_is_chosen(editor, page, shot):
+    editor.open(START)
+    page.get_by_label("Engine").select_option("Spark")
+    expect(page.get_by_text("Saved as version 2")).to_be_visible()
+    assert "engine: spark\nsteps:" in editor.saved()
+    shot("engine")
+
+
 def test_a_parameter_is_picked_and_asked_for(editor, page, space, api):
     condition = "{column: postcode, operator: '='}"
     editor.open(START + f"  near:\n    type: filter\n    input: customers\n    conditions: [{condition}]\n")

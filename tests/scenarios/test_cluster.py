@@ -1,4 +1,4 @@
-"""A standalone Spark cluster of two workers, reached through Spark Connect, with S3 storage and a PostgreSQL catalog."""
+"""A standalone Spark cluster of two workers, reached through Spark Connect, with S3 storage and PostgreSQL."""
 
 import os
 import signal
@@ -16,6 +16,7 @@ from harness import NOW, write_workflow
 from stores import HOST, SECRET, define, free_ports
 
 import siftwell
+from siftwell.connections.stores.s3 import _Bucket
 
 pytestmark = [pytest.mark.spark, pytest.mark.service]
 TOKEN = "not-a-real-token"
@@ -74,7 +75,9 @@ def cluster(tmp_path_factory):
             return lambda: text in (folder / f"{name}.log").read_text()
 
         deploy = "org.apache.spark.deploy"
-        start("master", "spark-class", f"{deploy}.master.Master", "-h", HOST, "-p", master_port, "--webui-port", ports[2])
+        start(
+            "master", "spark-class", f"{deploy}.master.Master", "-h", HOST, "-p", master_port, "--webui-port", ports[2]
+        )
         wait_for(says("master", "I have been elected leader"))
         workers = []
         for number in range(2):
@@ -88,15 +91,24 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def lake(cluster, shared_storage, s3_server, customers, folder, monkeypatch):
-    """A bucket with the customers, whose few rows are taken for many."""
+def on_cluster(cluster, shared_storage, monkeypatch):
     monkeypatch.setenv("SIFTWELL_SPARK", cluster.address)
+
+
+def put(store, file, name):
+    with store.connected() as session, session.staging(file, store.whole(name), "") as publish:
+        publish(True)
+
+
+@pytest.fixture
+def lake(s3_server, customers, folder, monkeypatch):
+    """A bucket with the customers, whose few rows are taken for many."""
     for name, value in {"LEAST_BYTES": 1, "HEAD_BYTES": 60_000, "TAIL_BYTES": 2000}.items():
         monkeypatch.setattr(f"siftwell.formats.distant.{name}", value)
     monkeypatch.setattr("siftwell.engines.spark.inputs._FEWEST_PIECES", 2)
+    monkeypatch.setattr("siftwell.steps.identity.find_duplicates.GATHERED_ROWS", 0)
     store = define("lake", "s3", s3_server | {"folder": folder.name})
-    with store.connected() as session, session.staging(customers / "customers.csv", store.whole("in.csv"), "") as done:
-        done(True)
+    put(store, customers / "customers.csv", "in.csv")
     return store
 
 
@@ -143,11 +155,11 @@ def losing(worker, cluster):
     assert 0 < max(shares) <= 1
 
 
-def test_load_validate_match_and_snapshot_outlast_a_worker(cluster, lake, folder, monkeypatch):
+def test_load_validate_match_and_snapshot_outlast_a_worker(cluster, on_cluster, lake, folder, monkeypatch):
     expected = load_and_clean(folder, "duckdb")
     wait_for(lambda: list((cluster.folder / "work0").glob("*/*/stderr")))
     with monkeypatch.context() as patch, losing(cluster.workers[0], cluster) as watch:
-        patch.setattr("siftwell.connections.stores.s3._Bucket.download", lambda *_: pytest.fail("It was fetched."))
+        patch.setattr(_Bucket, "download", lambda *_: pytest.fail("It was fetched."))
         assert load_and_clean(folder, "spark", watch=watch) == expected
     assert "Lost executor" in (cluster.folder / "connect.log").read_text()
 
@@ -169,7 +181,7 @@ def test_load_validate_match_and_snapshot_outlast_a_worker(cluster, lake, folder
         assert not any(secret.encode() in file.read_bytes() for secret in (SECRET, TOKEN, "hunter2")), file
 
 
-def test_storage_that_the_executors_cannot_see_is_named_first(cluster, lake, folder, monkeypatch):
+def test_storage_that_the_executors_cannot_see_is_named_first(cluster, on_cluster, lake, folder, monkeypatch):
     from siftwell.engines.spark import files
 
     monkeypatch.setattr(files, "upload", lambda path, target: None)  # as if they saw another store at its address
@@ -182,3 +194,67 @@ def test_a_wrong_token_is_named(cluster, folder, monkeypatch):
     (folder / "in.csv").write_text("a,b\n1,2\n")
     [problem] = siftwell.check(write_workflow(folder, {"in": {"type": "source", "file": "in.csv"}}), engine="spark")
     assert "refuses the token" in str(problem) and TOKEN not in str(problem)
+
+
+def test_the_cluster_stops_working_for_a_run_that_is_killed(cluster, on_cluster):
+    """That is how a queued run is cancelled."""
+    log = cluster.folder / "connect.log"
+    before = len(log.read_text())
+    sleep = "import time; from siftwell.engines.spark import session; session.opened().each(time.sleep, [3600])"
+    with subprocess.Popen([sys.executable, "-c", sleep]) as client:
+        try:
+            wait_for(lambda: "Starting task" in log.read_text()[before:])
+        finally:
+            client.kill()
+    wait_for(lambda: "TaskKilled" in log.read_text()[before:], seconds=120)
+
+
+def downloads(monkeypatch):
+    """The list of the files that this process fetches from now on."""
+    fetched, download = [], _Bucket.download
+    monkeypatch.setattr(_Bucket, "download", lambda *given: (fetched.append(given[1]), download(*given)))
+    return fetched
+
+
+def copying(folder, lake, engine, file, **more):
+    steps = {"in": {"type": "source", "system": "lake", "file": file}, **more}
+    steps["out"] = {"type": "export", "input": list(steps)[-1], "system": "lake", "file": f"{engine}.csv"}
+    try:
+        result = siftwell.run(write_workflow(folder, steps), engine=engine)
+    except siftwell.DataError as error:
+        return str(error)
+    with lake.connected() as session:
+        session.download(lake.whole(f"{engine}.csv"), folder / "copy")
+    return result.sources, (folder / "copy").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("middle", "where", "is_fetched"),
+    [
+        ('\n\n7,"two\nlines"\n', "n > 5", False),
+        ("", "n < 0", False),
+        ('7, "spaced" \n', "n > 5", True),
+        ("7,8,9\n", "n > 5", True),
+        ("seven,8\n", "n > 5", True),
+    ],
+)
+def test_a_text_is_fetched_only_if_something_in_it_is_odd(middle, where, is_fetched, lake, folder, monkeypatch):
+    rows = "".join(f"{number},plain\n" for number in range(10_000))
+    (folder / "odd.csv").write_text(f"n,t\n{rows}{middle}{rows}")
+    put(lake, folder / "odd.csv", "odd.csv")
+    kept = {"type": "filter", "input": "in", "where": where}
+    expected = copying(folder, lake, "duckdb", "odd.csv", kept=kept)
+    fetched = downloads(monkeypatch)
+    assert copying(folder, lake, "spark", "odd.csv", kept=kept) == expected
+    assert (lake.whole("odd.csv") in fetched) == is_fetched
+    with lake.connected() as session:
+        assert not any(item.name.startswith(".") for item in session.items(lake.whole("")))
+
+
+def test_parquet_is_read_where_it_lies(lake, folder, customers, monkeypatch):
+    siftwell.convert(customers / "orders.csv", folder / "orders.parquet")
+    put(lake, folder / "orders.parquet", "orders.parquet")
+    expected = copying(folder, lake, "duckdb", "orders.parquet")
+    fetched = downloads(monkeypatch)
+    assert copying(folder, lake, "spark", "orders.parquet") == expected
+    assert fetched == [lake.whole("spark.csv")]

@@ -23,7 +23,7 @@ def distinct_texts(node: Node, text: Ref) -> Relation:
 
 
 def with_answers(
-    rows: Relation, text: Ref, answers: pyarrow.Table | None, kinds: Mapping[str, Value | Type]
+    rows: Relation, text: Ref, answers: pyarrow.Table | Relation | None, kinds: Mapping[str, Value | Type]
 ) -> tuple[Relation, Mapping[str, Value]]:
     """The rows and, for each, its answers. The first of the answers' columns holds the texts, each once.
 
@@ -31,6 +31,6 @@ def with_answers(
     """
     if answers is None:
         answers = empty_table({name: like if isinstance(like, Type) else like.type for name, like in kinds.items()})
-    stored = Relation.stored(ArrowInput(answers), kinds, answers.num_rows)
+    stored = answers if isinstance(answers, Relation) else Relation.stored(ArrowInput(answers), kinds, len(answers))
     refs = [value.ref for value in stored.columns.values()]
     return replace(rows, node=Join(rows.node, stored.node, "LEFT", ((text, refs[0]),), frozenset(refs))), stored.columns

@@ -136,7 +136,7 @@ def count(
         grouped(means.scope(values), picked(values, "rows"), values=_COUNT, firsts=firsts),
     ]
     sizes = _sizes(means.scope(values.where(present(own["size"]))))
-    file = ParquetFile(means.knowledge.remember((name, "sizes"), means.scratch_file))
+    file = ParquetFile(means.knowledge.remember((name, "sizes"), means.scratch_file), kept=True)
     written, *answers = means.ask(name, Query(sizes, file), *map(Query, questions), *riders)
     strata, formats, repeats = map(by_slot, questions, answers)
 

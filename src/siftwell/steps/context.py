@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -19,6 +19,7 @@ from siftwell.sql.nodes import Series
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation
 from siftwell.sql.scope import Scope
+from siftwell.sql.tables import ParquetFile
 from siftwell.steps.findings import Findings, Note, Written
 
 if TYPE_CHECKING:
@@ -282,6 +283,13 @@ class Context(Protocol):
 
 def scope_of(context: Context, reference: str) -> Scope:
     return Scope(context.input(reference), context.knowledge)
+
+
+def computed_once(context: Context, key: Hashable, rows: Relation) -> Relation:
+    """The rows in no order, computed now and kept by the engine for the rest of the run."""
+    path = context.knowledge.remember(key, context.tools.scratch_file)
+    [answer] = context.ask(key, Query(replace(rows, order=()), ParquetFile(path, kept=True)))
+    return replace(Relation.stored(ParquetFile(path), rows.columns, answer.count), order=())
 
 
 def tell(context: Context, record: Callable[[Findings], None]) -> None:

@@ -21,10 +21,8 @@ from siftwell.contacts.addresses.typos import is_typo
 from siftwell.contacts.addresses.words import COUNTRY_NAMES, DIRECTIONS, STATES, UNITS, Country, keys, spellings
 from siftwell.sql.expr import Expr, all_of, any_of, call, equal, negate, op, sql, when
 from siftwell.sql.nodes import Aggregate, Join, Node
-from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, SortKey, Value
+from siftwell.sql.relation import Relation, Value
 from siftwell.sql.scope import Scope
-from siftwell.sql.tables import ArrowInput
 from siftwell.sql.types import INTEGER, TEXT
 
 
@@ -43,16 +41,16 @@ _MOST_NUMBERS = 4
 
 
 class Probe(NamedTuple):
-    """What one address, by its position, may have as keys."""
+    """What one address, by its text, may have as keys."""
 
-    address: int
+    address: str
     postcode: str
     number: str
     word: str
     town: str
 
 
-def probes(position: int, address: Address, country: Country, *, loosely: bool) -> Iterator[Probe]:
+def probes(text: str, address: Address, country: Country, *, loosely: bool) -> Iterator[Probe]:
     postcode = postcode_key(address.postcode, country)
     words = (*keys(address.box)[-1:], *words_of(address))
     numbered = [at for at, word in enumerate(words) if not word.isalpha() and _IS_NUMBER.fullmatch(word)]
@@ -65,7 +63,7 @@ def probes(position: int, address: Address, country: Country, *, loosely: bool) 
         misspelt_direction = loosely and following and _is_like_direction(following[0])
         for word in following[: 2 if misspelt_direction else 1] or [""]:
             for spelling, town in product(_spellings(word), towns):
-                yield Probe(position, postcode, number, re.split("[^0-9A-Z]", spelling)[0], town)
+                yield Probe(text, postcode, number, re.split("[^0-9A-Z]", spelling)[0], town)
 
 
 @lru_cache(maxsize=2**16)
@@ -78,10 +76,11 @@ def _spellings(word: str) -> list[str]:
 
 
 class Reference:
-    """Each query gives `address`, a position, then `text` and the extra columns of a row that it could be."""
+    """Each search takes rows of probes. It gives `address`, then the `row` number, `text` and extra columns of a row
+    that it could be."""
 
     def __init__(self, scope: Scope, fields: Fields, extras: Mapping[str, Value], country: Country) -> None:
-        self.country = country
+        self.country, self.extras = country, extras
         lines = scope.let(op("remove", call("upper", call("substr", fields.lines, 1, LONGEST)), "['’.]"))
         self._postcode = scope.let(_postcode(call("coalesce", call("upper", fields.postcode), lines), country))
         lines = scope.let(op("remove", lines, GB_POSTCODE if country == "GB" else _AT_THE_END))
@@ -94,40 +93,40 @@ class Reference:
         after = call("substr", street, sql("instr({0}, {1}) + length({1})", street, numbers))
         after = when(equal(numbers, ""), street, after)
         self._word = scope.let(op("first_match", op("remove", after, _DIRECTION), "[0-9A-Z]+"))
-        self._rows = scope.relation({"text": Value(fields.packed, TEXT), **extras})
+        self._rows = scope.relation(
+            {"row": Value(scope.position(), INTEGER), "text": Value(fields.packed, TEXT), **extras}, ()
+        )
 
-    def same_keys(self, offered: Iterable[Probe]) -> Query:
-        return self._rows_with(_stored(offered), "postcode", "number", "word")
+    def same_keys(self, offered: Relation) -> Relation:
+        return self._rows_with(offered, "postcode", "number", "word")
 
-    def similar_keys(self, offered: list[Probe]) -> list[Query]:
+    def similar_keys(self, offered: Relation) -> list[Relation]:
         """Rows in spite of a misspelt street, a wrong postcode or both, and of a misspelt town."""
+        word, town = offered.columns["word"], offered.columns["town"]
         if self.country == "GB":  # where a postcode has few addresses, many of them without a number
-            postcodes = _stored(Probe(probe.address, probe.postcode, "", "", "") for probe in offered)
-            in_postcode = self._rows_with(postcodes, "postcode")
+            in_postcode = self._rows_with(_distinct(offered, "postcode"), "postcode")
         else:
-            table = _stored(probe._replace(town="") for probe in offered)
-            word = table.columns["word"]
             alike = any_of([_alike(word, self._word), equal(self._word, ""), equal(word, "")])
-            in_postcode = self._rows_with(table, "postcode", "number", where=alike)
-        table = _stored(probe for probe in offered if probe.word and probe.town)
-        in_town = self._rows_with(table, "town", "number", where=_alike(table.columns["word"], self._word))
-        table = _stored(probe for probe in offered if probe.word and probe.town)
-        town = table.columns["town"]
+            in_postcode = self._rows_with(_distinct(offered, "postcode", "number", "word"), "postcode", "number")
+            in_postcode = in_postcode.where(alike)
+        with_town = offered.where(sql("({0} <> '' AND {1} <> '')", word, town))
         misspelt = all_of([_alike(town, self._town), negate(equal(town, self._town))])
-        return [in_postcode, in_town, self._rows_with(table, "number", "word", where=misspelt)]
+        return [
+            in_postcode,
+            self._rows_with(with_town, "town", "number").where(_alike(word, self._word)),
+            self._rows_with(with_town, "number", "word").where(misspelt),
+        ]
 
-    def known_streets(self, offered: Iterable[Probe]) -> Query:
-        """The `address` and `word` wherever that word starts some street of the postcode."""
-        table = _stored(probe._replace(number="", town="") for probe in offered)
+    def known_streets(self, offered: Relation) -> Relation:
+        """The `address`, and as `text` each of its words that starts some street of the postcode."""
+        table = _distinct(offered, "postcode", "word")
         numbered = self._rows.where(sql("{0} <> ''", self._number)).node
         node = self._join(Aggregate(numbered, (self._postcode, self._word), {}), table, "postcode", "word")
-        return Query(Relation(node, {name: table.columns[name] for name in ("address", "word")}))
+        return Relation(node, {"address": table.columns["address"], "text": table.columns["word"]})
 
-    def _rows_with(self, table: Relation, *same: str, where: Expr | None = None) -> Query:
-        address = table.columns["address"]
+    def _rows_with(self, table: Relation, *same: str) -> Relation:
         node = self._join(self._rows.node, table, *same)
-        rows = Relation(node, {"address": address, **self._rows.columns}, (SortKey(address.ref), *self._rows.order))
-        return Query(rows.where(where) if where else rows)
+        return Relation(node, {"address": table.columns["address"], **self._rows.columns})
 
     def _join(self, rows: Node, table: Relation, *same: str) -> Node:
         own = {"town": self._town, "postcode": self._postcode, "number": self._number, "word": self._word}
@@ -155,10 +154,14 @@ def _postcode(text: Expr, country: Country) -> Expr:
     return call("lpad", digits, 5 if country == "US" else 4, "0")
 
 
-def _stored(offered: Iterable[Probe]) -> Relation:
-    schema = pyarrow.schema({name: pyarrow.string() for name in Probe._fields} | {"address": pyarrow.int64()})
+def _distinct(offered: Relation, *names: str) -> Relation:
+    columns = {name: offered.columns[name] for name in ("address", *names)}
+    return Relation(Aggregate(offered.node, tuple(value.ref for value in columns.values()), {}), columns)
+
+
+def as_table(offered: Iterable[Probe]) -> pyarrow.Table:
+    schema = pyarrow.schema({name: pyarrow.string() for name in Probe._fields})
     remaining = iter(offered)
     chunks = iter(lambda: list(dict.fromkeys(islice(remaining, 50_000))), [])
     batches = [pyarrow.record_batch(list(zip(*chunk, strict=True)), schema=schema) for chunk in chunks]
-    table = pyarrow.Table.from_batches(batches, schema)
-    return Relation.stored(ArrowInput(table), dict.fromkeys(Probe._fields, TEXT) | {"address": INTEGER}, table.num_rows)
+    return pyarrow.Table.from_batches(batches, schema)

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
-from operator import itemgetter
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import pyarrow
 
-from siftwell.contacts.addresses.candidates import Reference, probes
+from siftwell.contacts.addresses.candidates import Probe, Reference, as_table, probes
 from siftwell.contacts.addresses.comparing import Fit, compare, postcode_key, words_of
 from siftwell.contacts.addresses.parsing import parse
 from siftwell.contacts.addresses.parts import SEPARATOR, Address
 from siftwell.contacts.addresses.standard import PARTS, LetterCase, spell, unpack
 from siftwell.contacts.addresses.typos import with_keywords_mended
 from siftwell.contacts.addresses.words import Country, keys
-from siftwell.engines import Answer
-from siftwell.sql.planner import Query
+from siftwell.sql.expr import Ref, cast, missing
+from siftwell.sql.nodes import Join, Union, estimated_rows
+from siftwell.sql.relation import Relation, Value
+from siftwell.sql.routines import listed
+from siftwell.sql.types import INTEGER, TEXT, Type
 
 CORRECT = "Verified correct"
 GOOD = "Good match"
@@ -25,10 +29,7 @@ PARTIAL = "Good premise partial"
 TENTATIVE = "Tentative match"
 UNMATCHED = "Unmatched"
 COLUMNS = ("text", "result", "suggestion", *PARTS)
-
-
-class Ask(Protocol):
-    def __call__(self, key: Hashable, *queries: Query) -> list[Answer]: ...
+_ITSELF, _STREETS = 0, 1  # the first two of the wider searches
 
 
 class _Candidate(NamedTuple):
@@ -44,83 +45,114 @@ class Verdict(NamedTuple):
     suggestion: Address | None = None
 
 
-def verify(texts: list[str], reference: Reference, ask: Ask, case: LetterCase) -> pyarrow.Table:
-    """A row for each text, with the `COLUMNS` and then the reference's extra ones.
+def verify(
+    texts: Relation, reference: Reference, keep: Callable[[str, Relation], Relation], case: LetterCase
+) -> Relation:
+    """A row for each text, with the `COLUMNS` and then the reference's extra ones. `keep` computes rows once.
 
     Most addresses are settled by rows with the very same keys. Only the others pay for a wider search.
     """
-    country = reference.country
-    found = _Found(len(texts), country, case)
+    country, probe = reference.country, dict.fromkeys(Probe._fields, TEXT)
+    kinds: dict[str, Value | Type] = {**dict.fromkeys(COLUMNS, TEXT), **reference.extras}
+    texts = keep("addresses", texts)
+    close = reference.same_keys(texts.applied(partial(_offers, country, False), probe))
+    settled = keep("settled", close.applied(partial(_settled, country, case), kinds, by=["address"]))
 
-    def addresses(positions: Collection[int]) -> Iterator[tuple[int, Address]]:
-        return ((position, parse(texts[position], country)) for position in positions)
+    text, done = texts.columns["text"], settled.columns["text"]
+    beside = Join(texts.node, settled.node, "LEFT", ((text.ref, done.ref),), frozenset([done.ref]))
+    left = keep("left", Relation(beside, {"address": text}).where(missing(done)))
+    if not estimated_rows(left.node):
+        return settled
+    offered = keep("offered", left.applied(partial(_offers, country, True), probe))
+    searches = [left, reference.known_streets(offered), *reference.similar_keys(offered)]
+    wide = _together(searches, close.columns, numbered_as="search")
+    judged = keep("judged", wide.applied(partial(_judged, country, case), kinds, by=["address"]))
+    return _together([settled, judged], settled.columns)
 
-    offered = (one for pair in addresses(range(len(texts))) for one in probes(*pair, country, loosely=False))
-    close = ask("same keys", reference.same_keys(offered))[0].arrow()
-    for position, rows in _by_address(close, 0):
-        address = parse(texts[position], country)
-        candidates = _candidates(address, rows, country)
+
+def _together(parts: Sequence[Relation], like: Mapping[str, Value], numbered_as: str | None = None) -> Relation:
+    columns = {name: replace(value, expr=Ref()) for name, value in like.items()}
+    cells = {value.ref: [cast(part.columns.get(name), value.type) for part in parts] for name, value in columns.items()}
+    if numbered_as:
+        columns[numbered_as] = Value(number := Ref(), INTEGER)
+        cells[number] = [cast(index, INTEGER) for index in range(len(parts))]
+    return Relation(Union(tuple(part.node for part in parts), cells), columns)
+
+
+def _offers(country: Country, loosely: bool, texts: pyarrow.Table) -> pyarrow.Table:
+    return as_table(
+        probe
+        for text in texts[0].to_pylist()
+        for address in (_readings(text, country) if loosely else [parse(text, country)])
+        for probe in probes(text, address, country, loosely=loosely)
+    )
+
+
+def _settled(country: Country, case: LetterCase, close: pyarrow.Table) -> pyarrow.Table:
+    close = close.sort_by([("address", "ascending"), ("row", "ascending")])
+    found = _Found(country, case)
+    for text, group in _by_address(close, "row"):
+        address = parse(text, country)
+        candidates = _candidates(address, _first_places(group), country)
         if (
             candidates
             and not candidates[0].fit.doubtful
             and candidates[0].fit.distance == candidates[0].fit.inside == 0
         ):
-            found.record(position, decide(address, candidates, country))
+            found.record(text, decide(address, candidates, country))
+    return found.table(close.drop_columns(["address", "row", "text"]))
 
-    tables = [close]
-    if left := found.open_positions():
-        loose = [
-            probe
-            for position in left
-            for address in _readings(texts[position], country)
-            for probe in probes(position, address, country, loosely=True)
-        ]
-        *wide, streets = ask("similar keys", *reference.similar_keys(loose), reference.known_streets(loose))
-        tables.append(pyarrow.concat_tables(answer.arrow() for answer in wide).sort_by("address"))
-        real_words: dict[int, set[str]] = {}
-        for position, word in streets.rows():
-            real_words.setdefault(position, set()).update(keys(word))
-        for position, rows in _by_address(tables[1], close.num_rows):
-            found.record(position, _best_verdict(texts[position], rows, country, real_words.get(position, ())))
-        for position, address in addresses(found.open_positions()):
-            found.record(position, decide(address, [], country))
 
-    extras = pyarrow.concat_tables(tables).drop_columns(["address", "text"])
-    lent = [column.take(pyarrow.array(found.rows, pyarrow.int64())) for column in extras.columns]
-    own = [pyarrow.array(cells, pyarrow.string()) for cells in (texts, found.results, found.suggestions)]
-    return pyarrow.table([*own, *unpack(found.spelled), *lent], names=[*COLUMNS, *extras.column_names])
+def _judged(country: Country, case: LetterCase, wide: pyarrow.Table) -> pyarrow.Table:
+    wide = wide.sort_by([(name, "ascending") for name in ("address", "search", "row")])
+    found = _Found(country, case)
+    for text, group in _by_address(wide, "search"):
+        real_words = {key for _, word, search in group if search == _STREETS for key in keys(word)}
+        if rows := _first_places(one for one in group if one[2] not in (_ITSELF, _STREETS)):
+            found.record(text, _best_verdict(text, rows, country, real_words))
+        else:
+            found.record(text, decide(parse(text, country), [], country))
+    return found.table(wide.drop_columns(["address", "row", "text", "search"]))
 
 
 class _Found:
     """Verdicts as columns, which is far smaller than an object for each."""
 
-    def __init__(self, count: int, country: Country, case: LetterCase) -> None:
+    def __init__(self, country: Country, case: LetterCase) -> None:
         self._spell: Callable[[Address], str] = lambda address: spell(address, country, case)
-        self.spelled = [""] * count
-        self.results: list[str | None] = [None] * count
-        self.suggestions: list[str | None] = [None] * count
-        self.rows: list[int | None] = [None] * count
+        self._texts: list[str] = []
+        self._spelled: list[str] = []
+        self._results: list[str | None] = []
+        self._suggestions: list[str | None] = []
+        self._rows: list[int | None] = []
 
-    def record(self, position: int, verdict: Verdict) -> None:
-        self.results[position], self.rows[position] = verdict.result, verdict.row
-        self.spelled[position] = self._spell(verdict.address)
-        if verdict.suggestion:
-            self.suggestions[position] = self._spell(verdict.suggestion).split(SEPARATOR)[PARTS.index("full")]
+    def record(self, text: str, verdict: Verdict) -> None:
+        self._texts.append(text)
+        self._results.append(verdict.result)
+        self._rows.append(verdict.row)
+        self._spelled.append(self._spell(verdict.address))
+        suggestion = verdict.suggestion
+        self._suggestions.append(self._spell(suggestion).split(SEPARATOR)[PARTS.index("full")] if suggestion else None)
 
-    def open_positions(self) -> list[int]:
-        return [position for position, spelled in enumerate(self.spelled) if not spelled]
+    def table(self, extras: pyarrow.Table) -> pyarrow.Table:
+        lent = [column.take(pyarrow.array(self._rows, pyarrow.int64())) for column in extras.columns]
+        own = [pyarrow.array(cells, pyarrow.string()) for cells in (self._texts, self._results, self._suggestions)]
+        return pyarrow.table([*own, *unpack(self._spelled), *lent], names=[*COLUMNS, *extras.column_names])
 
 
-def _by_address(table: pyarrow.Table, first_row: int) -> Iterator[tuple[int, dict[str, int]]]:
-    """For each address, the texts of its candidates and the first row that has each."""
-    batches = table.select(["address", "text"]).to_batches(50_000)
-    pairs = (pair for batch in batches for pair in zip(*batch.to_pydict().values(), strict=True))
-    numbered = ((position, text, row) for row, (position, text) in enumerate(pairs, first_row))
-    for position, group in groupby(numbered, itemgetter(0)):
-        rows: dict[str, int] = {}
-        for _, text, row in group:
-            rows.setdefault(text, row)
-        yield position, rows
+def _by_address(table: pyarrow.Table, further: str) -> Iterator[tuple[str, list[tuple[int, str, int]]]]:
+    """For each address, the place in the table, the text and a further column of each of its rows."""
+    batches = table.select(["address", "text", further]).to_batches(50_000)
+    rows = (row for batch in batches for row in zip(*map(listed, batch.columns), strict=True))
+    for address, group in groupby(enumerate(rows), lambda pair: pair[1][0]):
+        yield address, [(place, text, more) for place, (_, text, more) in group]
+
+
+def _first_places(rows: Iterable[tuple[int, str, int]]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for place, text, _ in rows:
+        places.setdefault(text, place)
+    return places
 
 
 def _readings(text: str, country: Country) -> list[Address]:

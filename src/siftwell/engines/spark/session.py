@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from siftwell.engines import QueryFailed
@@ -32,15 +33,15 @@ T = TypeVar("T")
 
 _ADDRESS = "SIFTWELL_SPARK"
 _CONNECT_SECONDS = 20
+_LOG = Path(__file__).with_name("log4j2.properties").as_uri()
 _LAUNCH = {
     "spark.master": "local[*]",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
-    "spark.log.level": "OFF",
     "spark.driver.maxResultSize": "0",
-    "spark.driver.extraJavaOptions": "-Xss64m -Duser.language=en -Duser.country=US",
+    "spark.driver.extraJavaOptions": f"-Xss64m -Duser.language=en -Duser.country=US -Dlog4j2.configurationFile={_LOG}",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 2)),
     "spark.sql.artifact.isolation.enabled": "false",
 }
@@ -53,6 +54,7 @@ _ALWAYS = {
     # Spark takes whatever comes from Python for a few rows. It may broadcast only what it has measured.
     "spark.sql.autoBroadcastJoinThreshold": "-1",
     "spark.sql.adaptive.autoBroadcastJoinThreshold": "10MB",
+    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64MB",  # a join of such partitions needs no sort
     "spark.sql.constraintPropagation.enabled": "false",  # its cost is exponential in our layers of aliases
 }
 # Compiling a query, and planning it again at each stage, take far longer than computing a few rows.

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
@@ -14,12 +15,11 @@ from siftwell.errors import WorkflowError, quoted
 from siftwell.sql.expr import NULL, Expr, call, cast, op, present, when
 from siftwell.sql.functions.countries import alpha_2
 from siftwell.sql.keys import as_key
-from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value, loosely
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import TEXT, Type
 from siftwell.steps.base import MAIN_PORT, Settings, Step
-from siftwell.steps.context import Context, for_each, scope_of
+from siftwell.steps.context import Context, computed_once, for_each, scope_of
 from siftwell.steps.quality._contacts import PREFIX_HINT, refuse_taken, with_columns, written
 from siftwell.steps.settings import Column, Columns, Input, Name, checked, one_or_more
 
@@ -153,9 +153,8 @@ class ValidateAddresses(Step):
         text = scope.let(fields.packed)
         answers = None
         if not context.checking:
-            (texts,) = context.ask("addresses", Query(distinct_texts(scope.node, text)))
-            answers = context.knowledge.remember(
-                "verified", lambda: verify(texts.arrow()["text"].to_pylist(), reference, context.ask, self.letter_case)
+            answers = verify(
+                distinct_texts(scope.node, text), reference, partial(computed_once, context), self.letter_case
             )
         kinds: dict[str, Value | Type] = {**dict.fromkeys(COLUMNS, TEXT), **extras}
         rows, found = with_answers(scope.relation(scope.input.columns), text, answers, kinds)

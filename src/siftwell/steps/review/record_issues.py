@@ -32,6 +32,9 @@ class RecordIssues(Action):
     def summary(self) -> str:
         return f"Record issues in the review set {self.review_set}"
 
+    def gathering(self) -> str | None:
+        return "its issues are kept in the catalog"
+
     def build(self, context: Context) -> Mapping[str, Relation]:
         Sending.of(context, self.input, self.review_set, self.key).record(self.complete, self.owner)
         return {}

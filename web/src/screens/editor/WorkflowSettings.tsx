@@ -5,7 +5,7 @@ import {
   CloseButton,
   Group,
   Kbd,
-  Select,
+  NativeSelect,
   Stack,
   Table,
   Text,
@@ -40,13 +40,11 @@ function Engine() {
   const { flow, draft } = useEditor();
   return (
     <Section title="Engine" description="It computes the runs. Previews always use DuckDB.">
-      <Select
+      <NativeSelect
         aria-label="Engine"
-        placeholder="That of its queue"
-        data={ENGINES}
-        clearable
-        value={textOf(flow.get("engine")) || null}
-        onChange={(engine) => draft.edit((was) => withSetting(was, "engine", engine ?? undefined))}
+        data={[{ value: "", label: "That of its queue" }, ...ENGINES]}
+        value={textOf(flow.get("engine"))}
+        onChange={({ target }) => draft.edit((was) => withSetting(was, "engine", target.value || undefined))}
       />
     </Section>
   );

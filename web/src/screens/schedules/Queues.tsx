@@ -1,4 +1,4 @@
-import { Button, NumberInput, Select, Stack, Text, TextInput } from "@mantine/core";
+import { Button, NativeSelect, NumberInput, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { api, client, refresh, type Schemas } from "@/api/client";
 import { ENGINES } from "@/api/engines";
@@ -81,11 +81,10 @@ function QueueForm({ name = "", most_runs, engine = "duckdb" }: Partial<Schemas[
         allowDecimal={false}
         {...form.getInputProps("most")}
       />
-      <Select
+      <NativeSelect
         label="Engine"
         description="For the workflows that name none."
         data={ENGINES}
-        allowDeselect={false}
         {...form.getInputProps("engine")}
       />
     </DialogForm>

@@ -160,6 +160,31 @@ def test_a_run_that_fails_leaves_the_store_as_it_was(store, tmp_path):
     assert "f" not in ids(store)
 
 
+def test_a_load_begins_again_if_a_pair_is_decided_meanwhile(store, monkeypatch):
+    prepared, waiting = keeping.prepared, [lambda: store.not_same("a", "b")]
+
+    def overtaken(*args, **options):
+        if waiting:
+            waiting.pop()()
+        return prepared(*args, **options)
+
+    monkeypatch.setattr(keeping, "prepared", overtaken)
+    [row] = store.load(table(f=JO), id="id").to_arrow("duplicates").to_pylist()
+    assert row["cluster_id"] == ids(store)["f"] == 3
+    assert ids(store)["a"] != ids(store)["b"]
+
+
+def test_somebody_who_moves_is_found_by_a_model_that_never_saw_a_move():
+    rows = [row for row in people(400, 1)[0] if "@" in row["Email"]]
+    rows = list({row["Surname"].lower(): row for row in rows}.values())
+    copies = [{**row, "id": f"copy{row['id']}", "DOB": ""} for row in rows]
+    store = siftwell.DuplicateStore("movers")
+    store.load(pa.Table.from_pylist([*rows, *copies]), id="id", roles={"system": "ignore"})
+    home = {"Address": "9 Kiln Road", "Postcode": "ZE1 0AA", "Town": "Lerwick"}
+    store.load(pa.Table.from_pylist([copies[0] | home]), id="id")
+    assert ids(store)[copies[0]["id"]] == ids(store)[rows[0]["id"]]
+
+
 def test_an_erased_person_leaves_no_value_hash_or_id():
     store, email = siftwell.DuplicateStore("people"), "zelda.quaife@example.com"
     zelda = {f"zq-{day}": ["Zelda Quaife", f"1971-03-0{day}", "5 Xylo Wharf", email] for day in (1, 2, 3)}

@@ -124,13 +124,14 @@ def test_roles_come_from_headings_and_values():
         "x3": [row["Postcode"] for row in rows],
         "x4": [f"{row['Forename']}.{row['Surname']}@example.com" for row in rows],
         "email_opt_in": [dice.choice("YN") for _ in rows],
+        "changed": [f"2025-03-{dice.randint(10, 28)}" for _ in rows],
         "loaded": ["2024-03-01 10:15:00"] * len(rows),
         "x5": [f"{dice.random() * 100:.2f}" for _ in rows],
         "patient_no": [100_000 + dice.randrange(250) for _ in rows],
         "household_no": [100_000 + dice.randrange(250) for _ in rows],
     }
     choices = inferred(surveyed({name: Cells.of(as_text([*map(str, one)])) for name, one in columns.items()}), {}, None)
-    roles = "ignore full_name birth_date postcode email other ignore ignore identifier other"
+    roles = "ignore full_name birth_date postcode email other ignore ignore ignore identifier other"
     assert [choice.role for choice in choices.values()] == roles.split()
 
 
@@ -158,6 +159,43 @@ def test_a_difference_never_speaks_for_a_match():
     rows[0]["country"] = "France"
     choices = siftwell.dedupe(pa.Table.from_pylist(rows), id="id").to_arrow("duplicates.choices")
     assert settings_in(choices)["elements"]["region"]["weights"]["same"]["different"] <= 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "headings", "lines"),
+    [
+        (
+            {},
+            "company",
+            "1 Johnson & Johnson;1 Johnson and Johnson Inc.;2 Johnson Controls;3 Apple;4 Apple Bank;5 Studio 54;"
+            "6 Studio 55;7 Fund I LP;8 Fund II LP;9 Procter & Gamble;9 Proctor & Gamble;9 Gamble Procter",
+        ),
+        (
+            {},
+            "supplier,street,phone",
+            "1 Royal Bank of Scotland,36 Mill Rd,01314960000;1 RBS,36 Mill Road,01314960000;"
+            "2 Delta Cleaning,10 Quay St,01332496003;3 Omega Legal,10 Quay St,01332496003",
+        ),
+        (
+            {},
+            "first,last,address,city",
+            "1 John,Smith Jr,5 Oak Ave,Reno;2 John,Smith Sr,5 Oak Ave,Reno;3 Paul,Reed,2 Ash St,Provo;"
+            "4 Paula,Reed,2 Ash St,Provo;5 Sara,Kerr,8 Lake Dr,Omaha;5 Sarah,Kerr,8 Lake Dr,Omaha;"
+            "6 Linh,Tran,3 Bay St,Miami;7 unknown,unknown,n/a,Miami;8 unknown,unknown,n/a,Miami",
+        ),
+        (
+            {"match": "households"},
+            "name,address,postcode",
+            "1 Ida Voss,1 Mill Road,HU1 1AA;1 Tom Voss,1 Mill Rd,HU1 1AA;"
+            "2 Sam Cole,Flat 2 9 Quay St,LS1 2BB;3 Jo Park,Flat 3 9 Quay St,LS1 2BB",
+        ),
+    ],
+)
+def test_lookalikes_in_a_short_list_are_told_apart(settings, headings, lines):
+    truth, rows = zip(*(line.split(" ", 1) for line in lines.split(";")), strict=True)
+    table = pa.Table.from_pylist([dict(zip(headings.split(","), row.split(","), strict=True)) for row in rows])
+    clusters = siftwell.dedupe(table, **settings).to_arrow("duplicates")["cluster_id"]
+    assert clusters.to_pylist() == list(map(int, truth))
 
 
 def test_a_tag_gives_the_role(tmp_path):

@@ -79,6 +79,12 @@ class ExternalError(SiftwellError):
         self.retry = retry
 
 
+class Overtaken(SiftwellError):
+    """What the run was about to change has been changed since it read it. Another attempt would start from that."""
+
+    retry = True
+
+
 class DiskFull(SiftwellError):
     """Or a quota is used up. Neither the data nor the workflow is at fault."""
 

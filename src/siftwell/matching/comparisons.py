@@ -20,8 +20,8 @@ from siftwell.matching.model import DIFFERENT, PARTIAL, SIMILAR, TYPO, VARIANT, 
 class Sides:
     """The values on the two sides of some pairs. `rarity` tells what each word is worth."""
 
-    def __init__(self, left: Text, right: Text, rarity: Callable[[Array], Array]) -> None:
-        self.left, self.right, self.rarity = left, right, rarity
+    def __init__(self, left: Text, right: Text, rarity: Callable[[Array], Array], role: str = "") -> None:
+        self.left, self.right, self.rarity, self.role = left, right, rarity, role
 
     def only(self, where: Array) -> Sides:
         if where.all():
@@ -83,8 +83,9 @@ class Sides:
             words, owners = words_of(text)
             keys = owners.astype(np.uint64) << 40 | words >> 24
             order = np.argsort(keys)
-            order = order[firsts(keys[order])]
-            sides.append((keys[order], owners[order], self.rarity(words[order]) ** 2))
+            keys = keys[order]
+            keys += ~firsts(keys)  # a word that is said twice is two words
+            sides.append((keys, owners[order], self.rarity(words[order]) ** 2))
         (keys, owners, worth), (other_keys, other_owners, other_worth) = sides
         common = np.bincount(owners, worth * (places_in(other_keys, keys) >= 0), count)
         left, right = np.bincount(owners, worth, count), np.bincount(other_owners, other_worth, count)
@@ -117,15 +118,26 @@ def _one_holds_the_other(sides: Sides) -> Array:
 def _name(sides: Sides) -> Array:
     edits, likeness, (shorter, longer) = sides.edits(2), sides.jaro_winkler(), sides.lengths
     nickname = places_in(known_names()[1], mixed(hashed(sides.left)) + mixed(hashed(sides.right))) >= 0
+    two_names = sides.among((edits == 1) & ~nickname & (sides.role == "given_name"), _are_two_names)
     initial = sides.among(shorter == 1, lambda some: some.changed(lambda t: pc.utf8_slice_codeunits(t, 0, 1)).equal())
     several = sides.either(lambda text: pc.match_substring(text, " "))
     evenly = Sides(sides.left, sides.right, lambda words: np.ones(len(words)))
-    return _levels(
+    levels = _levels(
         typo=(edits == 1) & (longer > 2),
         variant=nickname | initial | evenly.among(several & (likeness > 0.4), _one_holds_the_other),
         similar=((edits == 2) & (longer > 4)) | (likeness >= 0.88),
         partial=likeness >= 0.76,
     )
+    return np.where(two_names, DIFFERENT, levels)
+
+
+def _are_two_names(sides: Sides) -> Array:
+    """Paul and Paula, or Mark and Mary, are known names with other endings, and not one name with a slip."""
+    stems = sides.changed(lambda text: pc.utf8_slice_codeunits(text, 0, -1))
+    feminine = sides.changed(lambda text: pc.replace_substring_regex(text, "a$", "")).equal()
+    known = [places_in(known_names()[0], hashed(text)) >= 0 for text in (sides.left, sides.right)]
+    result: Array = (stems.equal() | feminine) & known[0] & known[1] & (sides.lengths[0] > 3)
+    return result
 
 
 def _date(sides: Sides) -> Array:
@@ -203,12 +215,28 @@ def _like_street(sides: Sides, likeness: Array) -> Array:
 
 def _words(sides: Sides) -> Array:
     likeness, (held, cosine) = sides.likeness(), sides.shared_words()
+    slip, named = (sides.edits(1) == 1) & (sides.lengths[1] > 4), sides.role == "organisation"
+    renumbered = sides.among(named & (slip | (likeness >= 0.85)), _have_other_numbers)
+    initials = sides.among(named & (sides.lengths[0] <= 6) & (sides.lengths[0] > 1), _one_abbreviates_the_other)
     return _levels(
-        typo=((sides.edits(1) == 1) & (sides.lengths[1] > 4)) | (likeness >= 0.93),
-        variant=(held > 0.95) & (cosine >= 0.4),
+        typo=~renumbered & (slip | (likeness >= 0.93) | (named & (cosine > 0.999))),
+        variant=((held > 0.95) & (cosine >= 0.4)) | initials,
         similar=(cosine >= 0.6) | (likeness >= 0.85) | (held > 0.95),
         partial=(cosine >= 0.3) | (likeness >= 0.7),
     )
+
+
+def _have_other_numbers(sides: Sides) -> Array:
+    """As Studio 54 and Studio 55 do, or Fund I and Fund II."""
+    pattern = r"(?:^| )(?P<n>\d+|i{1,3}|iv|vi{0,3}|i?x)(?: |$)"
+    numbers = sides.changed(lambda text: pc.struct_field(pc.extract_regex(text, pattern), "n"))
+    result: Array = ~numbers.equal() & (numbers.lengths[0] > 0)
+    return result
+
+
+def _one_abbreviates_the_other(sides: Sides) -> Array:
+    initials = sides.changed(lambda text: pc.replace_substring_regex(text, r"of |(\S)\S* ?", r"\1"))
+    return flags(pc.or_(pc.equal(sides.left, initials.right), pc.equal(initials.left, sides.right)))
 
 
 COMPARISONS: dict[Comparison, Callable[[Sides], Array]] = {

@@ -50,6 +50,7 @@ _NEAR: dict[Comparison, tuple[list[float], list[float]]] = {
 # How often the two records of a match have nothing alike.
 _CHANGED = {"given_name": 0.01, "birth_date": 0.01, "identifier": 0.01, "organisation": 0.02, "family_name": 0.03,
             "gender": 0.02, "generation": 0.01, "email": 0.15, "phone": 0.15, "other": 0.3}  # fmt: skip
+_SAME_STREET = [0.035, 0.005, 0.005, 0.35, 0.55, 0.055]  # for each level: mostly, only the number differs
 # The shares of relatives who are twins, or named after each other. No data tells them from matches with an error.
 ALSO_RELATIVES = {"birth_date": 0.025, "given_name": 0.05}
 
@@ -68,6 +69,8 @@ def among_strangers(element: Element) -> Array:
 def among(kind: Kind, element: Element) -> Array:
     """For an element that this kind of pair may share."""
     role = element.role
+    if kind == "neighbours" and element.comparison == "street":
+        return 0.8 * among_strangers(element) + 0.2 * np.array(_SAME_STREET)
     if kind == "relatives":
         share = {"email": 0.1, "phone": 0.4, "other": 0.9, "organisation": 0.1, "family_name": 0.8}.get(role, 1)
     elif kind == "neighbours":

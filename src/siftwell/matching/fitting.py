@@ -12,7 +12,7 @@ from siftwell.matching.arrays import Array, side_by_side
 from siftwell.matching.blocking import Keys, split_part
 from siftwell.matching.cells import Cells
 from siftwell.matching.counts import Census, Frequencies
-from siftwell.matching.model import AREA, Element, Entity, Key, Kind, Model
+from siftwell.matching.model import VAGUE, Element, Entity, Key, Kind, Model
 from siftwell.matching.planning import Planner
 from siftwell.matching.recognising import Choice, Column, day_comes_first, surveyed
 from siftwell.matching.records import Records, all_standardised, elements_of
@@ -114,7 +114,7 @@ def fitted(rows: Rows, wishes: Wishes) -> Fitted:
     parts = [part for key in (*wishes.blocking, *wishes.always_same) for part in key]
     named = {*wishes.elements, *wishes.never_same, *parts, *(part.rpartition(":")[0] for part in parts)}
     elements = {name: element for name, element in elements.items() if name in filled or name in named}
-    if not {element.role for element in elements.values()} - {"gender", "generation", *AREA}:
+    if not {element.role for element in elements.values()} - VAGUE:
         raise _no_usable_column(choices)
     generations = [name for name in elements if elements[name].role == "generation" and not wishes.priors]
     model = Model(
@@ -130,7 +130,7 @@ def fitted(rows: Rows, wishes: Wishes) -> Fitted:
     )
     _require_known_parts(model)
     census = rows.census(model)
-    only_categories = all(element.role in ("other", "gender", *AREA) for element in model.elements.values())
+    only_categories = all(element.role in {"other", *VAGUE} for element in model.elements.values())
     if only_categories and 1 < census.records < rows.count / _ROWS_PER_CATEGORY and not wishes.roles:
         raise _no_usable_column(choices)
     return Fitted(_completed(model, rows, census, wishes), {name: one.reason for name, one in choices.items()})

@@ -32,6 +32,7 @@ _FEWEST_STRANGERS = 100  # pairs: a handful of rows is not taken to be mostly du
 # However many pairs there are, a kind keeps this much of its expected shape, or it would drift to explain others.
 _LASTING_BELIEF = 0.2
 _BROAD: tuple[Kind, ...] = ("neighbours", "lookalikes")  # these may take any shape, and hold most pairs
+_FEWEST_MOVED = 0.02  # of the matches: a model that is kept will meet some, even if today nobody has moved
 _COARSER = 2  # bits
 _LARGEST_SHARE = 0.005  # of a kind, for one sampled pair: a lucky hit must not stand for millions
 
@@ -107,7 +108,18 @@ def learned(model: Model, census: Census, sample: Sample) -> Model:
     mixture = _Mixture(model, census, sample)
     for _ in range(_ROUNDS):
         mixture.improve()
-    return mixture.model()
+    return _cautious(mixture.model())
+
+
+def _cautious(model: Model) -> Model:
+    """With only one element, nothing can show that Apple is Apple Bank. Such a pair is left just in doubt."""
+    (name, element), *others = model.elements.items()
+    if others or element.comparison != "words":
+        return model
+    most = round(-model.priors["same"] - element.usual_frequency / 2 - 1, 2)  # the rarest values count for that more
+    same = dict(element.weights["same"])
+    same |= {level: min(same[level], most) for level in LEVELS if level not in ("exact", "typo")}
+    return replace(model, elements={name: replace(element, weights={**element.weights, "same": same})})
 
 
 def _alike(sample: Sample) -> tuple[Array, Array]:
@@ -206,6 +218,8 @@ class _Mixture:
         self._shares[:, :, -1:] = self._among_strangers(tallies[:, :, -1:])
         self._tie()
         self._sizes = (chances * self._times).sum(axis=1) + [0.1 if kind == "moved" else 1 for kind in self._kinds]
+        if "moved" in self._kinds:
+            self._sizes[1] = max(self._sizes[1], _FEWEST_MOVED * self._sizes[0])
 
     def model(self) -> Model:
         elements = {}

@@ -10,9 +10,8 @@ from siftwell.matching.arrays import Array, distinct, in_parallel, places_in, sl
 from siftwell.matching.blocking import Blocks, Keys, candidates
 from siftwell.matching.clustering import Links
 from siftwell.matching.model import Key, Model
-from siftwell.matching.scoring import Scorer, bits
+from siftwell.matching.scoring import Scorer
 
-_DOUBT = 6  # bits below the threshold: a weaker pair is no reason even to compare two clusters
 _COPIES = 8  # identical rows are separate records only if they come from different sources or have a decision
 _COMPARED_AT_ONCE, _JUDGED_AT_ONCE = 4_000_000, 50_000
 _WHOLE: Key = ()  # the key that only identical records share
@@ -53,7 +52,7 @@ def _scored(scorer: Scorer, pairs: Array, ruled: Array) -> Links:
     def judged(part: slice) -> Links:
         odds = scorer.judged(*unpacked(pairs[part]), outcomes[:, part])
         odds[places_in(ruled, pairs[part]) >= 0] = np.inf
-        return Links(pairs[part], odds, outcomes[:, part]).only(odds >= bits(scorer.model.threshold) - _DOUBT)
+        return Links(pairs[part], odds, outcomes[:, part]).only(odds >= scorer.doubtful)
 
     return Links.joined(in_parallel(judged, slices(len(pairs), _JUDGED_AT_ONCE)))
 

@@ -22,6 +22,7 @@ MATCHES: tuple[Kind, ...] = ("same", "moved")  # the other kinds of pair only lo
 
 AREA = {"postcode", "city", "region"}
 PLACE = AREA | {"street", "house_number"}
+VAGUE = AREA | {"gender", "generation"}  # these alone cannot show that two records are one
 
 Key: TypeAlias = tuple[str, ...]  # its parts are `element`, `element:start` or `element:word`
 

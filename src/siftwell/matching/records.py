@@ -20,7 +20,7 @@ _PERSONAL = ("given_name", "middle_name", "generation", "birth_date", "gender", 
 _TREATMENT: dict[str, tuple[Comparison, Callable[[Text], Text]]] = {
     "given_name": ("name", standardise.given_name),
     "middle_name": ("name", standardise.name),
-    "family_name": ("name", standardise.name),
+    "family_name": ("name", standardise.family_name),
     "generation": ("exact", standardise.plain),
     "organisation": ("words", standardise.organisation),
     "birth_date": ("date", standardise.plain),
@@ -46,6 +46,8 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
             found += [(part, {column: role}) for part in parts if part not in roles.values()]
         elif role in _TREATMENT:
             found.append((role, {column: role}))
+            if role == "family_name" and "full_name" not in roles.values():
+                found.append(("generation", {column: role}))
     if date_parts := {column: role for column, role in roles.items() if role in _DATE_PARTS}:
         found.append(("birth_date", date_parts))
     elements: dict[str, Element] = {}
@@ -54,7 +56,7 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
             continue
         column = next(iter(columns))
         alone = kind != "other" and [other for other, _ in found].count(kind) == 1
-        name = kind if alone else f"{column} {kind}" if columns[column] == "full_name" else column
+        name = kind if alone else column if columns[column] == kind or kind == "birth_date" else f"{column} {kind}"
         while name in elements:
             name += "_"
         elements[name] = Element(kind, _TREATMENT[kind][0], columns)
@@ -64,7 +66,7 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
 def standardised(element: Element, columns: Mapping[str, Cells]) -> Values:
     by_role = {role: columns[column] for column, role in element.columns.items()}
     role, values = next(iter(by_role.items()))
-    if role == "full_name":
+    if role == "full_name" or element.role == "generation":
         return values.mapped(partial(standardise.name_part, part=element.role.removesuffix("_name")))
     if role == "birth_date":
         return values.mapped(partial(standardise.date, day_first=element.day_first))

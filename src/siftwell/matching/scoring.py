@@ -11,12 +11,13 @@ import numpy as np
 from siftwell.matching.arrays import Array, in_parallel, mixed, numbered, packed, slices, unpacked
 from siftwell.matching.comparisons import COMPARISONS, Sides
 from siftwell.matching.counts import FREQUENCY_STEPS
-from siftwell.matching.model import DIFFERENT, EXACT, LEVELS, MATCHES, MISSING, SIMILAR, Model
+from siftwell.matching.model import DIFFERENT, EXACT, LEVELS, MATCHES, MISSING, SIMILAR, VAGUE, Model
 from siftwell.matching.records import Records
 
 # An outcome is a level of agreement and how common the value is, in one byte.
 OUTCOMES = (len(LEVELS) + 1) * FREQUENCY_STEPS
 _PAIRS_AT_ONCE, _VALUES_AT_ONCE = 1_000_000, 30_000
+_DOUBT = 6  # bits below the threshold: a weaker pair is no reason even to compare two clusters
 _NEARLY_ALL = 0.75  # of what a record could say
 # How far each level is a matter of the value's frequency: two Smyths are less remarkable than two Quaifes.
 _BY_FREQUENCY = np.array([0, 1, 1, 0.5, 0.5, 0, 0])
@@ -94,11 +95,12 @@ def _outcomes(model: Model, records: Records, one: str, other: str, left: Array,
         codes = first.take(at), second.take(at)
         values = packed(*codes) if one == other else codes[0].astype(np.int64) << 32 | codes[1]
         numbers, examples = numbered(mixed(values.view(np.uint64)))
-        comparison, rarity = COMPARISONS[model.elements[one].comparison], partial(records.frequencies.rarity, one)
+        element, rarity = model.elements[one], partial(records.frequencies.rarity, one)
         found = np.empty(len(examples), np.uint8)
         for part in slices(len(examples), _VALUES_AT_ONCE):
             here, there = unpacked(values.take(examples[part]))
-            found[part] = comparison(Sides(ours.text.take(here), theirs.text.take(there), rarity))
+            sides = Sides(ours.text.take(here), theirs.text.take(there), rarity, element.role)
+            found[part] = COMPARISONS[element.comparison](sides)
         levels[at] = found.take(numbers)
     steps = np.maximum(records.steps(one).take(first), records.steps(other).take(second))
     result: Array = levels * np.uint8(FREQUENCY_STEPS) + steps * (present & (levels != DIFFERENT))
@@ -113,6 +115,7 @@ class Scorer:
         self.kinds = list(model.priors)
         self._matching = np.array([kind in MATCHES for kind in self.kinds])
         self._priors = np.array(list(model.priors.values()), np.float32)
+        self.doubtful = bits(model.threshold) - _DOUBT
         self.tables = []
         for element in model.elements.values():
             levels = [[element.weight(kind, level) for kind in self.kinds] for level in LEVELS]
@@ -147,4 +150,8 @@ class Scorer:
         worth = np.array([max(element.weight("same", "exact"), 0.01) for element in self.model.elements.values()])
         filled = (worth[:, None] * (level_of(outcomes[:, identical]) != MISSING)).sum(axis=0) / worth.sum()
         odds[identical[(odds[identical] >= bits(self.model.threshold)) | (filled >= _NEARLY_ALL)]] = np.inf
+        # However small the list, a town is no reason to take two records for one.
+        telling = [element.role not in VAGUE for element in self.model.elements.values()]
+        vague = (level_of(outcomes[telling]) == MISSING).all(axis=0)
+        odds[vague] = np.minimum(self.odds(self.evidence(outcomes[:, vague])), self.doubtful - 1)
         return odds

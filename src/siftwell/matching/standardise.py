@@ -23,6 +23,7 @@ _ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the
 _SPREADSHEET_EPOCH = 25_569  # its number for 1970-01-01
 UNSPACED_NAME = r"^(?:\p{Han} ?){2,4}$"  # the family name comes first, and has one character unless there are four
 _NO_DATES = ["19000101", "18991230", "18991231", "18000101", "17530101", "00010101", "99991231", "99999999"]
+_GENERATION = f"(?:{'|'.join([*vocabulary.GENERATIONS, *vocabulary.GENERATIONS.values()])})"
 _CENTURY_TURNS = "30"  # a year of two digits below this is in the 2000s
 
 
@@ -159,10 +160,13 @@ def given_name(text: Text) -> Text:
     return _blanked(text, _among(text, vocabulary.TITLES))
 
 
+def family_name(text: Text) -> Text:
+    return _changed_where(name(text), f" {_GENERATION}$", (f" {_GENERATION}$", ""))
+
+
 def name_part(text: Text, part: str) -> Text:
     """The `given`, `middle` or `family` name, or the `generation`, in a whole name."""
-    generation = any_word([*vocabulary.GENERATIONS, *vocabulary.GENERATIONS.values()])
-    endings = any_word([generation, *vocabulary.NAME_ENDINGS])
+    endings = any_word([_GENERATION, *vocabulary.NAME_ENDINGS])
     text = _changed_where(folded(text), ",", (rf",\s*({endings})\b", r" \1"))
     text = name(_changed_where(text, ",", (rf"^([^,]+),([^,\d]+?)((?: {endings}\.?)*)$", r"\2 \1\3")))
     if (unspaced := fits(text, UNSPACED_NAME)).true_count:
@@ -170,7 +174,7 @@ def name_part(text: Text, part: str) -> Text:
         text = pc.if_else(unspaced, turned, text)
     particles = rf"\b{any_word(vocabulary.PARTICLES)} "
     text = _changed_where(text, particles, (particles, ""))
-    pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{generation}))?$"
+    pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{_GENERATION}))?$"
     found = as_text(pc.struct_field(pc.extract_regex(text, pattern), part))
     return respelled(found, vocabulary.GENERATIONS) if part == "generation" else found
 

@@ -76,7 +76,8 @@ DATE_SPELLINGS = _abbreviations("""
 
 # A heading has a role if it holds one of these as whole words, or as all its letters. The first role wins.
 HEADINGS = {
-    "ignore": """created updated modified loaded inserted imported timestamp load_date load_time signed_up signup
+    "ignore": """created updated modified changed edited loaded inserted imported exported extracted synced last_seen
+        last_login geandert modifie modificado modificato gewijzigd timestamp load_date load_time signed_up signup
         amount balance price total revenue salary cost spend row rownum uuid guid batch title salutation anrede
         civilite""",
     "email": "email e_mail mail courriel correo epost emailaddress eposta почта 邮箱 メール 이메일",

@@ -16,7 +16,7 @@ from siftwell.access import confinement
 from siftwell.engines import ENGINES, Answer, Engine, PlanAgain, QueryFailed
 from siftwell.engines.attempts import attempt, plans
 from siftwell.engines.duckdb import DuckDBEngine
-from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, unknown
+from siftwell.errors import DataError, Overtaken, Place, SiftwellError, WorkflowError, unknown
 from siftwell.formats.reader import Tools
 from siftwell.runs.job import Job, Observation, Pending, require_sources
 from siftwell.runs.limits import memory_bytes
@@ -31,6 +31,7 @@ from siftwell.steps.findings import Note
 from siftwell.workflow.graph import Workflow
 
 _REPORT_ROWS = 50
+_FURTHER_ATTEMPTS = 3
 
 _Asker: TypeAlias = Observation | Pending | Query  # the last is one whose rows go back to Python
 _Answers: TypeAlias = Mapping[_Asker, Sequence[Answer]]
@@ -120,8 +121,15 @@ def _with_engine(workflow: Workflow, options: Options) -> Options:
 
 
 def run(workflow: Workflow, options: Options) -> Result:
-    options = _with_engine(workflow, options)
-    started = time.perf_counter()
+    """One that is overtaken before it has published anything begins again. The queue retries its own runs."""
+    options, started = _with_engine(workflow, options), time.perf_counter()
+    for _ in range(0 if options.key else _FURTHER_ATTEMPTS):
+        with suppress(StartAgain):
+            return _attempt(workflow, options, started, is_last=False)
+    return _attempt(workflow, options, started, is_last=True)
+
+
+def _attempt(workflow: Workflow, options: Options, started: float, *, is_last: bool) -> Result:
     memory = memory_bytes(options.memory_limit)
     with (
         _telling_steps(workflow, options),
@@ -141,8 +149,11 @@ def run(workflow: Workflow, options: Options) -> Result:
         while result is None:
             job = replace(_job(workflow, options, local, tools), will_publish=True)
             job.shared(REFRESHING, lambda: refreshing)
-            with suppress(StartAgain):
-                result = _Run(job, options, workspace, local).finish(started)
+            try:
+                with suppress(StartAgain):
+                    result = _Run(job, options, workspace, local).finish(started)
+            except Overtaken as error:
+                raise error if is_last or workspace.has_begun else StartAgain from None
     if result.closed_gates:
         raise GateClosed(result)
     return result

@@ -86,6 +86,7 @@ class Workspace:
             if not (other / MIRRORED).exists():
                 _recover(other, self.recovered)
         self._databases = databases.Databases(self._journal, self.key, fence)
+        self.has_begun = False  # to publish, so that something may be out
         self._files: list[Path] = []
         self._changes: dict[str, list[tuple[Mapping[str, Any], Callable[[Any], None]]]] = {}
         self._stages: dict[str, Stage] = {}
@@ -222,6 +223,7 @@ class Workspace:
             self._fence()
             if mirror:
                 mirror.require_alive()
+            self.has_begun = True
             self._mark([] if alone else changes, workflow)
             if not self._databases.are_atomic:  # they may take hours, for which the catalog cannot stay locked
                 with suppress(_RolledBack), catalog.pop_all():

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, and_, delete, insert, select, update
 
 from siftwell.catalog import database, events, names, spaces
-from siftwell.errors import SiftwellError, quoted
+from siftwell.errors import Overtaken, SiftwellError, quoted
 from siftwell.home import kept_folder
 from siftwell.matching import tables
 from siftwell.matching.store.contents import Contents, MissingFile, files_of, opened, written
@@ -106,7 +106,7 @@ def commit(db: Connection, entry: Mapping[str, Any], key: str) -> str:
     space, manifest = spaces.get(db, entry["space"]), entry["manifest"]
     row = names.find(db, tables.stores, entry["name"], tables.stores.c.space_id == space.id)
     if ([row.folder, row.version] if row else [None, 0]) != entry["follows"]:
-        raise SiftwellError(f"The {KIND} {quoted(entry['name'])} has changed meanwhile.", "Run this again.")
+        raise Overtaken(f"The {KIND} {quoted(entry['name'])} has changed meanwhile.", "Run this again.")
     folder, version = row.folder if row else os.urandom(8).hex(), entry["follows"][1] + 1
     database.afterwards(partial(_sweep, folder))
     for file in Path(entry["aside"]).iterdir():

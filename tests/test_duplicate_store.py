@@ -175,14 +175,14 @@ def test_a_load_begins_again_if_a_pair_is_decided_meanwhile(store, monkeypatch):
 
 
 def test_somebody_who_moves_is_found_by_a_model_that_never_saw_a_move():
-    rows = [row for row in people(400, 1)[0] if "@" in row["Email"]]
-    rows = list({row["Surname"].lower(): row for row in rows}.values())
-    copies = [{**row, "id": f"copy{row['id']}", "DOB": ""} for row in rows]
+    def person(number, home):
+        name = f"{IDA[0] if number % 3 else REX[0]}{('by', 'ford', 'ley', 'ton', 'wood')[number % 5]}"
+        return [name, None, f"{home} {('Quay Street', 'Mill Lane')[home % 2]}", f"{number * 7919:x}@example.com"]
+
     store = siftwell.DuplicateStore("movers")
-    store.load(pa.Table.from_pylist([*rows, *copies]), id="id", roles={"system": "ignore"})
-    home = {"Address": "9 Kiln Road", "Postcode": "ZE1 0AA", "Town": "Lerwick"}
-    store.load(pa.Table.from_pylist([copies[0] | home]), id="id")
-    assert ids(store)[copies[0]["id"]] == ids(store)[rows[0]["id"]]
+    store.load(table(**{f"{copy}{number}": person(number, number) for number in range(300) for copy in "ab"}), id="id")
+    store.load(table(c=person(200, 7777)), id="id")
+    assert ids(store)["c"] == ids(store)["a200"]
 
 
 def test_an_erased_person_leaves_no_value_hash_or_id():

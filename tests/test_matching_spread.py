@@ -23,7 +23,9 @@ def in_three_portions(function, by, rows):
 
 def spread(patch, engine="duckdb"):
     patch.setattr(find_duplicates, "GATHERED_ROWS", 0)
-    if engine == "duckdb":
+    if engine == "spark":
+        patch.setattr("siftwell.engines.spark.inputs.SMALL_BYTES", 0)
+    else:
         applied = Relation.applied
         patch.setattr(Tools, "distributed", property(lambda _: True, lambda *_: None))
         patch.setattr(

@@ -132,11 +132,10 @@ def _name(sides: Sides) -> Array:
 
 
 def _are_two_names(sides: Sides) -> Array:
-    """Paul and Paula, or Mark and Mary, are known names with other endings, and not one name with a slip."""
-    stems = sides.changed(lambda text: pc.utf8_slice_codeunits(text, 0, -1))
-    feminine = sides.changed(lambda text: pc.replace_substring_regex(text, "a$", "")).equal()
-    known = [places_in(known_names()[0], hashed(text)) >= 0 for text in (sides.left, sides.right)]
-    result: Array = (stems.equal() | feminine) & known[0] & known[1] & (sides.lengths[0] > 3)
+    """Paul and Paula, or Mario and Maria, are a man's and a woman's name, and not one name with a slip."""
+    result = sides.changed(lambda text: pc.replace_substring_regex(text, "[ao]$", "")).equal()
+    for text in (sides.left, sides.right):
+        result = result & (places_in(known_names()[0], hashed(text)) >= 0)
     return result
 
 

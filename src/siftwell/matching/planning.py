@@ -14,7 +14,7 @@ from siftwell.matching.records import Records
 _SAMPLED_RECORDS = 30_000
 _MOST_ELEMENTS = 12
 _MOST_KEYS = 24
-_LEAST_BUDGET, _PAIRS_PER_RECORD = 1_000_000, 4
+_LEAST_BUDGET, _PAIRS_PER_RECORD = 1_500_000, 4
 _TELLING = ("identifier", "email", "phone", "street", "organisation", "birth_date")
 _WORTHWHILE = 0.0005  # the share of the matches that a key must add, on a large input
 

@@ -70,7 +70,7 @@ def among(kind: Kind, element: Element) -> Array:
     """For an element that this kind of pair may share."""
     role = element.role
     if kind == "neighbours" and element.comparison == "street":
-        return 0.8 * among_strangers(element) + 0.2 * np.array(_SAME_STREET)
+        return np.asarray(0.8 * among_strangers(element) + 0.2 * np.array(_SAME_STREET))
     if kind == "relatives":
         share = {"email": 0.1, "phone": 0.4, "other": 0.9, "organisation": 0.1, "family_name": 0.8}.get(role, 1)
     elif kind == "neighbours":

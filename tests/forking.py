@@ -57,12 +57,23 @@ def command(*args):
     main()
 
 
-def worker(*args):
-    """`siftwell worker` or `serve`, which also forks its own processes for as long as it has no threads."""
+def _forking_while_it_is_safe():
     context_of = multiprocessing.get_context
     multiprocessing.get_context = lambda method: context_of("fork" if threading.active_count() == 1 else method)
+
+
+def worker(*args):
+    """`siftwell worker` or `serve`, which also forks its own processes for as long as it has no threads."""
+    _forking_while_it_is_safe()
     pool.RUNS.most = 1
     command(*args or ["worker"])
+
+
+def server(port):
+    _forking_while_it_is_safe()
+    pool.QUICK.start(pool.QUICK.most)
+    pool.start()
+    command("serve", "--port", str(port))
 
 
 def die():

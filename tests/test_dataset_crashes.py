@@ -1,64 +1,56 @@
 """Loads and runs that are killed, or that race each other, in processes of their own."""
 
+import itertools
+import multiprocessing
 import os
 import signal
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
-import pytest
+import forking
+import sqlalchemy
 from harness import write_sources, write_workflow
 
 import siftwell
 from siftwell import Dataset
+from siftwell.runs.workspace import Workspace
 
-# Forks for each moment at which the work touches the disk or the catalog, and kills the child just before it.
-# The parent waits each time, so that the test can look at what is left.
-KILLER = """
-import os, signal, sys
-import sqlalchemy, siftwell.api.datasets, siftwell.steps.io.load, siftwell.steps.io.snapshot
-import siftwell.steps.io.export, siftwell.steps.io.source, siftwell.steps.io._kept, sqlalchemy.dialects.sqlite
 
-def work(home, catalog, moment):
-    os.environ.update(SIFTWELL_HOME=home, SIFTWELL_CATALOG=catalog)
-    left = [int(moment)]
-    def tick(*args):
-        left[0] -= 1
-        if left[0] == 0:
-            os.kill(os.getpid(), signal.SIGKILL)
-    sys.addaudithook(lambda event, args: event in ("os.link", "os.rename", "os.remove", "shutil.rmtree") and tick())
+def dying_at(moment, function, *args):
+    """Killed just before the nth time that it touches the disk or the catalog."""
+    moments = itertools.count(1)
+
+    def tick(*_):
+        if next(moments) == moment:
+            forking.die()
+
+    sys.addaudithook(lambda event, _: event in ("os.link", "os.rename", "os.remove", "shutil.rmtree") and tick())
     sqlalchemy.event.listen(sqlalchemy.Engine, "commit", tick)
-    exec(sys.argv[1])
-
-for line in sys.stdin:
-    if (child := os.fork()) == 0:
-        work(*line.rstrip("\\n").split("|"))
-        os._exit(0)
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-"""
+    function(*args)
 
 
-@pytest.fixture
-def each_kill(catalog, folder, monkeypatch, request):
-    """Yields after each kill of the code, and fails unless the code ends well once it is left alone."""
+def each_kill(prepare, function, *args):
+    """Yields after each kill, and fails unless the function ends well once it is left alone."""
+    for moment in range(1, 100):
+        Workspace().close()
+        if Dataset("d").exists():
+            Dataset("d").delete()
+        prepare()
+        if (status := forking.status_of(dying_at, moment, function, *args)) != -signal.SIGKILL:
+            break
+        yield
+    assert status == 0 and moment > 5
 
-    def kills(prepare, code):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([sys.executable, "-c", KILLER, code], **pipes) as killer:
-            for moment in range(1, 100):
-                url = request.getfixturevalue("postgres")() if catalog == "postgres" else ""
-                monkeypatch.setenv("SIFTWELL_HOME", home := str(folder / f"home{moment}"))
-                monkeypatch.setenv("SIFTWELL_CATALOG", url)
-                prepare()
-                print(home, url, moment, sep="|", file=killer.stdin, flush=True)
-                if (status := int(killer.stdout.readline())) != -signal.SIGKILL:
-                    break
-                yield
-        assert status == 0 and moment > 5
 
-    return kills
+def load(file):
+    Dataset("d").load(file, accept=True)
+
+
+def load_together(barrier, file):
+    barrier.wait()
+    load(file)
 
 
 def values(name="d"):
@@ -80,12 +72,11 @@ def litter():
     return {path for path in home.glob("[dr]*/**/*") if path.is_file()} - kept
 
 
-def test_a_killed_load_leaves_the_dataset_as_it_was_or_is_complete(each_kill, folder):
+def test_a_killed_load_leaves_the_dataset_as_it_was_or_is_complete(catalog, folder):
     (folder / "old.csv").write_text("a\n1\n")
     (folder / "new.csv").write_text("a,b\n2,x\n")
     seen = set()
-    code = "siftwell.Dataset('d').load('new.csv', accept=True)"
-    for _ in each_kill(lambda: Dataset("d").create(max_batches=1).load("old.csv"), code):
+    for _ in each_kill(lambda: Dataset("d").create(max_batches=1).load("old.csv"), load, "new.csv"):
         state = Dataset("d").read().to_pydict()
         assert state in ({"a": [1]}, {"a": [2], "b": ["x"]})
         seen.add(len(state))
@@ -95,7 +86,7 @@ def test_a_killed_load_leaves_the_dataset_as_it_was_or_is_complete(each_kill, fo
     assert seen == {1, 2}
 
 
-def test_files_go_out_before_the_batch_and_a_second_attempt_does_not_double_it(each_kill, folder):
+def test_files_go_out_before_the_batch_and_a_second_attempt_does_not_double_it(catalog, folder):
     steps = write_sources(folder, {"in": "a\n1\n"}) | {
         "keep": {"type": "snapshot", "input": "in", "dataset": "d", "batch_time": "at"},
         "out": {"type": "export", "input": "in", "file": "out.csv", "overwrite": True},
@@ -106,7 +97,7 @@ def test_files_go_out_before_the_batch_and_a_second_attempt_does_not_double_it(e
         Dataset("d").create()
         out.unlink(missing_ok=True)
 
-    for _ in each_kill(prepare, "siftwell.run('flow.yaml')"):
+    for _ in each_kill(prepare, siftwell.run, flow):
         state = (out.exists(), len(Dataset("d").batches()))
         if state != (True, 1) or is_cut_short():
             siftwell.run(flow)
@@ -117,7 +108,7 @@ def test_files_go_out_before_the_batch_and_a_second_attempt_does_not_double_it(e
     assert values() == [1, 1]
 
 
-def test_a_batch_that_is_used_up_always_reaches_the_output(each_kill, folder):
+def test_a_batch_that_is_used_up_always_reaches_the_output(catalog, folder):
     (folder / "in.csv").write_text("a\n1\n")
     steps = {
         "in": {"type": "source", "dataset": "d", "delete_batches": True},
@@ -129,7 +120,7 @@ def test_a_batch_that_is_used_up_always_reaches_the_output(each_kill, folder):
         Dataset("d").create(allow_batch_deletion=True).load("in.csv")
         out.unlink(missing_ok=True)
 
-    for _ in each_kill(prepare, "siftwell.run('flow.yaml')"):
+    for _ in each_kill(prepare, siftwell.run, flow):
         if Dataset("d").batches() or is_cut_short():
             siftwell.run(flow)
         assert (out.read_text(), Dataset("d").batches()) == ("a\n1\n", [])
@@ -138,13 +129,8 @@ def test_a_batch_that_is_used_up_always_reaches_the_output(each_kill, folder):
 def test_loads_at_the_same_moment_into_a_catalog_that_does_not_exist(catalog, folder):
     for number in (1, 2, 3):
         (folder / f"{number}.csv").write_text(f"a\n{number}\n")
-    script = "import siftwell.api.datasets, sys; print(flush=True); input(); siftwell.Dataset('d').load(sys.argv[1])"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    loads = [subprocess.Popen([sys.executable, "-c", script, f"{number}.csv"], **pipes) for number in (1, 2, 2, 3)]
-    for load in loads:
-        load.stdout.readline()
-    for load in loads:
-        os.write(load.stdin.fileno(), b"\n")
-    assert [(load.communicate(), load.returncode)[1] for load in loads] == [0] * 4
+    barrier = multiprocessing.get_context("forkserver").Barrier(4)
+    loads = [forking.start(load_together, barrier, f"{number}.csv") for number in (1, 2, 2, 3)]
+    assert [(one.join(), one.exitcode)[1] for one in loads] == [0] * 4
     assert (sorted(values()), [batch.number for batch in Dataset("d").batches()]) == ([1, 2, 3], [1, 2, 3])
     assert litter() == set()

@@ -161,6 +161,37 @@ def test_the_receipt_lists_copies_and_definitions_without_the_key(folder):
     assert len(Dataset("people", "other").read()) == 1
 
 
+@pytest.mark.parametrize("has_left", [False, True])
+def test_one_id_forgets_every_identifier_that_it_linked_to_them(folder, has_left):
+    steps = {"in": {"type": "source", "file": "in.csv"}, "ids": {"type": "one_id", "inputs": "in", "linked": True}}
+    (folder / "flow.yaml").write_text(json.dumps({"steps": steps}))
+    bob, ann = "email,member_id\nbob@example.org,B1\n", "Ann@example.org,A1\n,A1\n"
+    for text in (bob + ann, bob) if has_left else (bob + ann,):
+        (folder / "in.csv").write_text(text)
+        siftwell.run("flow.yaml")
+    assert len(column("dim_cust_oneid_links", "one_id")) == 4
+    receipt = Erasures().people("email", "ann@example.org")
+    assert column("dim_cust_oneid_links", "one_id") == column("dim_cust_oneid", "one_id")[:1] * 2
+    assert left(receipt, "other column") == ([] if has_left else ["dim_cust_oneid: one_id"])
+
+
+def test_people_go_from_every_space_and_do_not_come_back_in_a_whole_dataset(folder):
+    load(folder, "people", "id\n7\n8\n")
+    for name in ("other", "empty"):
+        siftwell.Space(name).create()
+    copy = Dataset("people").copy(space="other")
+    copy.export("earlier.dataset")
+    with pytest.raises(WorkflowError, match="no column 'di'"):
+        Erasures().people("di", "7", everywhere=True)
+    receipt = Erasures().people("id", "7", everywhere=True, block=True)
+    assert [one.name for one in receipt.removed] == ["people", "default/other: people"]
+    assert (column("people"), copy.read()["id"].to_pylist(), left(receipt, "other space")) == ([8], [8], [])
+    assert [one.blocked for one in Erasures("empty").receipts()] == [1]
+    with pytest.raises(siftwell.DataError, match="'id' has people who were erased"):
+        Dataset.imported("earlier.dataset", space="empty")
+    assert len(copy.copy(space="empty").read()) == 1
+
+
 def test_a_run_that_began_earlier_is_waited_for_or_named(folder, monkeypatch):
     load(folder, "people", "id\n1\n2\n")
     with closing(Workspace()) as alive:

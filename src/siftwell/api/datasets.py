@@ -24,6 +24,7 @@ from siftwell.datasets.sources import SourceInfo
 from siftwell.datasets.store import DatasetInfo, Details
 from siftwell.datasets.tagging.recognise import recognise
 from siftwell.errors import WorkflowError
+from siftwell.matching.secret import installation_key
 from siftwell.runs import run as runs
 from siftwell.runs.result import Result
 from siftwell.runs.workspace import Workspace, file_errors
@@ -248,6 +249,7 @@ class Dataset:
         with self._changing() as (db, dataset):
             manifest = transfer.manifest_of(db, spaces.get(db, self.space), dataset)
             files = [batch.path for batch in manifest.batches]
+            transfer.refuse_blocked(db, spaces.get(db, space or self.space), manifest, files, installation_key)
             transfer.adopt(db, spaces.get(db, space or self.space), name or dataset.name, manifest, files)
         return Dataset(name or self.name, space or self.space)
 
@@ -278,6 +280,7 @@ class Dataset:
             for unpacked in files:
                 storage.stage(unpacked)
             with storage.changing() as db:
+                transfer.refuse_blocked(db, spaces.get(db, space), manifest, files, installation_key)
                 transfer.adopt(db, spaces.get(db, space), name or manifest.name, manifest, files)
         return cls(name or manifest.name, space)
 

@@ -36,6 +36,7 @@ def people(
     keys: Keys = None,
     keys_file: KeysFile = None,
     block: Annotated[bool, typer.Option("--block", help="Keep the keys from being loaded again.")] = False,
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="In every space, not only this one.")] = False,
     keep_files: KeepFiles = False,
     reference: Reference = "",
     yes: Yes = False,
@@ -44,7 +45,7 @@ def people(
 ) -> None:
     """Show what the space holds of these people, and then erase it."""
     with display.reporting(as_json):
-        erase = partial(siftwell.Erasures(space).people, column, _keys(keys, keys_file))
+        erase = partial(siftwell.Erasures(space).people, column, _keys(keys, keys_file), everywhere=everywhere)
         _confirmed(partial(erase, block=block, keep_files=keep_files, reference=reference), yes, as_json)
 
 

@@ -58,6 +58,12 @@ def counts(db: Connection, space_id: int) -> dict[int, int]:
     return {row[0]: row[1] for row in db.execute(query.group_by(blocked_keys.c.receipt))}
 
 
+def count_among(db: Connection, space_id: int, column: str, cells: pyarrow.ChunkedArray, secret: bytes) -> int:
+    blocked = set(digests(db, space_id, loosely(column), secret))
+    keys = comparable(cells.cast("string")).unique().drop_null()
+    return sum(_digest(secret, key) in blocked for key in keys.to_pylist())
+
+
 def columns(db: Connection, space_id: int) -> set[str]:
     return set(db.scalars(select(blocked_keys.c.column).filter_by(space_id=space_id).distinct()))
 

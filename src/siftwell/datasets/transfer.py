@@ -6,7 +6,7 @@ import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 
 from siftwell.catalog import database, names
 from siftwell.catalog.spaces import SpaceInfo
-from siftwell.datasets import batches, sources, store, tags
+from siftwell.datasets import batches, blocking, sources, store, tags
 from siftwell.datasets.batches import Batch
 from siftwell.datasets.changes import Incoming
 from siftwell.datasets.schema import Record, Schema
@@ -24,7 +24,8 @@ from siftwell.datasets.sources import SourceInfo
 from siftwell.datasets.store import DatasetInfo, Details
 from siftwell.datasets.tags import Tag
 from siftwell.engines.duckdb import DuckDBEngine
-from siftwell.errors import DataError, Place, SiftwellError
+from siftwell.errors import DataError, Place, SiftwellError, quoted
+from siftwell.sql.relation import loosely
 from siftwell.sql.tables import ParquetFile
 
 _MANIFEST = "dataset.json"
@@ -62,6 +63,25 @@ def manifest_of(db: Connection, space: SpaceInfo, dataset: DatasetInfo) -> Manif
 
 def _without_secrets(source: SourceInfo) -> SourceInfo:
     return source.but(settings={name: value for name, value in source.settings.items() if name not in _SECRETS})
+
+
+def refuse_blocked(
+    db: Connection, space: SpaceInfo, manifest: Manifest, files: Sequence[Path], secret: Callable[[], bytes]
+) -> None:
+    """Its batches go in as they are, so erased people cannot be left out."""
+    from pyarrow import parquet
+    from pyarrow.types import is_nested
+
+    blocked = blocking.columns(db, space.id)
+    keys = {one.id: one.name for one in manifest.columns.columns if loosely(one.name) in blocked}
+    for batch, file in zip(manifest.batches, files, strict=True):
+        for at, part in enumerate(batch.layout.parts):
+            if part.column in keys:
+                with parquet.ParquetFile(file) as stored:
+                    cells = stored.read([stored.schema_arrow.names[at]]).column(0)
+                if not is_nested(cells.type) and blocking.count_among(db, space.id, keys[part.column], cells, secret()):
+                    problem = f"The column {quoted(keys[part.column])} has people who were erased and blocked here."
+                    raise DataError(problem, "Erase them from the original, or load its rows, which leaves them out.")
 
 
 def adopt(db: Connection, space: SpaceInfo, name: str, manifest: Manifest, files: Sequence[Path]) -> None:

@@ -39,16 +39,6 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
     ]
     plan.leave("source", external, "The dataset is refreshed from an external system. Erase the data there too.")
 
-    others = select(tables.datasets.c.id).where(tables.datasets.c.space_id != space.id)
-    twins = select(tables.batches.c.id).where(tables.batches.c.dataset_id.in_(others))
-    hashes = {one.batch.content_hash for one in affected}
-    if any(db.scalar(twins.where(tables.batches.c.content_hash.in_(some))) for some in chunks(hashes)):
-        plan.leave(
-            "other space", ["Copies of these batches"], "An administrator of the server can erase in every space."
-        )
-    shared = select(tables.views.c.name).filter_by(space_id=space.id).join(tables.shared_views)
-    plan.leave("other space", (f"view {name}" for name in db.scalars(shared)), "Other spaces may have kept its rows.")
-
     finished = select(runs.c.workflow, runs.c.outcome).filter_by(space_id=space.id).where(runs.c.started_at >= since)
     written = [(run.workflow, name) for run in db.execute(finished) for name in records.targets(run.outcome)]
     for event in db.execute(select(events).filter_by(space_id=space.id, kind=pruning.EVENT)):
@@ -67,6 +57,19 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
             plan.leave(
                 "export", [f"{event.details.get('file', event.subject)} ({when}{by})"], "Have this copy deleted."
             )
+
+
+def list_other_spaces(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: Sequence[Held]) -> None:
+    """Without looking into them, or this would tell who is in a space to somebody who may not know."""
+    advice = "Another space may have the rows. An administrator of the server can erase people in every space."
+    others = select(tables.datasets.c.id).where(tables.datasets.c.space_id != space.id)
+    twins = select(tables.batches.c.id).where(tables.batches.c.dataset_id.in_(others))
+    hashes = {one.batch.content_hash for one in affected}
+    if any(db.scalar(twins.where(tables.batches.c.content_hash.in_(some))) for some in chunks(hashes)):
+        plan.leave("other space", ["Copies of these batches"], advice)
+    shared = select(tables.views.c.name).filter_by(space_id=space.id).join(tables.shared_views)
+    once_shared = select(events.c.subject).filter_by(space_id=space.id, kind="view.shared")
+    plan.leave("other space", (f"view {name}" for name in [*db.scalars(shared), *db.scalars(once_shared)]), advice)
 
 
 def _is_own(file: str) -> bool:

@@ -20,7 +20,7 @@ from siftwell.catalog import compacting, database, events, names, spaces
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.datasets import batches as stored
 from siftwell.datasets import blocking, storage, store
-from siftwell.erasure import batches, beyond, files, stores
+from siftwell.erasure import batches, beyond, files, links, stores
 from siftwell.erasure.batches import Held
 from siftwell.erasure.clues import Clues
 from siftwell.erasure.history import Scrubbing
@@ -36,6 +36,7 @@ from siftwell.sql.relation import loosely
 from siftwell.storage import bucket
 
 _ELSEWHERE = "It holds one of the keys. If that means the person, name the column too."
+_SAME_ID = "Other rows have the person's one_id. If they are theirs, give that id as a key, and name the column."
 _WITH_VALUES = (
     "batches", "deliveries", "duplicate_decisions", "duplicate_stores", "events", "queries", "review_comments",
     "review_corrections", "review_exceptions", "review_history", "review_issues", "review_purged", "runs", "sources",
@@ -56,6 +57,14 @@ class Request:
     reference: str = ""
     wait_seconds: float = 60
     own_run: Path | None = None  # the folder of the run that asks, for which there is no use in waiting
+    everywhere: bool = False  # it is one of the erasures in every space, each of which may lack the columns
+
+
+def require_known(columns: Sequence[str], known: Collection[str]) -> None:
+    """A misspelled column must not give a receipt that says that there was nothing to erase."""
+    for column in columns:
+        if loosely(column) not in map(loosely, known):
+            raise unknown("column", column, dict.fromkeys(known))
 
 
 @dataclass
@@ -129,10 +138,10 @@ class Erasure:
             with database.writing() as db:
                 chosen = [one for one in store.every(db, [space.id]) if plan.dataset in (None, one.name)]
                 held = batches.hold(db, chosen, workspace)
-                if not self.receipt:
+                if not (self.receipt or request.everywhere):
                     known = [column.name for one in chosen for column in one.schema.columns]
                     known += [] if plan.dataset else stores.column_names(db, space)
-                    self._require_known([*known, *(name for one in held for name in one.names())])
+                    require_known(plan.columns, [*known, *(name for one in held for name in one.names())])
             doomed = self._search(held)
             rewritten = [] if dry_run else [(one, workspace.outgoing_file()) for one in held if one.changes]
             layouts = [batches.rewrite(one, file) for one, file in rewritten]
@@ -155,12 +164,6 @@ class Erasure:
         if not dry_run:
             files.clear_temporary(space, plan, dry_run=False)
 
-    def _require_known(self, known: Collection[str]) -> None:
-        """A misspelled column must not give a receipt that says that there was nothing to erase."""
-        for column in self._plan.columns:
-            if loosely(column) not in map(loosely, known):
-                raise unknown("column", column, dict.fromkeys(known))
-
     def _search(self, held: list[Held]) -> list[Held]:
         """Gives the batches that go as a whole."""
         plan, doomed = self._plan, []
@@ -173,6 +176,8 @@ class Erasure:
         else:
             self._values |= batches.find(held, plan.columns, self._keys)
             self._clues = Clues(self._keys.to_pylist(), self._values)
+            alike = links.mark(held, plan.columns, self._keys)
+            plan.leave("other column", (f"{name}: one_id" for name in alike), _SAME_ID)
             with database.reading() as db:
                 plan.leave("other column", stores.other_columns(db, self._space, plan, self._keys), _ELSEWHERE)
         for one in held:
@@ -198,6 +203,8 @@ class Erasure:
         space, plan = self._space, self._plan
         if affected or not self.receipt:
             beyond.list_copies(db, space, plan, affected)
+            if not self.request.everywhere:
+                beyond.list_other_spaces(db, space, plan, affected)
         beyond.list_definitions(db, space, plan, self._clues)
         if len(self._keys):
             stores.in_review(db, space, plan, self._keys, dry_run=self.dry_run)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from sqlalchemy import select
 
 from siftwell.access.refusals import NotFound
 from siftwell.catalog import database, events, spaces
-from siftwell.datasets import blocking
+from siftwell.datasets import blocking, store
+from siftwell.erasure import stores
 from siftwell.erasure.clues import keys_of
-from siftwell.erasure.erasing import Erasure, Request
+from siftwell.erasure.erasing import Erasure, Request, require_known
 from siftwell.erasure.models import ErasurePlan, Receipt
 from siftwell.erasure.tables import erasures
 from siftwell.errors import WorkflowError
@@ -44,6 +45,7 @@ class Erasures:
         *,
         dry_run: bool = False,
         block: bool = False,
+        everywhere: bool = False,
         keep_files: bool = False,
         reference: str = "",
         wait_seconds: float = 60,
@@ -53,11 +55,27 @@ class Erasures:
         `block` keeps the keys from being loaded again. `keep_files` lists the failed drops and the exports that
         hold the people, instead of deleting them. `reference` goes on the receipt, such as a ticket's number.
         `wait_seconds` is how long to wait for the runs that are under way.
+
+        With `everywhere`, they go from every space, and each gets its own receipt. This one's is returned, with
+        the places of the others added.
         """
         if not (named := _listed(columns)):
             raise WorkflowError("Name the column that holds the keys.")
         request = Request(self.space, named, keys_of(keys), None, False, block, keep_files, reference, wait_seconds)
-        return self._erase(request, dry_run)
+        return self._erase_everywhere(request, dry_run) if everywhere else self._erase(request, dry_run)
+
+    def _erase_everywhere(self, request: Request, dry_run: bool) -> ErasurePlan:
+        with database.reading() as db:
+            own, every = spaces.get(db, self.space), spaces.every(db)
+            known = [one.name for held in store.every(db, [space.id for space in every]) for one in held.schema.columns]
+            require_known(request.columns, [*known, *(name for one in every for name in stores.column_names(db, one))])
+        whole = self._erase(request := replace(request, everywhere=True), dry_run)
+        for path in (space.path for space in every if space.id != own.id):
+            part, listed = Erasures(path)._erase(replace(request, space=path), dry_run), list(whole.left)
+            whole.removed += [one.model_copy(update={"name": f"{path}: {one.name}"}) for one in part.removed]
+            left = [one for one in part.left if one not in listed or one.kind not in ("backup", "catalog")]
+            whole.left += [one.model_copy(update={"name": f"{path}: {one.name}"}) for one in left]
+        return whole
 
     def dataset(
         self,

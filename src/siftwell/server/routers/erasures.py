@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
+from siftwell.access.refusals import Forbidden
 from siftwell.access.roles import Member
 from siftwell.automation import pool
 from siftwell.erasure.clues import MOST_KEYS
@@ -30,6 +31,8 @@ class NewErasure(Model):
     """Of the dataset, only what old batches hold of excluded columns."""
     block: bool = False
     """Keep the keys from being loaded again."""
+    everywhere: bool = False
+    """Erase the people in every space. That takes an administrator of the server."""
     keep_files: bool = False
     """List the failed drops and the exports that hold the people, instead of deleting them."""
     reference: Line = ""
@@ -43,10 +46,13 @@ class Unblocking(Model):
 def _erase(member: Member, new: NewErasure, *, dry_run: bool) -> ErasurePlan:
     erasures, common = Erasures(member.space.path), new.model_dump(include={"keep_files", "reference"})
     common["dry_run"] = dry_run
+    if new.everywhere and not member.user.administrator:
+        raise Forbidden("Only an administrator of the server can erase in every space.")
     if new.dataset is None and not new.only_excluded:
-        return pool.call_slow(member.confinement, erasures.people, new.columns, new.keys, block=new.block, **common)
-    if new.dataset is None or new.keys or new.block:
-        raise WorkflowError("`keys` and `block` are for people, and `dataset` and `only_excluded` for a dataset.")
+        common |= new.model_dump(include={"block", "everywhere"})
+        return pool.call_slow(member.confinement, erasures.people, new.columns, new.keys, **common)
+    if new.dataset is None or new.keys or new.block or new.everywhere:
+        raise WorkflowError("`keys`, `block` and `everywhere` are for people, and `only_excluded` for a `dataset`.")
     common["only_excluded"] = new.only_excluded
     return pool.call_slow(member.confinement, erasures.dataset, new.dataset, new.columns, **common)
 

@@ -35,8 +35,9 @@ if TYPE_CHECKING:
     import pyarrow
 
 Identifier = Literal["phone", "member_id", "email", "app_id", "open_id"]
-_COLUMNS: tuple[Identifier, ...] = ("phone", "app_id", "open_id", "member_id", "email")
-_ID_DIGITS = 32
+IDENTIFIERS: tuple[Identifier, ...] = ("phone", "app_id", "open_id", "member_id", "email")
+LINK_COLUMNS = ["identifier", "one_id", "run"]
+ID_DIGITS = 32
 _ONE_DIGIT_ONLY = rf"\+?(?:{'|'.join(f'{digit}*' for digit in range(10))})|.{{0,4}}"
 _NO_MAILBOX = r"[^@]*|(?:none|unknown|null|no[._-]?(?:e?mail|reply)|donotreply)@.*"
 
@@ -87,7 +88,7 @@ class OneId(Step):
         tagged = {name: sql("({0} || {1})", f"{name}:", self._standard(scope, name)) for name in self.priority}
 
         def hashed(text: Expr) -> Value:
-            return Value(call("substr", hmac(scope.let(text), key), 1, _ID_DIGITS), TEXT, Role.DECLARED)
+            return Value(call("substr", hmac(scope.let(text), key), 1, ID_DIGITS), TEXT, Role.DECLARED)
 
         if self.linked:
             hashes = {f"hash of {name}": hashed(text) for name, text in tagged.items()}
@@ -97,7 +98,7 @@ class OneId(Step):
                 raise WorkflowError("Ids merge only with `linked: true`, so there is no port `merges`.")
             first = hashed(call("coalesce", *tagged.values(), None))
             rows = merges = scope.relation({"one_id": first, **scope.input.columns})
-        rows = replace(rows, columns={name: rows.columns[name] for name in ("one_id", *_COLUMNS)})
+        rows = replace(rows, columns={name: rows.columns[name] for name in ("one_id", *IDENTIFIERS)})
         note_rows(context, rows, missing(rows.columns["one_id"]), _without_id)
         _replace(context, self.dataset, rows)
         return {MAIN_PORT: rows, "merges": merges}
@@ -109,13 +110,13 @@ class OneId(Step):
     def _identifiers(self, context: Context, reference: str) -> Relation:
         scope = Scope(context.input(reference), context.knowledge)
         headings = {loosely(name).replace(" ", "_"): name for name in scope.input.columns}
-        found = {name: headings[name] for name in _COLUMNS if name in headings} | self.columns.get(reference, {})
+        found = {name: headings[name] for name in IDENTIFIERS if name in headings} | self.columns.get(reference, {})
         texts = {name: written(scope, column) for name, column in found.items() if name in self.priority}
         if not texts:
             problem = f"{quoted(reference)} has no column {' or '.join(self.priority)}."
             raise WorkflowError(problem, "Say under `columns` where its identifiers are.")
         return scope.relation(
-            {name: Value(texts.get(name, cast(None, TEXT)), TEXT, Role.DECLARED) for name in _COLUMNS}
+            {name: Value(texts.get(name, cast(None, TEXT)), TEXT, Role.DECLARED) for name in IDENTIFIERS}
         )
 
     def _standard(self, scope: Scope, name: str) -> Expr:
@@ -151,7 +152,7 @@ def _remembered(context: Context, name: str) -> pyarrow.Table | None:
     if not context.knowledge.remember("has links", exists):
         return None
     rows = _kept.dataset_rows(context, _kept.Choice(name, Batches(), False, None), (), Conventions())
-    if list(rows.columns) != ["identifier", "one_id", "run"]:
+    if list(rows.columns) != LINK_COLUMNS:
         raise WorkflowError(f"The dataset {quoted(name)} holds something else than links.", "Name another `dataset`.")
     return context.ask("links", Query(rows))[0].arrow()
 

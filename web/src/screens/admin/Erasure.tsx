@@ -2,7 +2,7 @@ import { Anchor, Button, Checkbox, Select, Stack, TagsInput, Text, Textarea, Tex
 import { useForm } from "@mantine/form";
 import { IconEraser } from "@tabler/icons-react";
 import { api, client, queryClient, refresh, type Schemas } from "@/api/client";
-import { useSpace } from "@/app/session";
+import { useSession, useSpace } from "@/app/session";
 import {
   confirm,
   counted,
@@ -93,7 +93,8 @@ export function Erasure() {
 function RequestForm({ ofDataset }: { ofDataset: boolean }) {
   const params = { path: useSpace().path };
   const { data: tables = [] } = api.useQuery("get", "/api/spaces/{space_id}/queries/tables", { params });
-  const switches = { block: false, only_excluded: false, keep_files: false };
+  const mayReachAll = useSession().data?.user?.administrator && !ofDataset;
+  const switches = { block: false, everywhere: false, only_excluded: false, keep_files: false };
   const form = useForm({ initialValues: { dataset: null, columns: [], keys: "", reference: "", ...switches } });
   const body: Request = { ...form.values, keys: form.values.keys.split("\n").filter((key) => key.trim()) };
   const datasets = tables.filter(({ kind }) => kind === "dataset");
@@ -141,6 +142,7 @@ function RequestForm({ ofDataset }: { ofDataset: boolean }) {
       ) : (
         <Checkbox label="Keep these keys from being loaded again" {...checkbox("block")} />
       )}
+      {mayReachAll && <Checkbox label="Erase them in every space" {...checkbox("everywhere")} />}
       <Checkbox label="List failed drops and exports instead of deleting them" {...checkbox("keep_files")} />
     </DialogForm>
   );

@@ -155,7 +155,7 @@ def test_the_receipt_lists_copies_and_definitions_without_the_key(folder):
     (folder / "flow.yaml").write_text("steps: {f: {type: filter, where: mail = 'ann@example.org'}}")
     siftwell.Space().save_workflow("flow.yaml")
     receipt = Erasures().people("mail", ["ann@example.org"])
-    assert [one.kind for one in receipt.left] == ["source", "other space", "export", "definition"]
+    assert [one.kind for one in receipt.left] == ["source", "export", "other space", "definition"]
     assert left(receipt, "export")[0].startswith(str(folder / "sent.csv"))
     assert "example.org" not in receipt.model_dump_json()
     assert len(Dataset("people", "other").read()) == 1

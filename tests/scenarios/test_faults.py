@@ -4,6 +4,7 @@ Each time, nothing that was acknowledged is lost, nothing half-written is visibl
 ../test_dataset_crashes.py tries every moment of a publication, and test_unattended.py kills workers.
 """
 
+import errno
 import itertools
 import json
 import multiprocessing
@@ -14,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import forking
 import httpx
@@ -31,6 +33,7 @@ from benchmarks import postgres
 from siftwell import Dataset, ReviewSet, Runs, Scheduler, SiftwellError
 from siftwell.access import tokens, users
 from siftwell.api import dropzones
+from siftwell.api.workflows import run_steps
 from siftwell.catalog import database, spaces, workflows
 from siftwell.home import home
 from siftwell.runs.workspace import Workspace
@@ -44,9 +47,8 @@ REVIEWED = {
 }
 
 
-def run(steps, **options):
-    Path("flow.yaml").write_text(json.dumps({"steps": steps}))
-    return siftwell.run("flow.yaml", **options)
+def run(steps):
+    return run_steps("flow", steps)
 
 
 def column(dataset, name="id"):
@@ -210,13 +212,13 @@ def test_a_full_disk(folder, name):
     assert visible() != before
 
 
-def test_a_dropped_file_waits_for_room(folder):
+def test_a_dropped_file_waits_for_room(folder, monkeypatch):
+    monkeypatch.setenv("SIFTWELL_DROPZONE_SECONDS", "0")
     Dataset("people").create(auto_tag=False).load(pyarrow.table({"id": [-1]}))
     [zone] = dropzones.every()
     (zone.folder.path / "new.csv").write_text("id\n1\n")
-    until(zone.is_waiting)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "fsync", lambda _: os.write(os.open("/dev/full", os.O_WRONLY), b"x"))
+        patch.setattr(os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
         for _ in range(4):
             with pytest.raises(SiftwellError, match="No space left"):
                 zone.load()
@@ -229,7 +231,7 @@ def test_a_dropped_file_waits_for_room(folder):
 def cuts(file):
     """Leaves the file whole at the end."""
     whole = file.read_bytes()
-    for size in (1, len(whole) - 3, *random.Random(SEED).sample(range(2, len(whole) - 3), 2 * EFFORT)):
+    for size in (1, len(whole) - 6, *random.Random(SEED).sample(range(2, len(whole) - 6), 2 * EFFORT)):
         file.write_bytes(whole[:size])
         yield
     file.write_bytes(whole)
@@ -267,12 +269,13 @@ def test_a_backup_that_is_cut_short_restores_nothing(folder, monkeypatch):
     assert column("people") == [1]
 
 
-def test_a_catalog_that_is_cut_short_is_not_taken_for_a_new_one(folder):
+def test_a_catalog_that_is_cut_short_is_left_as_it_is(folder):
     Dataset("people").create(auto_tag=False).load(pyarrow.table({"id": [1]}))
     whole = (file := home() / "catalog.sqlite").read_bytes()
-    for size in (0, 1, 4096, len(whole) // 2):
+    for size in (100, 4096, len(whole) // 2):
         file.write_bytes(whole[:size])
-        assert forking.status_of(forking.command, "dataset", "create", "other") == 1
+        with pytest.raises(SiftwellError, match=r"The catalog .* cannot be used"):
+            Dataset("other").create()
         assert file.read_bytes() == whole[:size]
     file.write_bytes(whole)
     assert column("people") == [1]

@@ -20,7 +20,8 @@ from siftwell.backups import archive, copying
 from siftwell.backups.archive import Backup
 from siftwell.catalog import database, events, names, spaces
 from siftwell.datasets import storage
-from siftwell.datasets.tables import batches
+from siftwell.datasets.batches import require_whole
+from siftwell.datasets.tables import batches, datasets
 from siftwell.errors import Place, SiftwellError, WorkflowError
 from siftwell.home import home, kept_folder
 from siftwell.matching.store.contents import files_of
@@ -44,6 +45,7 @@ def backup(file: File, *, passphrase: str | None = None, without_keys: bool = Fa
         staged, catalog = workspace.stage(Path(file), overwrite=overwrite), workspace.scratch_file()
         staged.chmod(0o600)
         time, links = database.now(), _hold(workspace, catalog)
+        _require_whole(catalog, links)
         keys = archive.keys_here()
         locked = sealing.lock(json.dumps(keys).encode(), passphrase) if passphrase and not without_keys else None
         facts = {
@@ -63,6 +65,13 @@ def backup(file: File, *, passphrase: str | None = None, without_keys: bool = Fa
         workspace.send_file(Path(file))
         workspace.publish()
     return manifest
+
+
+def _require_whole(catalog: Path, links: dict[str, Path]) -> None:
+    """Or a damaged batch would in time replace every backup that has it whole."""
+    with database.in_file(catalog) as db:
+        for row in db.execute(select(batches, datasets.c.name).join_from(batches, datasets)):
+            require_whole(links[f"datasets/{row.stored_as}"], row.bytes, row.number, row.name)
 
 
 def _hold(workspace: Workspace, catalog: Path) -> dict[str, Path]:

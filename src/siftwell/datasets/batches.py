@@ -15,6 +15,7 @@ from siftwell.datasets import storage
 from siftwell.datasets.schema import Record, StoredType
 from siftwell.datasets.store import DatasetInfo
 from siftwell.datasets.tables import batches, datasets, processed
+from siftwell.errors import DataError, quoted
 from siftwell.sql.types import INTEGER, TEXT, Type
 
 Content: TypeAlias = tuple[str, str | None]  # the hash of a file, and the sheet of it
@@ -64,6 +65,12 @@ class Batch(Record):
     @property
     def path(self) -> Path:
         return storage.path_of(self.stored_as)
+
+
+def require_whole(file: Path, size: int, number: int, dataset: str) -> None:
+    if file.is_file() and file.stat().st_size != size:
+        problem = f"The file of batch {number} of the dataset {quoted(dataset)} is damaged: it had {size:,} bytes."
+        raise DataError(problem, "Restore it, or delete the batch.")
 
 
 def every(db: Connection, dataset: DatasetInfo) -> list[Batch]:

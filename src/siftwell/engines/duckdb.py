@@ -192,8 +192,9 @@ class DuckDBEngine:
         except (duckdb.Error, UnicodeDecodeError) as error:
             # A message that quotes a badly encoded line cannot itself be decoded.
             detail = error.object.decode(errors="replace") if isinstance(error, UnicodeDecodeError) else str(error)
-            if isinstance(error, duckdb.IOException) and detail.endswith(tuple(map(os.strerror, DiskFull.CODES))):
-                raise DiskFull(reason_of(detail)) from None
+            reasons = (one for one in map(os.strerror, DiskFull.CODES) if f'": {one}' in detail)
+            if isinstance(error, duckdb.IOException) and (reason := next(reasons, None)):
+                raise DiskFull(reason) from None
             texts = [table for table in tables if isinstance(table, CsvInput)]
             if texts and duckdb_io.refuses_csv(detail):
                 named = [table for table in texts if duckdb_io.path_text(table.text().path) in detail]

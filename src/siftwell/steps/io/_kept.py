@@ -83,6 +83,8 @@ def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Bat
             break
     files = [(contents.batches[number], contents.held[number]) for number in numbers]
     fresh = tuple(number for number in numbers if number not in processed)
+    for batch, file in files:
+        batches.require_whole(file, batch.bytes, batch.number, contents.dataset.name)
     folder, delete = contents.dataset.folder, choice.delete
     intake.taken[context.step] = {folder: numbers}
     used = UsedBatches(folder=folder, workflow=workflow, numbers=tuple(numbers), unprocessed=fresh, delete=delete)

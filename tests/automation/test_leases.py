@@ -1,12 +1,15 @@
 """Attempts that are retried, outlive their lease, or die while they publish."""
 
+import json
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
-from siftwell import Dataset, Runs, Scheduler, Server, Space
+from siftwell import Dataset, Runs, Scheduler, Server, Space, System
 from siftwell.automation import leases, running, supervising
 from siftwell.automation.worker import Died
 from siftwell.catalog import database
@@ -63,6 +66,20 @@ def test_a_death_while_publishing(monkeypatch, owner, name, moment):
     once(monkeypatch, owner, name, **{moment: die})
     work()
     assert_published_once()
+
+
+def test_a_table_gets_its_rows_once(monkeypatch, folder):
+    (file := folder / "crm.db").touch()
+    System("crm").create("sqlite", file=str(file))
+    steps = STEPS | {"table": {"type": "export", "input": "new", "system": "crm", "table": "t", "create": True}}
+    (folder / "flow.yaml").write_text(json.dumps({"steps": steps}))
+    Space().save_workflow("flow.yaml")
+    Runs().start("flow")
+    once(monkeypatch, workspace, "_complete", before=die)
+    work()
+    assert_published_once()
+    with closing(sqlite3.connect(file)) as crm:
+        assert crm.execute("SELECT * FROM t").fetchall() == [(1,)]
 
 
 def test_equal_rows_after_a_death_are_not_taken_for_a_retry(monkeypatch):

@@ -71,7 +71,7 @@ def _held(db: Connection, attempt: Attempt) -> Row[Any]:
 
 
 def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
-    """None if all it did was to finish what another run had begun to publish."""
+    """None if all it did was to finish what another run or attempt had begun to publish."""
     space, files = confined().space, records.folder(run.space_id, run.id)
     reporter = _Reporter(attempt, Intake(dict(run.intake["taken"]), run.intake["only"]))
     with database.reading() as db:
@@ -100,6 +100,10 @@ def _compute(attempt: Attempt, run: Row[Any]) -> Outcome | None:
         result = closed.result
     finally:
         reporter.over.set()
+    if result.repeated:  # what went out is what an earlier attempt had computed
+        with leases.writing() as db:
+            records.change(db, _held(db, attempt), [], outcome=run.outcome, batches=run.batches)
+        return None
     return _outcome(result, files) if reporter.outcome else None
 
 

@@ -49,7 +49,8 @@ class Load:
 
     def entry(self) -> dict[str, Any]:
         statements = {name: [one.plain() for one in getattr(self, name)] for name in ("before", "after")}
-        return asdict(replace(self, before=(), after=())) | statements
+        place = self.place and Place(self.place.file, self.place.line, self.place.step)  # the server's have more
+        return asdict(replace(self, before=(), after=(), place=place)) | statements
 
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> Load:

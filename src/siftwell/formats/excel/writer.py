@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import datetime as dt
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -165,6 +167,17 @@ def _moments(name: str, values: pa.ChunkedArray) -> _Column | None:
     return _Column(name, days, "yyyy-mm-dd" if is_date else f"yyyy-mm-dd {clock}")
 
 
+@contextmanager
+def _system_errors() -> Iterator[None]:
+    """The library panics if its temporary file cannot be written."""
+    try:
+        yield
+    except BaseException as error:
+        if found := re.search(r"Os \{ code: (\d+)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1]))) from None
+        raise
+
+
 def _save_xlsx(path: Path, columns: Sequence[_Column], options: WriteOptions) -> None:
     from rustpy_xlsxwriter import Format, write_worksheet
 
@@ -172,7 +185,7 @@ def _save_xlsx(path: Path, columns: Sequence[_Column], options: WriteOptions) ->
     rows = pa.Table.from_arrays([column.values for column in columns], names)
     if any(column.instead is not None for column in columns):  # Arrow has one type for a column
         rows = (dict(zip(names, row, strict=True)) for row in zip(*map(_Column.cells, columns), strict=True))
-    with path.open("wb") as file:
+    with _system_errors(), path.open("wb") as file:
         write_worksheet(
             rows,
             file,

@@ -107,7 +107,10 @@ def pack(path: Path, target: Path, keys: Keys) -> None:
         entry = archive.zipinfo_cls(path.name)  # with a fixed time, so that the same rows give the same bytes
         entry.compress_type, entry.file_size = pyzipper.ZIP_DEFLATED, path.stat().st_size
         entry.external_attr = 0o644 << 16
-        with archive.open(entry, "w") as packed:
-            # There is no public way to choose ISA-L, which is several times as fast as zlib.
-            packed._compressor = isal_zlib.compressobj(wbits=_RAW_DEFLATE)
-            shutil.copyfileobj(plain, packed, BLOCK)
+        try:
+            with archive.open(entry, "w") as packed:
+                # There is no public way to choose ISA-L, which is several times as fast as zlib.
+                packed._compressor = isal_zlib.compressobj(wbits=_RAW_DEFLATE)
+                shutil.copyfileobj(plain, packed, BLOCK)
+        finally:
+            archive._writing = False  # or a full disk would be reported as an entry that is still open

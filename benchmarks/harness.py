@@ -122,6 +122,12 @@ def run(command: Command) -> Timing:
     return Timing(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
 def measure(job: Job, runs: int) -> tuple[list[Timing], float]:
     """The median timing of our side and of the peer's, and the figure to hold against the job's limit."""
     _apart(job.prepare, "The input could not be made.")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import step_jobs
-from benchmarks.harness import Bench, Grid, run, siftwell
+from benchmarks.harness import Bench, Grid, run, seconds_of, siftwell
 from benchmarks.jobs.studio import Studio, serving
 
 _FLOOR: dict[str, Any] = {"step": {"input": "orders"}, "ports": ["first"]}
@@ -48,10 +48,10 @@ def _rows(bench: Bench) -> Iterator[tuple[str, list[float]]]:
             ]
             seconds, written = [], set()
             for way in ways:
-                seconds.append(_seconds(way))
+                seconds.append(seconds_of(way))
                 written.add(tuple(_taken(exports / file) for file in files.values()))
             assert len(written) == 1, f"the interfaces disagree on {title}"
-            return title, [*seconds, _seconds(partial(_preview, studio, document, next(iter(files))))]
+            return title, [*seconds, seconds_of(partial(_preview, studio, document, next(iter(files))))]
 
         timed("branch", _FLOOR, "warm-up")
         yield timed("branch", _FLOOR | {"step": {"input": "revised"}}, "none")
@@ -90,12 +90,6 @@ def _preview(studio: Studio, document: str, port: str) -> None:
         if studio.ask("previews", {"document": document, "port": f"it.{port}", "limit": 200, "pace": pace})["page"]:
             return
     raise AssertionError("no preview")
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def _taken(file: Path) -> bytes:

@@ -61,11 +61,11 @@ def _table(steps: list[Step], dataset: str = "customers") -> dict[str, str]:
 
 class Studio:
     def __init__(self, client: Any, seed: int) -> None:
-        self._client, self._random = client, random.Random(seed)
+        self.client, self._random = client, random.Random(seed)
 
     def ask(self, route: str, body: object = None, timings: list[float] | None = None) -> Any:
         started = time.perf_counter()
-        response = self._client.request("GET" if body is None else "POST", f"/api/spaces/1/{route}", json=body)
+        response = self.client.request("GET" if body is None else "POST", f"/api/spaces/1/{route}", json=body)
         if timings is not None:
             timings.append(time.perf_counter() - started)
         assert response.is_success, response.text

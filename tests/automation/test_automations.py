@@ -107,6 +107,23 @@ def test_what_could_never_be_delivered_is_refused(settings, problem):
         Automations().create("a", "custom", **settings)
 
 
+def test_an_automation_is_about_a_workflow_that_exists_and_follows_it_to_a_new_name(hook):
+    publish("orders", TOUCH)
+    with pytest.raises(WorkflowError, match="Did you mean 'orders'"):
+        Automations().create("typo", "run.failed", about="ordres", webhook="hook")
+    for name, event in {"loads": "dataset.loaded", "paused": "run.started", "runs": "run.succeeded"}.items():
+        Automations().create(name, event, about="orders", webhook="hook", enabled=name != "paused")
+    Space().rename_workflow("orders", "flow")
+    Automations().change("paused", enabled=True)
+    Runs().start("flow")
+    work()
+    Dataset("orders").edit(name="sales")
+    load("sales", 2)
+    tick()
+    assert [json.loads(body)["subject"] for _, body in hook.calls] == ["flow", "flow", "sales"]
+    assert [one.about for one in Automations().all()] == ["sales", "flow", "flow"]
+
+
 def test_a_late_file_does_not_count_for_the_next_day(clock):
     Scheduler().expect("orders", "every day at 9", zone="Europe/Berlin")
     for day, loaded in enumerate(["07:00", "08:30", None], 2):

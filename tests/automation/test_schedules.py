@@ -31,6 +31,16 @@ DATED = TOUCH | {
         "monthly on the 1st and 15th": "0 0 1,15 * *",
         "the first Monday of the month at 9": "0 9 * * 1#1",
         "last friday of each month": "0 0 * * 5L",
+        "At 6:30 p.m. every weekday.": "30 18 * * 1-5",
+        "at 6 am and 6 pm on Thurs": "0 18,6 * * 4",
+        "Monday to Friday at 9 o'clock": "0 9 * * 1-5",
+        "fri-sun 06:15": "15 6 * * 5-7",
+        "weekly": "0 0 * * 1",
+        "quarterly at noon": "0 12 1 1,4,7,10 *",
+        "every half hour on weekends": "*/30 * * * 6,0",
+        "every 120 minutes": "0 */2 * * *",
+        "every 5 min from 9 to 5 pm on weekdays": "*/5 9-16 * * 1-5",
+        "every 2 hours on Mondays between 8 and 18": "0 8-18/2 * * 1",
         " 5 4  * JAN sun": "5 4 * jan sun",
     }.items(),
 )
@@ -46,6 +56,11 @@ def test_plain_language(when, cron):
         "every day at 25:00": "Bad hour",
         "every day at 13pm": "not a schedule",
         "every 2 days": "not a schedule",
+        "every 3 months": "not a schedule",
+        "the last day of every quarter": "not a schedule",
+        "every 15 minutes at 6": "not a schedule",
+        "every hour from 9 to 5": "whole ones of one day",
+        "every month on the 15th and 30th": "Not every month has 30 days",
         "every second monday": "not a schedule",
         "* * * * * *": "not a schedule",
         "0 0 30 2 *": "Bad day-of-month",
@@ -157,6 +172,17 @@ def test_real_time_takes_each_batch_once_and_a_bad_one_holds_up_no_other():
     work()
     assert (len(history("id")), column("copy")) == (4, [1, 3, 2])
     assert needing_attention() == []
+
+
+def test_real_time_tells_of_batches_that_a_limit_took_from_it():
+    publish("flow", copying("orders", "copy"))
+    Scheduler().schedule("flow", "real time")
+    work()
+    Dataset("orders").edit(max_batches=1)
+    load("orders", 2), load("orders", 3), load("orders", 4)
+    work()
+    assert (history("status"), column("copy"), needing_attention()) == (["done", "failed", "done"], [1, 4], [2])
+    assert Runs().get(2).problems[0].message.startswith("2 of the batches of 'orders', from number 2 on, went")
 
 
 def test_a_workflow_that_feeds_itself_is_stopped(monkeypatch):

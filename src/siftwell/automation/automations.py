@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,9 +11,11 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from siftwell.automation import channels, plans
 from siftwell.automation.channels import Address
 from siftwell.automation.tables import automations
-from siftwell.catalog import events, names
+from siftwell.catalog import events, names, workflows
+from siftwell.catalog.tables import events as log
 from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Model, Parameters
+from siftwell.sql.relation import loosely
 
 EventKind = Literal[
     "run.started",
@@ -55,6 +58,9 @@ HEADLINES: dict[EventKind, str] = {
     "custom": "${subject}",
 }
 
+_SUBJECTS = {"run": "workflow", "rules": "workflow", "schedule": "workflow", "dataset": "dataset"}
+_RENAMINGS = {"workflow.renamed": "workflow", "dataset.edited": "dataset"}
+
 _Line = Annotated[str, Field(max_length=500)]
 
 
@@ -81,8 +87,26 @@ class AutomationInfo(AutomationSettings):
     name: str
 
 
+def _subject(kinds: Sequence[str]) -> str | None:
+    """What all these events are about, if they agree."""
+    subjects = {_SUBJECTS.get(kind.partition(".")[0]) for kind in kinds}
+    return subjects.pop() if len(subjects) == 1 else None
+
+
+def about_after(event: Row[Any], kinds: Sequence[str], about: str) -> str:
+    """An automation follows its workflow or dataset to a new name."""
+    renamed = _RENAMINGS.get(event.kind)
+    if renamed and renamed == _subject(kinds) and loosely(event.details["was"]) == loosely(about):
+        return str(event.subject)
+    return about
+
+
 def _info(db: Connection, row: Row[Any]) -> AutomationInfo:
     renamed = {"run": plans.get(db, row.plan_id).workflow} if row.plan_id and row.enabled else {}
+    renamed["about"] = row.settings["about"]
+    unseen = select(log).where(log.c.space_id == row.space_id, log.c.id > row.last_event, log.c.kind.in_(_RENAMINGS))
+    for event in db.execute(unseen.order_by(log.c.id)):
+        renamed["about"] = about_after(event, row.settings["events"], renamed["about"])
     return AutomationInfo.model_construct(name=row.name, **row.settings | renamed)
 
 
@@ -127,6 +151,8 @@ def _target(db: Connection, space_id: int, settings: AutomationSettings) -> int 
         raise WorkflowError(
             "No mail server is set.", "An administrator sets it in the studio, or with `siftwell mail set`."
         )
+    if settings.about and _subject(settings.events) == "workflow":  # a dataset may come with its first load
+        workflows.get(db, plans.space_of(db, space_id), settings.about)
     if settings.webhook:
         channels.webhook(db, space_id, settings.webhook)
     if not settings.run:

@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.automation import channels, leases, orders, plans
-from siftwell.automation.automations import HEADLINES, AutomationSettings, EventKind
+from siftwell.automation.automations import HEADLINES, AutomationSettings, EventKind, about_after
 from siftwell.automation.models import LogLine, Time
 from siftwell.automation.orders import Order
 from siftwell.automation.records import line
@@ -73,14 +73,17 @@ def catch_up(db: Connection, automation: Row[Any]) -> None:
     settings = AutomationSettings.model_construct(**automation.settings)
     new = select(events).where(events.c.space_id == automation.space_id, events.c.id > automation.last_event)
     seen = db.execute(new.order_by(events.c.id).limit(_MOST_EVENTS)).all()
+    about = settings.about
     for event in seen:
-        if event.kind in settings.events and loosely(settings.about) in ("", loosely(event.subject)):
+        about = about_after(event, settings.events, about)
+        if event.kind in settings.events and loosely(about) in ("", loosely(event.subject)):
             space = plans.space_of(db, automation.space_id).path
             told = {"type": event.kind, "timestamp": f"{event.time.isoformat()}Z", "space": space}
             told |= {"subject": event.subject, "data": event.details}
             values = {"automation_id": automation.id, "key": uuid.uuid4().hex, "event": told, "status": "waiting"}
             db.execute(insert(deliveries), values | {"attempts": [], "created_at": now(), "due_at": now()})
-    db.execute(update(automations).filter_by(id=automation.id), {"last_event": seen[-1].id})
+    moved = {"last_event": seen[-1].id, "settings": automation.settings | {"about": about}}
+    db.execute(update(automations).filter_by(id=automation.id), moved)
 
 
 def due(db: Connection, most: int) -> Sequence[Row[Any]]:

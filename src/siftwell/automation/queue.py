@@ -16,6 +16,7 @@ from sqlalchemy import Row
 from siftwell.automation import leases, pool
 from siftwell.automation.leases import Attempt
 from siftwell.catalog import database
+from siftwell.errors import SiftwellError
 from siftwell.home import home
 
 _PREFIX = "runs/"
@@ -29,8 +30,9 @@ class Queue:
         def run(run_id: int, attempt: int) -> None:
             try:
                 take_turn(Attempt(run_id, attempt))
-            except Exception:
-                logging.getLogger(__name__).exception("Run %s could not be supervised", run_id)
+            except Exception as error:
+                is_fault = not isinstance(error, SiftwellError)
+                logging.getLogger(__name__).error("Run %s has to wait: %s", run_id, error, exc_info=is_fault)
             finally:
                 self._issued.discard(f"{run_id}.{attempt}")
 

@@ -16,7 +16,7 @@ from siftwell.automation.plans import Plan
 from siftwell.automation.tables import runs, schedules
 from siftwell.catalog.database import now
 from siftwell.datasets.tables import batches, datasets, processed
-from siftwell.errors import WorkflowError
+from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.runs.preview.models import Parameters
 from siftwell.sql.relation import loosely
 from siftwell.steps.context import Intake
@@ -32,6 +32,7 @@ class Arrival(NamedTuple):
     plan: Plan
     batch: Row[Any]
     folders: list[str]  # of all the datasets that are watched
+    lost: list[int]  # the batches before it that were deleted before their turn
 
 
 class Broken(NamedTuple):
@@ -65,15 +66,26 @@ def _next(db: Connection, schedule: Row[Any]) -> Arrival | Broken | None:
     own_key = lasting_key(plans.space_of(db, plan.space_id).path, plan.workflow)
     held = db.execute(select(datasets.c.id, datasets.c.name, datasets.c.folder).filter_by(space_id=plan.space_id))
     chosen = [dataset for dataset in held if loosely(dataset.name) in names]
-    found: list[Row[Any]] = []
+    found: list[tuple[Row[Any], str]] = []
     for dataset in chosen:
         key = names[loosely(dataset.name)] or own_key
         done = select(processed.c.id).filter_by(dataset_id=dataset.id, workflow=key, batch=batches.c.number)
         new = select(batches, datasets.c.name, datasets.c.folder).join_from(batches, datasets).order_by(batches.c.id)
         new = new.where(datasets.c.id == dataset.id, batches.c.id > schedule.last_batch, ~done.exists())
-        found += db.execute(new.limit(1)).all()
-    first = min(found, key=lambda batch: batch.id, default=None)
-    return first and Arrival(schedule, plan, first, [dataset.folder for dataset in chosen])
+        found += [(batch, key) for batch in db.execute(new.limit(1))]
+    if not found:
+        return None
+    first, key = min(found, key=lambda one: one[0].id)
+    return Arrival(schedule, plan, first, [dataset.folder for dataset in chosen], _lost(db, schedule.id, first, key))
+
+
+def _lost(db: Connection, schedule_id: int, batch: Row[Any], key: str) -> list[int]:
+    number = runs.c.intake["only", batch.folder].as_integer()
+    latest = select(number).where(runs.c.schedule_id == schedule_id, number > 0).order_by(runs.c.id.desc())
+    if (before := db.scalar(latest.limit(1))) is None:
+        return []
+    done = select(processed.c.batch).filter_by(dataset_id=batch.dataset_id, workflow=key)
+    return sorted(set(range(before + 1, batch.number)) - set(db.scalars(done.where(processed.c.batch > before))))
 
 
 def _watched_by(db: Connection, schedule_id: int, plan: Plan, parameters: Parameters) -> dict[str, str | None]:
@@ -96,23 +108,31 @@ def fire(db: Connection, arrival: Arrival | Broken) -> None:
     if isinstance(arrival, Broken):
         _give_up(db, *arrival)
         return
-    schedule, plan, batch, folders = arrival
+    schedule, plan, batch, _, lost = arrival
+    if lost:
+        problem = f"{len(lost):,} of the batches of {quoted(batch.name)}, from number {lost[0]} on, went unprocessed."
+        error = DataError(problem, "They were deleted before their turn. Let the dataset keep more batches.")
+        records.fail(db, orders.place(db, plan, _order(db, arrival, lost[0], 0)), error)
     maker = select(runs.c.depth + 1).filter_by(key=batch.run).order_by(runs.c.id.desc()).limit(1)
     depth = (batch.step and db.scalar(maker)) or 0  # only a snapshot has a step
-    time = batch.loaded_at
-    while db.scalar(select(runs.c.id).filter_by(plan_id=plan.id, scheduled_for=time).limit(1)):
-        time += dt.timedelta(microseconds=1)  # runs for the same time count as repeats of each other
-    order = Order(
-        "batch",
-        f"batch {batch.number} of {batch.name}",
-        time,
-        schedule.settings["zone"],
-        schedule.settings["parameters"],
-        Intake(only=dict.fromkeys(folders, 0) | {batch.folder: batch.number}),
-        depth=depth,
-        schedule_id=schedule.id,
-    )
-    run_id = dependencies.place(db, plan, order)
+    run_id = dependencies.place(db, plan, _order(db, arrival, batch.number, depth))
     if depth > orders.LONGEST_CHAIN:
         records.fail(db, run_id, orders.endless())
     db.execute(update(schedules).where(schedules.c.id == schedule.id), {"last_batch": batch.id})
+
+
+def _order(db: Connection, arrival: Arrival, number: int, depth: int) -> Order:
+    schedule, plan, batch, folders, _ = arrival
+    time = batch.loaded_at
+    while db.scalar(select(runs.c.id).filter_by(plan_id=plan.id, scheduled_for=time).limit(1)):
+        time += dt.timedelta(microseconds=1)  # runs for the same time count as repeats of each other
+    return Order(
+        "batch",
+        f"batch {number} of {batch.name}",
+        time,
+        schedule.settings["zone"],
+        schedule.settings["parameters"],
+        Intake(only=dict.fromkeys(folders, 0) | {batch.folder: number}),
+        depth=depth,
+        schedule_id=schedule.id,
+    )

@@ -18,10 +18,26 @@ Kind = Literal["once", "periodic", "real time"]
 
 _WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _DAYS = {"day": "*", "weekday": "1-5", "weekend": "6,0"} | {
-    name[:length]: str(number) for number, name in enumerate(_WEEKDAYS) for length in (3, None)
+    name[:length]: str(number) for number, name in enumerate(_WEEKDAYS) for length in (3, 4, None)
 }
 _ORDINALS = {"first": "#1", "second": "#2", "third": "#3", "fourth": "#4", "last": "L"}
-_OTHER_WORDS = {"hourly": "hour", "daily": "day", "weekly on": "", "monthly": "month", "noon": "12", "midnight": "0"}
+_OTHER_WORDS = {  # in this order
+    r"\.$| o'clock": "",
+    r"(?<=[0-9 ][ap])\.m\.?": "m",
+    r"\b(every|each|on|the|of) ": "",
+    r"\bhalf hour\b": "30 minutes",
+    r"\bmins?\b": "minutes",
+    r"\bhourly\b": "hour",
+    r"\bdaily\b": "day",
+    r"\b(week|month|quarter|year)ly\b": r"\1",
+    r"\bweek(?= at |$)": "monday",
+    r"\bnoon\b": "12:00",
+    r"\bmidnight\b": "0:00",
+    r"^at (.*[0-9m]) ((?!and |am|pm)[a-z].*)": r"\2 at \1",
+    r"^([a-z, -]+?)(?: at)? (?=[0-9]+:[0-9]{2}( ?[ap]m)?$)": r"\1 at ",
+}
+_MONTHS = {"month": "*", "quarter": "1,4,7,10", "year": "1"}
+_CLOCK = "[0-9:.]+(?: ?[ap]m)?"
 _EXAMPLES = (
     "Write it like `every 15 minutes`, `every weekday at 6:30`, `every month on the last day at 18:00`, "
     "`2026-03-01 06:00` or `real time`, or as cron's five fields."
@@ -86,10 +102,11 @@ def local(time: dt.datetime, zone: str) -> dt.datetime:
 
 
 def _cron(phrase: str) -> str | None:
-    phrase = re.sub(rf"\b({'|'.join(_OTHER_WORDS)})\b", lambda word: _OTHER_WORDS[word[0]], phrase)
-    days, _, clock = re.sub(r"\b(every|each|on|the|of) ", "", phrase).strip().partition(" at ")
-    if interval := re.fullmatch("(?:([0-9]{1,4}) )?(minute|hour)s?", days):
-        return _interval(int(interval[1] or 1), interval[2], clock)
+    for pattern, plainly in _OTHER_WORDS.items():
+        phrase = re.sub(pattern, plainly, phrase)
+    if interval := re.fullmatch(r"(?:([0-9]{1,4}) )?(minute|hour)s?\b(.*)", phrase):
+        return _interval(int(interval[1] or 1), interval[2], interval[3])
+    days, _, clock = phrase.strip().partition(" at ")
     times = [_time_of_day(one) for one in _items(clock or "0")]
     if not (calendar := _calendar(days)) or not all(times):
         return None
@@ -99,15 +116,25 @@ def _cron(phrase: str) -> str | None:
     return f"{','.join(sorted(minutes))} {','.join(sorted(hours))} {calendar}"
 
 
-def _interval(count: int, unit: str, clock: str) -> str | None:
+def _interval(count: int, unit: str, rest: str) -> str | None:
+    """The rest may name the minute, the hours and the days."""
+    if unit == "minute" and count and count % 60 == 0:
+        count, unit = count // 60, "hour"
     whole, name = (60, "an hour") if unit == "minute" else (24, "a day")
     if not count or whole % count:
         raise WorkflowError(f"Steps of {count} {unit}s do not divide {name} evenly.", "Name the times of day instead.")
-    step = f"*/{count}" if count > 1 else "*"
-    if unit == "minute":
-        return None if clock else f"{step} * * * *"
-    minute = re.fullmatch("(?:minute |:)([0-9]{1,2})", clock or ":0")
-    return minute and f"{int(minute[1])} {step} * * *"
+    step, minutes, hours = f"/{count}" * (count > 1), "0", "*"
+    if unit == "hour" and (minute := re.search(" at (?:minute |:)([0-9]{1,2})", rest)):
+        minutes, rest = str(int(minute[1])), rest.replace(minute[0], "")
+    if span := re.search(f" (?:from|between) ({_CLOCK}) (?:to|until|and) ({_CLOCK})", rest):
+        first, last = map(_time_of_day, span.groups())
+        if not (first and last and first < last) or first[1] or last[1]:
+            raise WorkflowError("The hours must be whole ones of one day, such as `from 9 to 17`.")
+        ends_on_it = unit == "hour" and minutes == "0"
+        hours, rest = f"{first[0]}-{last[0] - (not ends_on_it)}", rest.replace(span[0], "")
+    clock = f"*{step} {hours}" if unit == "minute" else f"{minutes} {hours}{step}"
+    weekdays = _weekdays(rest.strip(" ,") or "day")
+    return weekdays and f"{clock} * * {weekdays}"
 
 
 def _items(text: str) -> list[str]:
@@ -123,14 +150,29 @@ def _time_of_day(text: str) -> tuple[int, int] | None:
     return hour % 12 + 12 * (found[3] == "pm") if found[3] else hour, minute
 
 
+def _weekdays(days: str) -> str | None:
+    found = []
+    for item in _items(days.removeprefix("week ").removeprefix("from ")):
+        ends = [_DAYS.get(day.removesuffix("s")) for day in re.split(" to | through | ?- ?", item, maxsplit=1)]
+        if not all(ends):
+            return None
+        found.append(re.sub("-0$", "-7", "-".join(map(str, ends))))
+    return ",".join(found)
+
+
 def _calendar(days: str) -> str | None:
     """Cron's last three fields."""
-    if "month" not in days.split():
-        weekdays = [_DAYS.get(day.removesuffix("s")) for day in _items(days.removeprefix("week "))]
-        return f"* * {','.join(map(str, weekdays))}" if all(weekdays) else None
-    days = days.replace("month", "").strip() or "1"
-    ordinal, _, day = days.partition(" ")
+    if not (period := next((word for word in days.split() if word in _MONTHS), None)):
+        weekdays = _weekdays(days)
+        return weekdays and f"* * {weekdays}"
+    days = days.replace(period, "").strip()
+    if period != "month":  # `the last day of the quarter` is in other months
+        return None if days else f"1 {_MONTHS[period]} *"
+    ordinal, _, day = (days := days or "1").partition(" ")
     if ordinal in _ORDINALS and day in _WEEKDAYS:
         return f"* * {_DAYS[day]}{_ORDINALS[ordinal]}"
     days = re.sub(r"(?<=[0-9])(st|nd|rd|th)| ?days? ?", "", days.replace("first", "1")).replace("last", "L")
+    if rare := {"29", "30", "31"}.intersection(_items(days)):
+        hint = "Write `the last day`, or use cron's five fields to leave the shorter months out."
+        raise WorkflowError(f"Not every month has {max(rare)} days.", hint)
     return f"{','.join(_items(days))} * *" if all(re.fullmatch("[0-9]{1,2}|L", day) for day in _items(days)) else None

@@ -1,8 +1,10 @@
 """The catalog itself: migrations, spaces and saved workflows, on each kind of database."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
@@ -52,6 +54,16 @@ def test_a_transaction_inside_another_is_part_of_it(catalog):
         seen.append(len(Space.all()))
         raise ZeroDivisionError
     assert seen == [2, 1]
+
+
+def test_a_read_inside_another_does_not_wait_for_a_writer_who_waits_for_that():
+    Dataset("d").create()
+    with closing(sqlite3.connect(database.address(), timeout=0)) as writer, database.reading() as outer:
+        assert outer.exec_driver_sql("SELECT name FROM datasets").scalar() == "d"
+        writer.execute("UPDATE datasets SET name = 'e'")
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            writer.commit()
+        assert Dataset("d").exists()
 
 
 def test_spaces_keep_datasets_apart(catalog, monkeypatch):

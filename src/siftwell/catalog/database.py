@@ -34,6 +34,7 @@ _up_to_date: set[URL] = set()
 _agreed: set[tuple[URL, str]] = set()
 _pooled: list[Engine] = []
 _open: ContextVar[tuple[Connection, list[Callable[[], None]]] | None] = ContextVar("writing", default=None)
+_being_read: ContextVar[Connection | None] = ContextVar("reading", default=None)
 
 
 class CatalogAway(SiftwellError):
@@ -67,9 +68,12 @@ def postgresql_url() -> str | None:
 
 @contextmanager
 def reading() -> Iterator[Connection]:
-    """The catalog as it is at one moment. One that does not exist yet is not created, and reads as a new one."""
-    if outer := _open.get():
-        yield outer[0]
+    """The catalog as it is at one moment. One that does not exist yet is not created, and reads as a new one.
+
+    One inside another is part of it. On SQLite, it would otherwise wait for a writer who waits for the outer one.
+    """
+    if joined := outer[0] if (outer := _open.get()) else _being_read.get():
+        yield joined
         return
     url = _url()
     exists = not _is_sqlite(url) or os.path.exists(str(url.database))
@@ -87,7 +91,11 @@ def reading() -> Iterator[Connection]:
             _upgrade(db)
         else:
             _require_own_storage(db, url)
-        yield db
+        token = _being_read.set(db if exists else None)
+        try:
+            yield db
+        finally:
+            _being_read.reset(token)
 
 
 @contextmanager

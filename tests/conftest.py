@@ -8,7 +8,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from stores import s3_server, shared_storage  # noqa: E402, F401  (here, so that all tests share one server)
+# Here, so that all tests share one server of each kind.
+from stores import azure_server, hdfs_server, s3_server, sftp_server, shared_storage, store  # noqa: E402, F401
 
 # Tests end before the JVM's best compiler and its parallel collector have paid for themselves.
 os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -XX:-UsePerfData")

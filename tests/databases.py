@@ -3,19 +3,24 @@
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+import forking
 import pytest
 import sqlalchemy as sa
-from harness import assert_says, run_steps, write_sources
+from harness import assert_says, run_steps, write_sources, write_workflow
 
+import siftwell
 from benchmarks.postgres import free_port
 from siftwell import SiftwellError
+from siftwell.connections.databases.delivery import Transaction
 
 PASSWORD = "hunter2"
+ROWS = [(1,), (2,), (3,)]
 
 
 def only_on(*kinds):
@@ -108,3 +113,31 @@ class Database:
         """The result, and the CSV text of each port."""
         steps = write_sources(self.folder, {"in": text}) | {"it": self.target(table, **settings)}
         return run_steps(self.folder, steps, ports)
+
+
+def flow_of(database, text="id\n1\n2\n3\n", **settings):
+    """The table has no key, so nothing but the ledger keeps a row from arriving twice."""
+    database.run("CREATE TABLE IF NOT EXISTS t (id INTEGER)")
+    steps = write_sources(database.folder, {"in": text}) | {"to": database.target("t", **settings)}
+    return write_workflow(database.folder, steps | {"copy": {"type": "export", "input": "in", "file": "copy.csv"}})
+
+
+def is_tidy(folder):
+    return not list(Path(os.environ["SIFTWELL_HOME"], "runs").iterdir()) and not list(folder.glob(".siftwell*"))
+
+
+def kill(moment):
+    """Runs flow.yaml, and is killed just `before` or `after` the database's commit."""
+    assert forking.status_of(_run_until, moment) == -signal.SIGKILL
+
+
+def _run_until(moment):
+    commit = Transaction.commit
+
+    def killed(self):
+        if moment == "after":
+            commit(self)
+        forking.die()
+
+    Transaction.commit = killed
+    siftwell.run("flow.yaml")

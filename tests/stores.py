@@ -16,6 +16,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
+from harness import write_workflow
 
 import siftwell
 from siftwell.connections.kinds import defined
@@ -243,7 +244,8 @@ class Store:
 
 
 @pytest.fixture(params=["hdfs", *(pytest.param(kind, marks=pytest.mark.service) for kind in ("s3", "azure", "sftp"))])
-def store(request, folder):
+def store(request, folder, monkeypatch):
+    monkeypatch.setattr("siftwell.steps.io._remote_files._WATCH_SECONDS", 0)
     return Store(request.param, request.getfixturevalue(f"{request.param}_server"))
 
 
@@ -274,3 +276,20 @@ def unreliable(store, most_bytes):
         threading.Thread(target=serve, daemon=True).start()
         yield settings
         listener.shutdown(socket.SHUT_RDWR)
+
+
+def run(outputs=(), **steps):
+    return siftwell.run(write_workflow(Path.cwd(), steps), outputs=outputs)
+
+
+def read(file, system="files", **settings):
+    return run(["it"], it={"type": "source", "system": system, "file": file, **settings}).to_arrow("it").to_pydict()
+
+
+def export(file, system="files", **settings):
+    return {"type": "export", "input": "rows", "system": system, "file": file, **settings}
+
+
+def rows(text="id\n1\n"):
+    Path("rows.csv").write_text(text)
+    return {"type": "source", "file": "rows.csv"}

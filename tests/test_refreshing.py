@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import write_workflow
-from stores import Store, hdfs_server  # noqa: F401
+from stores import Store
 
 import siftwell
 from siftwell import Dataset, Space, View
@@ -15,7 +15,7 @@ FRESH = ORDERS | {"auto_refresh": True}
 
 
 @pytest.fixture
-def store(hdfs_server, folder, monkeypatch):  # noqa: F811
+def store(hdfs_server, folder, monkeypatch):
     """The dataset `orders` holds 1, and its source has 22 by now."""
     monkeypatch.setattr(_remote_files, "_WATCH_SECONDS", 0)
     made = Store("hdfs", hdfs_server)

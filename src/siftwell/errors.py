@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -130,7 +131,10 @@ def raise_all(errors: Iterable[SiftwellError]) -> None:
 
 
 def quoted(text: str, limit: int = 80) -> str:
-    """Show a user's text in a message: short, and with control characters spelled out."""
+    """Show a user's text in a message: short, with control characters spelled out, and without a URL's password."""
+    start, _, host = text.rpartition("@")
+    if user := re.search(r"://[^:/@\s]*:(?![0-9]+/)", start):
+        text = f"{start[: user.end()]}***@{host}"
     return repr(text if len(text) <= limit else text[:limit] + "…")
 
 

@@ -1,12 +1,12 @@
 from playwright.sync_api import expect
-from stores import Store, hdfs_server  # noqa: F401
+from stores import Store
 
 import siftwell
 from browser.test_datasets import button
 from siftwell.api import dropzones
 
 
-def test_a_dataset_is_loaded_from_a_system_and_refreshed(page, space, shot, hdfs_server, folder):  # noqa: F811
+def test_a_dataset_is_loaded_from_a_system_and_refreshed(page, space, shot, hdfs_server, folder):
     store = Store("hdfs", hdfs_server, "lake")
     store.put("in/orders.csv", "id\n1\n2\n")
     page.goto(f"{space.url}/datasets")

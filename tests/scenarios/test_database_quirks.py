@@ -1,10 +1,13 @@
 """What a database would change, repeat or delete without a word."""
 
+from functools import partial
+
 import pyarrow
 import pyarrow.parquet
 from databases import notes, only_on, refused
-from harness import run_steps
+from harness import run_steps, write_workflow
 
+import siftwell
 from siftwell.connections.databases.urls import from_url
 
 # A type, a value that it would change, and one that it keeps.
@@ -24,6 +27,7 @@ CHANGED = {
         ("char(3)", "a ", " a"),
         ("binary(2)", "a", "\\x6100"),
         ("tinytext", "x" * 255 + " ", "x "),
+        ("tinytext", "ü" * 127 + "  ", "ü" * 127 + " "),
         ("double", float("inf"), 1.5),
         ("float", float("nan"), 123456.7),
     ],
@@ -149,6 +153,125 @@ def test_a_table_that_outgrows_memory(database, monkeypatch):
     assert database.read(table="t") == "id,n\n1,2.00\n2,1.50\n3,0.00\n"
 
 
+def test_each_database_has_its_own_quotes_and_comments(database):
+    query = {
+        "postgresql": r"""SELECT ${x} AS n WHERE '_;' LIKE '\_;' ESCAPE '\' AND '{"a": 1}'::json #>> '{a}' = ${x}::text
+            AND E'\';' = $a$';$a$""",
+        "mysql": "SELECT 0--${x} AS n # it's ${x}\n FROM dual WHERE 'it\\'s' <> \"\\\";\" AND ${x} = 1",
+        "sqlite": r"SELECT n FROM (SELECT 0 AS [it's;], ${x} AS n) WHERE '_' LIKE '\_' ESCAPE '\' AND ${x} <> ';'",
+    }
+    steps = {"it": database.source(query=query[database.kind])}
+    assert run_steps(database.folder, steps, ["it"], parameters={"x": 1})[1]["it"] == "n\n1\n"
+
+
+@only_on("postgresql")
+def test_an_identity_as_the_key_and_a_name_that_would_be_cut(database):
+    database.run("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, n int)", "INSERT INTO t DEFAULT VALUES")
+    database.write("id,n\n1,5\n", "t", mode="insert_or_update", keys="id")
+    assert database.rows("t") == [(1, 5)]
+    refused(lambda: database.write(f"{'ü' * 32},n\n1,2\n", "new", create=True), "would cut the name", "63 bytes")
+
+
+def test_a_password_in_the_wrong_place_is_neither_shown_nor_kept(folder):
+    url = "postgresql://me:hunter2@127.0.0.1/d"
+    strays = [{"system": url}, {"database": {"env": url}}, {"databse": url}, {"system": "s", "pasword": "hunter2"}]
+    for settings in strays:
+        problems = siftwell.check(write_workflow(folder, {"it": {"type": "source", "table": "t", **settings}}))
+        assert problems and not any("hunter2" in str(problem) for problem in problems)
+    for settings in [{"host": url}, {"host": "me:hunter2@127.0.0.1"}, {"options": "pwd=hunter2"}]:
+        given = {"host": "127.0.0.1", "database": "d", "user": "me"} | settings
+        assert "hunter2" not in str(refused(partial(siftwell.System("s").create, "postgresql", **given)))
+
+
 def test_an_option_is_never_taken_for_the_host():
     error = refused(lambda: from_url("postgresql://me@127.0.0.1:5432/db?password=se@cret/x", None, None), "%40")
     assert "cret" not in str(error)
+
+
+@only_on("postgresql", "mysql")
+def test_values_that_the_table_would_cut_or_round(database):
+    moment, real = ("timestamp(0)", "real") if database.kind == "postgresql" else ("datetime", "float")
+    database.run(
+        f"CREATE TABLE t (v varchar(3), n decimal(4,2), i smallint, s {moment}, "
+        f"c time(3), d date, r {real}, f double precision)"
+    )
+    bad = [
+        ("v", "abcd"), ("v", "abc "), ("n", "1.0051"), ("n", "100"), ("i", "32768"), ("s", "2024-01-01 10:00:00.5"),
+        ("c", "10:00:00.1234"), ("d", "2024-01-01 10:00:00"), ("r", "16777217"), ("r", "0.123456789"),
+        ("f", "9007199254740993"), ("f", "0.1234567890123456789"),
+    ]  # fmt: skip
+    names = [*"vniscdrf"]
+    text = (
+        ",".join(names)
+        + "\n"
+        + "".join(",".join(value if name == column else "" for name in names) + "\n" for column, value in bad)
+    )
+    good = "äöü,1.5000,-32768,2024-01-01 10:00:00.000,10:00:00.123,2024-01-01 00:00:00,0.1,0.1\n"
+    _, texts = database.write(text + good, "t", ["it.rejected"])
+    reasons = texts["it.rejected"].splitlines()[1:]
+    assert len(reasons) == len(bad)
+    assert all(f"in column '{column}' does not fit" in reason for (column, _), reason in zip(bad, reasons, strict=True))
+    assert database.read(table="t").splitlines()[1:] == [
+        "äöü,1.50,-32768,2024-01-01 10:00:00,10:00:00.123,2024-01-01,0.1,0.1"
+    ]
+    refused(lambda: database.write("v\nabc\nabcd\n", "t"), "line 3", "'abcd'", "does not fit the table's type")
+
+
+@only_on("sqlite")
+def test_sqlite_keeps_a_decimal_only_if_a_float_does(database):
+    database.run("CREATE TABLE t (n DECIMAL(30,2))")
+    database.write("n\n12345678901234567\n0.10\n", "t")
+    assert database.read(table="t") == "n\n12345678901234567.00\n0.10\n"
+    refused(lambda: database.write("n\n1234567890123456.78\n", "t"), "line 2", "does not fit")
+
+
+@only_on("postgresql")
+def test_postgresql_s_own_types(database):
+    database.run(
+        f"ALTER DATABASE {database.url.rpartition('/')[2]} SET TimeZone = 'Asia/Tokyo'",
+        "CREATE TYPE mood AS ENUM ('glad')",
+        "CREATE DOMAIN code AS varchar(2)",
+        """CREATE TABLE t (u uuid PRIMARY KEY, j jsonb, m mood, a varchar(2)[], c code, z timestamptz, n numeric,
+           w numeric(38,10), y bytea, i interval, g int GENERATED ALWAYS AS (1) STORED)""",
+    )
+    key, wide = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "1234567890123456789012345678.0123456789"
+    head = "u,j,m,a,c,z,n,w,y,i"
+    row = f'{key},"{{""k"": 1.10}}",glad,"{{a,b}}",DE,2024-06-01 10:00:00,1.5,{wide},\\x00ff,1 day'
+    database.write(f"{head}\n{row.replace('10:00:00', '12:00:00+02:00')}\n", "public.t")
+    assert database.read(table="t") == database.read(query="SELECT * FROM t") == f"{head},g\n{row},1\n"
+    database.write(f"u,n\n{key.upper()},2.5\n{'0' * 32},0.125\n", "t", mode="insert_or_update")
+    assert database.run("SELECT n::text FROM t ORDER BY u") == [("0.125",), ("2.5",)]
+    refused(lambda: database.write(f"u,n\n{key},1\n{key.upper()},2\n", "t", mode="update"), "takes for the one key")
+    refused(lambda: database.write(f"u,a\n{key},{{abc}}\n", "t", mode="update"), "too long")
+    refused(lambda: database.write(f"u,c\n{key},abc\n", "t", mode="update"), "does not fit")
+    assert database.read(query="SELECT 1e40 AS big, 'NaN'::numeric AS nan") == f"big,nan\n1{'0' * 40},NaN\n"
+    refused(lambda: database.read(query="SELECT 'infinity'::timestamp AS s"), "'s' holds infinity")
+    refused(lambda: database.read(query="SELECT '-infinity'::date AS s"), "'s' holds infinity")
+
+
+@only_on("mysql")
+def test_mysql_s_own_types(database):
+    database.run(
+        "CREATE TABLE t (k varchar(9) PRIMARY KEY, u bigint unsigned, d date, c time, y blob, b bit(3), f boolean)",
+        "INSERT INTO t VALUES ('a', 18446744073709551615, '0000-00-00', '-100:00:00', x'00ff', 5, 1)",
+    )
+    result, texts = run_steps(database.folder, {"it": database.source(table="t")}, ["it"])
+    assert texts["it"] == "k,u,d,c,y,b,f\na,18446744073709551615,0000-00-00,-100:00:00,\\x00ff,5,1\n"
+    assert "'0000-00-00' is no date" in notes(result)
+    database.write("k,y,b,f\nb,\\x01ff,2,false\n", "t")
+    assert database.run("SELECT y, b + 0, f FROM t WHERE k = 'b'") == [(b"\x01\xff", 2, 0)]
+    refused(lambda: database.write("k,f\na,1\nA,0\n", "t", mode="update"), "takes for the one key")
+
+
+@only_on("sqlite")
+def test_sqlite_holds_anything_in_any_column(database):
+    database.run(
+        "CREATE TABLE t (k TEXT COLLATE NOCASE PRIMARY KEY, i INTEGER, n DECIMAL(5,1), any)",
+        "INSERT INTO t VALUES ('a', 1, 0.25, 1), ('b', 'n/a', 1e-7, 2.5)",
+    )
+    result, texts = run_steps(database.folder, {"it": database.source(table="t")}, ["it"])
+    assert texts["it"] == "k,i,n,any\na,1,0.2500000,1.0\nb,n/a,0.0000001,2.5\n"
+    assert "'n/a' is no integer" in notes(result)
+    refused(lambda: database.write("k,i\na,1\nA,0\n", "t", mode="update"), "takes for the one key")
+    refused(lambda: database.write("k\nc\n", "t", before="ATTACH 'other.db' AS other"), "not authorized")
+    assert not (database.folder / "other.db").exists()

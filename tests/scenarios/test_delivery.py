@@ -1,18 +1,14 @@
 """Each row once, whatever cuts a run short; and clear errors from a database that cannot be reached."""
 
-import os
-import signal
 import socket
 import sqlite3
-import subprocess
-import sys
 import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from databases import PASSWORD, notes, only_on, refused
+from databases import PASSWORD, ROWS, flow_of, is_tidy, kill, notes, only_on, refused
 from harness import write_sources, write_workflow
 
 import siftwell
@@ -22,35 +18,6 @@ from siftwell.home import home
 from siftwell.runs import run as runs
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
-
-# Runs flow.yaml, and is killed just before or after the database's commit.
-KILLED = """
-import os, signal, sys, siftwell
-from siftwell.connections.databases.delivery import Transaction
-commit = Transaction.commit
-def killed(self):
-    if sys.argv[1] == "after":
-        commit(self)
-    os.kill(os.getpid(), signal.SIGKILL)
-Transaction.commit = killed
-siftwell.run("flow.yaml")
-"""
-ROWS = [(1,), (2,), (3,)]
-
-
-def kill(moment):
-    assert subprocess.run([sys.executable, "-c", KILLED, moment]).returncode == -signal.SIGKILL
-
-
-def flow_of(database, text="id\n1\n2\n3\n", **settings):
-    """The table has no key, so nothing but the ledger keeps a row from arriving twice."""
-    database.run("CREATE TABLE IF NOT EXISTS t (id INTEGER)")
-    steps = write_sources(database.folder, {"in": text}) | {"to": database.target("t", **settings)}
-    return write_workflow(database.folder, steps | {"copy": {"type": "export", "input": "in", "file": "copy.csv"}})
-
-
-def is_tidy(folder):
-    return not list(Path(os.environ["SIFTWELL_HOME"], "runs").iterdir()) and not list(folder.glob(".siftwell*"))
 
 
 @pytest.fixture
@@ -64,22 +31,6 @@ def lose_answer(monkeypatch):
         raise siftwell.ExternalError("The connection is lost.", retry=True)
 
     return lambda: monkeypatch.setattr(Transaction, "commit", lost)
-
-
-@pytest.mark.parametrize("moment", ["before", "after"])
-def test_a_killed_run_is_finished_by_the_next(database, moment):
-    flow = flow_of(database)
-    kill(moment)
-    assert database.rows("t") == (ROWS if moment == "after" else []) and not Path("copy.csv").exists()
-    assert all(
-        PASSWORD.encode() not in file.read_bytes() for file in Path(os.environ["SIFTWELL_HOME"]).rglob("*.sqlite")
-    )
-    siftwell.convert("in.csv", "other.csv")  # another workflow leaves it alone
-    assert siftwell.run(flow).repeated == (moment == "after")
-    assert database.rows("t") == ROWS and Path("copy.csv").read_text() == "id\n1\n2\n3\n" and is_tidy(database.folder)
-    Path("copy.csv").unlink()
-    siftwell.run(flow)
-    assert len(database.rows("t")) == 6, "a run after a complete one is a new delivery"
 
 
 def test_new_rows_arrive_once_across_a_kill_before_the_catalog_s_commit(database):

@@ -1,16 +1,29 @@
-"""Tables in and out of real databases: every mode, exact values, and failures that change nothing.
+"""Real databases in every mode, real stores, a killed run, and a real OData client.
 
-Runs that are killed, and connections that are lost, are in test_delivery.py.
+Rarer cases are in test_delivery.py, test_database_quirks.py, test_stores.py and ../server/test_odata.py.
 """
 
 import datetime as dt
+import os
 import random
+import socket
+import threading
+from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 
-from databases import notes, only_on, refused
+import pytest
+import requests
+import uvicorn
+from databases import PASSWORD, ROWS, flow_of, is_tidy, kill, only_on, refused
 from harness import run_steps, write_sources, write_workflow
+from odata import ODataService
+from stores import export, read, rows, run
 
 import siftwell
+from siftwell.access import tokens, users
+from siftwell.catalog.database import writing
+from siftwell.server.app import create_app
 
 PEOPLE = (
     "CREATE TABLE people (id INTEGER PRIMARY KEY, name VARCHAR(5) NOT NULL, age INTEGER CHECK (age >= 0))",
@@ -87,43 +100,6 @@ def test_what_fails_changes_nothing(database):
     refused(lambda: database.write("id\n1\n", "peple"), "no table 'peple'", "Did you mean 'people'", "create")
 
 
-@only_on("postgresql", "mysql")
-def test_values_that_the_table_would_cut_or_round(database):
-    moment, real = ("timestamp(0)", "real") if database.kind == "postgresql" else ("datetime", "float")
-    database.run(
-        f"CREATE TABLE t (v varchar(3), n decimal(4,2), i smallint, s {moment}, "
-        f"c time(3), d date, r {real}, f double precision)"
-    )
-    bad = [
-        ("v", "abcd"), ("v", "abc "), ("n", "1.0051"), ("n", "100"), ("i", "32768"), ("s", "2024-01-01 10:00:00.5"),
-        ("c", "10:00:00.1234"), ("d", "2024-01-01 10:00:00"), ("r", "16777217"), ("r", "0.123456789"),
-        ("f", "9007199254740993"), ("f", "0.1234567890123456789"),
-    ]  # fmt: skip
-    names = [*"vniscdrf"]
-    text = (
-        ",".join(names)
-        + "\n"
-        + "".join(",".join(value if name == column else "" for name in names) + "\n" for column, value in bad)
-    )
-    good = "äöü,1.5000,-32768,2024-01-01 10:00:00.000,10:00:00.123,2024-01-01 00:00:00,0.1,0.1\n"
-    _, texts = database.write(text + good, "t", ["it.rejected"])
-    reasons = texts["it.rejected"].splitlines()[1:]
-    assert len(reasons) == len(bad)
-    assert all(f"in column '{column}' does not fit" in reason for (column, _), reason in zip(bad, reasons, strict=True))
-    assert database.read(table="t").splitlines()[1:] == [
-        "äöü,1.50,-32768,2024-01-01 10:00:00,10:00:00.123,2024-01-01,0.1,0.1"
-    ]
-    refused(lambda: database.write("v\nabc\nabcd\n", "t"), "line 3", "'abcd'", "does not fit the table's type")
-
-
-@only_on("sqlite")
-def test_sqlite_keeps_a_decimal_only_if_a_float_does(database):
-    database.run("CREATE TABLE t (n DECIMAL(30,2))")
-    database.write("n\n12345678901234567\n0.10\n", "t")
-    assert database.read(table="t") == "n\n12345678901234567.00\n0.10\n"
-    refused(lambda: database.write("n\n1234567890123456.78\n", "t"), "line 2", "does not fit")
-
-
 def test_values_go_there_and_back_exactly(database):
     import pyarrow as pa
 
@@ -147,58 +123,6 @@ def test_values_go_there_and_back_exactly(database):
     flow = write_workflow(database.folder, {"it": database.source(table="t")})
     assert siftwell.run(flow, outputs=["it"]).to_arrow("it").to_pylist() == table.to_pylist()
     assert database.run("SELECT t FROM t WHERE id BETWEEN 0 AND 8 ORDER BY id") == [(text,) for text in texts[1:]]
-
-
-@only_on("postgresql")
-def test_postgresql_s_own_types(database):
-    database.run(
-        f"ALTER DATABASE {database.url.rpartition('/')[2]} SET TimeZone = 'Asia/Tokyo'",
-        "CREATE TYPE mood AS ENUM ('glad')",
-        "CREATE DOMAIN code AS varchar(2)",
-        """CREATE TABLE t (u uuid PRIMARY KEY, j jsonb, m mood, a varchar(2)[], c code, z timestamptz, n numeric,
-           w numeric(38,10), y bytea, i interval, g int GENERATED ALWAYS AS (1) STORED)""",
-    )
-    key, wide = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "1234567890123456789012345678.0123456789"
-    head = "u,j,m,a,c,z,n,w,y,i"
-    row = f'{key},"{{""k"": 1.10}}",glad,"{{a,b}}",DE,2024-06-01 10:00:00,1.5,{wide},\\x00ff,1 day'
-    database.write(f"{head}\n{row.replace('10:00:00', '12:00:00+02:00')}\n", "public.t")
-    assert database.read(table="t") == database.read(query="SELECT * FROM t") == f"{head},g\n{row},1\n"
-    database.write(f"u,n\n{key.upper()},2.5\n{'0' * 32},0.125\n", "t", mode="insert_or_update")
-    assert database.run("SELECT n::text FROM t ORDER BY u") == [("0.125",), ("2.5",)]
-    refused(lambda: database.write(f"u,n\n{key},1\n{key.upper()},2\n", "t", mode="update"), "takes for the one key")
-    refused(lambda: database.write(f"u,a\n{key},{{abc}}\n", "t", mode="update"), "too long")
-    refused(lambda: database.write(f"u,c\n{key},abc\n", "t", mode="update"), "does not fit")
-    assert database.read(query="SELECT 1e40 AS big, 'NaN'::numeric AS nan") == f"big,nan\n1{'0' * 40},NaN\n"
-    refused(lambda: database.read(query="SELECT 'infinity'::timestamp AS s"), "'s' holds infinity")
-    refused(lambda: database.read(query="SELECT '-infinity'::date AS s"), "'s' holds infinity")
-
-
-@only_on("mysql")
-def test_mysql_s_own_types(database):
-    database.run(
-        "CREATE TABLE t (k varchar(9) PRIMARY KEY, u bigint unsigned, d date, c time, y blob, b bit(3), f boolean)",
-        "INSERT INTO t VALUES ('a', 18446744073709551615, '0000-00-00', '-100:00:00', x'00ff', 5, 1)",
-    )
-    result, texts = run_steps(database.folder, {"it": database.source(table="t")}, ["it"])
-    assert texts["it"] == "k,u,d,c,y,b,f\na,18446744073709551615,0000-00-00,-100:00:00,\\x00ff,5,1\n"
-    assert "'0000-00-00' is no date" in notes(result)
-    database.write("k,y,b,f\nb,\\x01ff,2,false\n", "t")
-    assert database.run("SELECT y, b + 0, f FROM t WHERE k = 'b'") == [(b"\x01\xff", 2, 0)]
-    refused(lambda: database.write("k,f\na,1\nA,0\n", "t", mode="update"), "takes for the one key")
-
-
-@only_on("sqlite")
-def test_sqlite_holds_anything_in_any_column(database):
-    database.run(
-        "CREATE TABLE t (k TEXT COLLATE NOCASE PRIMARY KEY, i INTEGER, n DECIMAL(5,1), any)",
-        "INSERT INTO t VALUES ('a', 1, 0.25, 1), ('b', 'n/a', 1e-7, 2.5)",
-    )
-    result, texts = run_steps(database.folder, {"it": database.source(table="t")}, ["it"])
-    assert texts["it"] == "k,i,n,any\na,1,0.2500000,1.0\nb,n/a,0.0000001,2.5\n"
-    assert "'n/a' is no integer" in notes(result)
-    refused(lambda: database.write("k,i\na,1\nA,0\n", "t", mode="update"), "takes for the one key")
-    refused(lambda: database.write("k\nc\n", "t", before="ATTACH 'other.db' AS other"), "not authorized")
-    assert not (database.folder / "other.db").exists()
 
 
 def test_names_and_parameters_stay_what_they_are(database):
@@ -347,3 +271,68 @@ def test_check_names_what_mysql_cannot_roll_back(database):
     siftwell.run(flow)
     assert (database.rows("old"), database.rows("people")) == ([(1,)], [BOB])
     refused(lambda: database.write("id\n1\n", "old", ["it.rejected"]), "can be rolled back")
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_killed_run_is_finished_by_the_next(database, moment):
+    flow = flow_of(database)
+    kill(moment)
+    assert database.rows("t") == (ROWS if moment == "after" else []) and not Path("copy.csv").exists()
+    assert all(
+        PASSWORD.encode() not in file.read_bytes() for file in Path(os.environ["SIFTWELL_HOME"]).rglob("*.sqlite")
+    )
+    siftwell.convert("in.csv", "other.csv")  # another workflow leaves it alone
+    assert siftwell.run(flow).repeated == (moment == "after")
+    assert database.rows("t") == ROWS and Path("copy.csv").read_text() == "id\n1\n2\n3\n" and is_tidy(database.folder)
+    Path("copy.csv").unlink()
+    siftwell.run(flow)
+    assert len(database.rows("t")) == 6, "a run after a complete one is a new delivery"
+
+
+def test_files_go_out_and_come_back_encrypted_too(store):
+    password, odd = {"env": "SIFTWELL_KEY_EXAMPLE"}, "new/ü #1 +50%&.csv"
+    locked = export("new/deeper/t.parquet.gpg", password=password)
+    result = run(rows=rows("id,price\n007,1.10\n"), plain=export(odd), locked=locked)
+    assert (result.outputs[0].file, result.outputs[0].rows) == (store.system.name_of(odd), 1)
+    assert store.get(odd) == b"id,price\n007,1.10\n" and b"PAR1" not in store.get("new/deeper/t.parquet.gpg")
+    assert read(odd) == read("new/deeper/t.parquet.gpg", password=password)
+    assert [(one.path, one.kind) for one in store.system.browse("new")] == [("new/deeper", "folder"), (odd, "file")]
+    assert "Connected" in store.system.test()
+
+    with pytest.raises(siftwell.DataError, match="The file exists"):
+        run(rows=rows(), fresh=export("new/fresh.csv"), taken=export(odd))
+    run(rows=rows("id\n"), it=export(odd, overwrite=True, header=False))
+    assert store.get(odd) == b"" and len(store.names("new")) == 2
+
+
+@contextmanager
+def serving():
+    """Gives the address of a real server, whose workers compute the pages."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(), lifespan="off", log_config=None))
+        (thread := threading.Thread(target=server.run, args=([listener],))).start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def test_python_odata_reads_a_dataset(folder):
+    Path("orders.csv").write_text(
+        "id,Customer name,amount,at\n1,O'Neil,1.10,2024-01-31T23:30:00Z\n2,b,12345678.123456,2024-02-01T00:00:00.25Z\n"
+        "3,,,\n4,d,1.1,2023-12-31T08:00:00Z\n"
+    )
+    siftwell.Dataset("orders").create(odata=True, auto_tag=False).load("orders.csv")
+    siftwell.Space().publish_odata()
+    with writing() as db:
+        key = tokens.create_api_key(db, users.create(db, "ann", "no password", administrator=True), "bi", None)
+    with serving() as address, requests.Session() as session:
+        session.trust_env, session.auth, session.headers["Prefer"] = False, ("ann", key), "odata.maxpagesize=3"
+        service = ODataService(f"{address}/odata/default/", session=session, reflect_entities=True, quiet_progress=True)
+        orders = service.entities["orders"]
+        assert [order.id for order in service.query(orders)] == [1, 2, 3, 4]
+        query = service.query(orders).filter(orders.amount < Decimal("1.2")).filter(orders.at > dt.datetime(2024, 1, 1))
+        [order] = query.order_by(orders.id.desc()).all()
+        assert (order.Customer_name, order.amount) == ("O'Neil", Decimal("1.1"))
+        assert order.at == dt.datetime(2024, 1, 31, 23, 30, tzinfo=dt.UTC) and query.count() == 1

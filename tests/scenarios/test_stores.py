@@ -10,54 +10,13 @@ from pathlib import Path
 
 import pytest
 from harness import write_workflow
-from stores import HOST, SECRET, azure_server, define, hdfs_server, sftp_server, store, unreliable  # noqa: F401
+from stores import HOST, SECRET, define, export, read, rows, run, unreliable
 
 import siftwell
 from siftwell import Dataset
 from siftwell.connections.kinds import defined
 from siftwell.connections.stores import parts
 from siftwell.errors import ExternalError
-from siftwell.steps.io import _remote_files
-
-# ruff: noqa: F811
-
-
-@pytest.fixture(autouse=True)
-def _no_watching(monkeypatch):
-    monkeypatch.setattr(_remote_files, "_WATCH_SECONDS", 0)
-
-
-def run(outputs=(), **steps):
-    return siftwell.run(write_workflow(Path.cwd(), steps), outputs=outputs)
-
-
-def read(file, system="files", **settings):
-    return run(["it"], it={"type": "source", "system": system, "file": file, **settings}).to_arrow("it").to_pydict()
-
-
-def export(file, system="files", **settings):
-    return {"type": "export", "input": "rows", "system": system, "file": file, **settings}
-
-
-def rows(text="id\n1\n"):
-    Path("rows.csv").write_text(text)
-    return {"type": "source", "file": "rows.csv"}
-
-
-def test_files_go_out_and_come_back_encrypted_too(store):
-    password, odd = {"env": "SIFTWELL_KEY_EXAMPLE"}, "new/ü #1 +50%&.csv"
-    locked = export("new/deeper/t.parquet.gpg", password=password)
-    result = run(rows=rows("id,price\n007,1.10\n"), plain=export(odd), locked=locked)
-    assert (result.outputs[0].file, result.outputs[0].rows) == (store.system.name_of(odd), 1)
-    assert store.get(odd) == b"id,price\n007,1.10\n" and b"PAR1" not in store.get("new/deeper/t.parquet.gpg")
-    assert read(odd) == read("new/deeper/t.parquet.gpg", password=password)
-    assert [(one.path, one.kind) for one in store.system.browse("new")] == [("new/deeper", "folder"), (odd, "file")]
-    assert "Connected" in store.system.test()
-
-    with pytest.raises(siftwell.DataError, match="The file exists"):
-        run(rows=rows(), fresh=export("new/fresh.csv"), taken=export(odd))
-    run(rows=rows("id\n"), it=export(odd, overwrite=True, header=False))
-    assert store.get(odd) == b"" and len(store.names("new")) == 2
 
 
 @pytest.mark.parametrize("store", ["hdfs"], indirect=True)

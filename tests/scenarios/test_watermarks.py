@@ -4,7 +4,9 @@ import json
 import random
 
 from databases import only_on, refused
+from harness import write_workflow
 
+import siftwell
 from siftwell.connections.databases import reading, watermark
 from siftwell.connections.databases.model import Selection, TableName
 from siftwell.connections.databases.spool import Spool
@@ -105,3 +107,19 @@ def test_rows_are_not_new_for_a_change_or_a_reload(database):
     assert new_ids(database) == []
     database.run("INSERT INTO t VALUES (1, 1), (2, 2)")
     assert new_ids(database) == ["2"]
+
+
+@only_on("sqlite")
+def test_a_new_name_does_not_quietly_read_everything_again(database):
+    database.run("CREATE TABLE t (id int)", "INSERT INTO t VALUES (1)")
+
+    def run(step, file, **settings):
+        flow = write_workflow(database.folder, {step: database.source(table="t", watermark="id", **settings)})
+        return siftwell.run(flow.rename(flow.with_name(file)), outputs=[step]).to_arrow(step)["id"].to_pylist()
+
+    assert run("it", "old.yaml") == run("it", "other.yaml") == [1]
+    name = f"{database.folder.resolve() / 'old.yaml'}: it"
+    refused(lambda: run("renamed", "old.yaml"), name, "`processed_by`")
+    (database.folder / "old.yaml").unlink()
+    refused(lambda: run("it", "new.yaml"), name)
+    assert run("it", "new.yaml", processed_by=name) == [] and run("it", "new.yaml", processed_by="afresh") == [1]

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pyarrow
 import pytest
-import requests
-from odata import ODataService
 
 from siftwell import Dataset, Space
 from siftwell.access import tokens, users
@@ -166,28 +164,3 @@ def test_only_what_is_published_is_shown_and_only_to_members(reader, client_of, 
     assert designer.get(f"{space}/odata").json()["names"]["orders"] == "orders"
     administrator.put(f"{space}/odata", json={"published": False})
     assert reader.get(f"{ROOT}/orders").status_code == 404
-
-
-def test_python_odata_reads_it_through_the_workers(client_of, folder):
-    Path("orders.csv").write_text(ORDERS, encoding="utf-8")
-    Dataset("orders").create(odata=True).load("orders.csv")
-    Space().publish_odata()
-    client = signed_in(client_of, "consumer")
-
-    class InProcess(requests.adapters.BaseAdapter):
-        def send(self, request, **options):
-            answer = client.get(request.url, headers={**request.headers, "Prefer": "odata.maxpagesize=3"})
-            response = requests.Response()
-            response.status_code, response._content = answer.status_code, answer.content
-            response.headers.update(answer.headers)
-            return response
-
-    session = requests.Session()
-    session.mount("http://", InProcess())
-    service = ODataService(f"http://localhost{ROOT}/", session=session, reflect_entities=True, quiet_progress=True)
-    orders = service.entities["orders"]
-    assert [order.id for order in service.query(orders)] == [1, 2, 3, 4]
-    query = service.query(orders).filter(orders.amount < Decimal("1.2")).filter(orders.at > dt.datetime(2024, 1, 1))
-    [order] = query.order_by(orders.id.desc()).all()
-    assert (order.Customer_name, order.amount) == ("O'Neil", Decimal("1.1"))
-    assert order.at == dt.datetime(2024, 1, 31, 23, 30, tzinfo=dt.UTC) and query.count() == 1

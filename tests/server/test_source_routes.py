@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from harness import write_workflow
-from stores import Store, hdfs_server  # noqa: F401
+from stores import Store
 
 import siftwell
 from siftwell import Dataset
@@ -18,7 +18,7 @@ ORIGIN = {"system": "files", "file": "in/*.csv"}
 
 
 @pytest.fixture
-def store(app, hdfs_server, folder, monkeypatch):  # noqa: F811
+def store(app, hdfs_server, folder, monkeypatch):
     monkeypatch.setattr(_remote_files, "_WATCH_SECONDS", 0)
     monkeypatch.setattr(_remote_files, "_SETTLING_SECONDS", 0)
     monkeypatch.setattr(pool, "call_slow", lambda confinement, function: function())

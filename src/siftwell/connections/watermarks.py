@@ -29,6 +29,13 @@ def position(where: Mapping[str, Any]) -> dict[str, Any]:
         return _value(db, where)
 
 
+def readers(where: Mapping[str, Any]) -> Sequence[str]:
+    """All that have a watermark for the same table or query."""
+    with database.reading() as db:
+        same = select(watermarks.c.reader).filter_by(space_id=where["space_id"], origin=where["origin"])
+        return db.scalars(same.order_by(watermarks.c.changed_at.desc())).all()
+
+
 def entry(where: Mapping[str, Any], start: Mapping[str, Any], end: Mapping[str, Any]) -> dict[str, Any]:
     return {"catalog": database.address(), "where": where, "start": start, "end": end, "uses_up": True}
 

@@ -23,6 +23,7 @@ from siftwell.connections.databases.model import (
     as_bytes,
     double_quoted,
 )
+from siftwell.connections.databases.server import Host
 from siftwell.connections.databases.session import Change, Chunk, Session, TableSystem
 from siftwell.connections.system import Port, Text, installed
 from siftwell.errors import DataError, quoted
@@ -67,7 +68,7 @@ class Cassandra(TableSystem):
     title = "Cassandra"
     transactional = False
 
-    host: Text
+    host: Host
     """One node's name or address, or several with commas between them."""
     port: Port = 9042
     """The port for CQL."""

@@ -10,6 +10,7 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
+from siftwell.connections.databases.quoting import first_word, masked
 from siftwell.errors import ExternalError, WorkflowError, quoted, unknown
 from siftwell.sql.expr import Scalar
 from siftwell.sql.formula import PARAMETER
@@ -20,8 +21,6 @@ MICROSECONDS = 6
 NUMERAL = r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*"
 
 _PART = r'"(?:[^"]|"")+"|[^."]+'
-_COMMENT = r"--[^\n]*|/\*.*?\*/"
-_OPAQUE = rf"""'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|(\$\w*\$).*?\1|\#[^\n]*|{_COMMENT}"""
 _FROM_TEXT: dict[str, Callable[[str], Scalar]] = {
     **{kind.__name__: kind for kind in (str, int, float, Decimal)},
     **{kind.__name__: kind.fromisoformat for kind in (dt.date, dt.datetime, dt.time)},
@@ -65,6 +64,7 @@ class Column:
     declared: str = ""  # in the database's own words
     required: bool = False
     length: int | None = None  # in characters
+    trims_beyond: int | None = None  # bytes, after which it drops the spaces at the end of a text
     bounds: tuple[int, int] | None = None
     scale: int | None = None  # the places that a decimal keeps, if its type is beyond ours
     second_digits: int = MICROSECONDS
@@ -106,24 +106,24 @@ class Statement:
         return cls(tuple(one for part in parts for one in (part.parts if isinstance(part, Statement) else [part])))
 
     @classmethod
-    def written(cls, text: str, parameters: Mapping[str, Scalar] | None) -> Statement:
+    def written(cls, text: str, parameters: Mapping[str, Scalar] | None, quoting: str) -> Statement:
         """One statement of a workflow. Each `${name}` in it is a value."""
-        masked = re.sub(_OPAQUE, _masked, text, flags=re.DOTALL)
-        end = len(masked.rstrip("; \t\r\n"))
+        bare = masked(text, quoting)
+        end = len(bare.rstrip("; \t\r\n"))
         if not end:
             raise WorkflowError("The SQL is empty.")
         parts: list[str | Bound] = []
         start = 0
         for found in PARAMETER.finditer(text, 0, end) if parameters is not None else ():
-            if not found[1] and masked[found.start()] == " ":  # in a comment
+            if not found[1] and bare[found.start()] == " ":  # in a comment
                 continue
-            if not found[1] and masked[found.start()] != "$":
+            if not found[1] and bare[found.start()] != "$":
                 raise WorkflowError(f"{found[0]} cannot be inside quotes.", "Leave them out: it is passed as a value.")
             if not found[1] and found[2] not in (parameters or {}):
                 raise unknown("parameter", found[2], parameters or {})
             parts += [text[start : found.start()], found[0][1:] if found[1] else Bound((parameters or {})[found[2]])]
             start = found.end()
-        if ";" in masked[:end] and not re.search(r"\bbegin\b", masked, re.IGNORECASE):
+        if ";" in bare[:end] and not re.search(r"\bbegin\b", bare, re.IGNORECASE):
             raise WorkflowError("This is more than one SQL statement.", "`before` and `after` take a list of them.")
         return cls((*parts, text[start:end]))
 
@@ -135,19 +135,17 @@ class Statement:
     def from_plain(cls, parts: Sequence[str | Sequence[str]]) -> Statement:
         return cls(tuple(part if isinstance(part, str) else Bound(untagged(part)) for part in parts))
 
-    @property
-    def outermost(self) -> str:
+    def outermost(self, quoting: str) -> str:
         """Its words, without what is in quotes, comments or brackets."""
         text, found = "".join(part if isinstance(part, str) else "?" for part in self.parts), 1
-        text = re.sub(_OPAQUE, _masked, text, flags=re.DOTALL)
+        text = masked(text, quoting)
         while found:
             text, found = re.subn(r"\([^()]*\)", " ", text)
         return " ".join(text.lower().split())
 
     @property
     def verb(self) -> str:
-        first = re.sub(_COMMENT, " ", str(self.parts[0]), flags=re.DOTALL)
-        return found[0].lower() if (found := re.search("[A-Za-z]+", first)) else ""
+        return first_word(str(self.parts[0]))
 
 
 def tagged(value: Scalar) -> list[str]:
@@ -157,11 +155,6 @@ def tagged(value: Scalar) -> list[str]:
 
 def untagged(pair: Sequence[str]) -> Scalar:
     return _FROM_TEXT[pair[0]](pair[1])
-
-
-def _masked(found: re.Match[str]) -> str:
-    """Comments become spaces and quoted text underscores. Not every database starts a comment with #."""
-    return (" " if found[0][0] in "-/" else "_") * len(found[0])
 
 
 class Age(IntEnum):

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
+from siftwell.connections.databases import quoting
 from siftwell.connections.databases.alchemy import AlchemySession
 from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
@@ -31,6 +32,7 @@ _SYSTEM_SCHEMAS = {"information_schema", "mysql", "performance_schema", "sys"}
 _BITS = {mysql.TINYINT: 8, mysql.SMALLINT: 16, mysql.MEDIUMINT: 24, mysql.INTEGER: 32, mysql.BIGINT: 64}
 _TEXT_BYTES = {mysql.TINYTEXT: 2**8 - 1, mysql.TEXT: 2**16 - 1, mysql.MEDIUMTEXT: 2**24 - 1}
 _ANY_TEXT = "(?s:.*)"
+_ORDER_ALONE = r"\border by\b(?!.*\b(limit|fetch|offset)\b)"
 _NOT_FINITE = "-?(nan|inf)"
 _NAMES = {"text": "LONGTEXT", "datetime": "DATETIME(6)", "time": "TIME(6)"}
 
@@ -39,6 +41,7 @@ class MySQL(Server):
     """A MySQL or MariaDB database. For a checked certificate, give the option `ssl_ca=FILE`."""
 
     title = "MySQL or MariaDB"
+    quotes = quoting.MYSQL
 
     port: Port = 3306
     """The server's port."""
@@ -148,7 +151,7 @@ class _Session(AlchemySession):
             size = theirs.length or 1
             return replace(column, alters=_ANY_TEXT, keeps=rf"\\x[0-9a-fA-F]{{{2 * size}}}|[[:ascii:]]{{{size}}}")
         if type(theirs) in _TEXT_BYTES:  # it would cut spaces at the end, where it refuses anything else
-            return replace(column, length=_TEXT_BYTES[type(theirs)])
+            return replace(column, length=_TEXT_BYTES[type(theirs)], trims_beyond=_TEXT_BYTES[type(theirs)])
         if column.type in (types.DATETIME, types.TIME):
             return replace(column, second_digits=theirs.fsp or 0)
         if column.type == types.FLOAT:
@@ -169,7 +172,7 @@ class _Session(AlchemySession):
 
     def aliased(self, origin: Table | Statement) -> Statement:
         """Inside another query, an ORDER BY counts only if it has a LIMIT."""
-        if isinstance(origin, Statement) and re.search(r"\border by\b(?!.*\b(limit|fetch|offset)\b)", origin.outermost):
+        if isinstance(origin, Statement) and re.search(_ORDER_ALONE, origin.outermost(quoting.MYSQL)):
             origin = Statement.of(origin, f"\nLIMIT {2**64 - 1}")
         return super().aliased(origin)
 

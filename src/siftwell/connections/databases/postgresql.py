@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -15,12 +15,13 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from siftwell.connections.databases import postgresql_catalog as catalog
 from siftwell.connections.databases import postgresql_types as types
+from siftwell.connections.databases import quoting
 from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
 from siftwell.connections.databases.session import Change, Chunk, Session
 from siftwell.connections.databases.sql_session import PLACE, STAGE, Counted, SqlSession, numbered
 from siftwell.connections.system import Port, installed
-from siftwell.errors import ExternalError
+from siftwell.errors import ExternalError, WorkflowError, quoted
 from siftwell.sql.formula import spelled
 from siftwell.sql.types import Type
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 _BATCH_BYTES = 8 << 20
+_NAME_BYTES = 63
 _STATISTICS = 5  # times 300 rows are sampled; the usual 100 would read the whole of a million
 _JOIN_MEMORY = "128MB"  # with the usual 4MB, a large upsert takes a third longer
 # By the start of the SQLSTATE: https://www.postgresql.org/docs/current/errcodes-appendix.html
@@ -47,6 +49,7 @@ class PostgreSQL(Server):
     """A PostgreSQL database. For a checked certificate, give the options `sslmode=verify-full&sslrootcert=FILE`."""
 
     title = "PostgreSQL"
+    quotes = quoting.POSTGRESQL
 
     port: Port = 5432
     """The server's port."""
@@ -246,6 +249,13 @@ class _Session(SqlSession):
     def type_name(self, type: Type, *, key: bool) -> str:
         return types.NAMES[type.kind]
 
+    def create(
+        self, name: TableName, types: dict[str, Type], keys: Sequence[str], partition_key: Sequence[str] = ()
+    ) -> None:
+        for long in (one for one in (name.name, *types) if len(one.encode()) > _NAME_BYTES):
+            raise WorkflowError(f"PostgreSQL would cut the name {quoted(long)} to {_NAME_BYTES} bytes.", "Shorten it.")
+        super().create(name, types, keys, partition_key)
+
     def followers(self, table: Table) -> list[tuple[Any, ...]]:
         return self.rows(Statement.of(catalog.FOLLOWERS, Bound(self.named(table.name)), "::regclass"))
 
@@ -276,7 +286,8 @@ class _Session(SqlSession):
             self.stage(change, _where(batches, match_of.is_valid()))
             if self.run(self.updating(change)) < len(places):  # somebody has deleted a row meanwhile
                 self.run(self.inserting_absent(change))
-        self.insert(change, _where(batches, match_of.is_null()))
+        if match_of.null_count > 1:  # it has one place to spare
+            self.insert(change, _where(batches, match_of.is_null()))
         return []
 
     def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:

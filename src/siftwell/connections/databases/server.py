@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated
 from urllib.parse import parse_qsl, quote
 
@@ -11,14 +12,23 @@ from siftwell.connections.databases.session import TableSystem
 from siftwell.connections.system import Port, Text
 
 
+def _only_host(host: str) -> str:
+    if "://" in host or "@" in host[1:]:  # a socket's name may start with @
+        raise ValueError("give the server's name alone; `user`, `password` and `port` are settings of their own")
+    return host
+
+
+Host = Annotated[Text, AfterValidator(_only_host)]
+
+
 def _without_password(options: str) -> str:
-    if any("pass" in name.lower() and name != "passfile" for name, _ in parse_qsl(options)):
+    if any(re.search("pas+w|pass|pwd", name.lower()) and name != "passfile" for name, _ in parse_qsl(options)):
         raise ValueError("a password does not belong here, where it would be shown")
     return options
 
 
 class Server(TableSystem):
-    host: Text
+    host: Host
     """The server's name or address."""
     port: Port
     """The server's port."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
 
 from pydantic import Field
 
+from siftwell.connections.databases import quoting
 from siftwell.connections.databases.model import Column, Mode, Refused, Selection, Statement, Table, TableName
 from siftwell.connections.system import Entry, System
 from siftwell.errors import WorkflowError, did_you_mean, quoted
@@ -25,6 +26,7 @@ Chunk: TypeAlias = "pyarrow.RecordBatch | Sequence[Sequence[Any]]"
 class TableSystem(System):
     holds = "tables"
     transactional: ClassVar[bool] = True
+    quotes: ClassVar[str] = quoting.UNKNOWN
 
     query_timeout: Annotated[int, Field(ge=1, le=7 * 24 * 3600)] = 3600
     """How many seconds one statement may take."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
+from siftwell.connections.databases import quoting
 from siftwell.connections.databases.alchemy import AlchemySession
 from siftwell.connections.databases.model import NUMERAL, Bound, Column, Statement, Table, TableName
 from siftwell.connections.databases.session import Change, Session, TableSystem
@@ -38,6 +39,7 @@ class SQLite(TableSystem):
     """A SQLite database, which is one file."""
 
     title = "SQLite"
+    quotes = quoting.SQLITE
 
     file: Text
     """The full path of the file. It must exist; an empty file is an empty database."""

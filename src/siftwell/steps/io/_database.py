@@ -54,10 +54,12 @@ Url = Annotated[
 Sql = Annotated[str, WrapValidator(_as_written), Field(json_schema_extra={"format": "code"})]
 
 
-def statement(sql: str) -> Statement:
+def statement(sql: str, system: TableSystem | None) -> Statement:
+    from siftwell.connections.databases import quoting
     from siftwell.connections.databases.model import Statement
 
-    return Statement.written(sql.template, sql.parameters) if isinstance(sql, Filled) else Statement.written(sql, None)
+    text, parameters = (sql.template, sql.parameters) if isinstance(sql, Filled) else (sql, None)
+    return Statement.written(text, parameters, system.quotes if system else quoting.UNKNOWN)
 
 
 class InDatabase(Settings):

@@ -23,7 +23,7 @@ from siftwell.steps.io._database import statement
 from siftwell.steps.io._loading import Loading
 from siftwell.steps.io._parsing import Parsing
 from siftwell.steps.io._table_settings import FromTable
-from siftwell.steps.settings import Column, DateFormat, File, Name, TypeName, picked_from, short_for
+from siftwell.steps.settings import Column, DateFormat, File, Filled, Name, TypeName, picked_from, short_for
 
 # The settings that say where rows come from and which, as opposed to how they are spelled.
 ORIGIN = {"file", *FromTable.model_fields, "topic", "messages", "on_bad_message", "on_gap"}
@@ -99,7 +99,8 @@ class Reading(FromTable, Parsing):
 
     def lasting(self, context: Context) -> Self:
         """As a dataset's source can keep it, to read from wherever it is refreshed."""
-        if self.query and not all(isinstance(part, str) for part in statement(self.query).parts):
+        parts = statement(self.query, None).parts if isinstance(self.query, Filled) else ()
+        if not all(isinstance(part, str) for part in parts):
             with context.at("query"):
                 raise WorkflowError("A dataset's source cannot keep parameters.", "Use `source` and `snapshot`.")
         if isinstance(self.database, str) and (file := re.fullmatch("sqlite:///([^/?][^?]*)(.*)", self.database)):

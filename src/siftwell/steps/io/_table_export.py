@@ -37,7 +37,7 @@ def export(context: Context, settings: ToTable, system: TableSystem, scope: Scop
     _require_consistent(context, settings)
     with context.at("table"):
         name = TableName.of(str(settings.table))
-    before, after = (_statements(context, setting, getattr(settings, setting)) for setting in ("before", "after"))
+    before, after = (_statements(context, system, when, getattr(settings, when)) for when in ("before", "after"))
     found = context.knowledge.remember("table", lambda: _look_up(context, settings, system, name, [*before, *after]))
     table = found.table
     pairs = _paired(context, settings, scope.input, table)
@@ -114,9 +114,10 @@ def _require_consistent(context: Context, settings: ToTable) -> None:
         settings.refuse_settings(context, {"partition_key"}, "an export without `create`")
 
 
-def _statements(context: Context, setting: str, texts: Sequence[str]) -> list[Statement]:
+def _statements(context: Context, system: TableSystem, setting: str, texts: Sequence[str]) -> list[Statement]:
     def parsed(_: int, text: str) -> Statement:
-        if (one := statement(text)).verb in _ENDING and not (one.verb == "begin" and ";" in text.strip("; \n")):
+        one = statement(text, system)
+        if one.verb in _ENDING and not (one.verb == "begin" and ";" in text.strip("; \n")):
             hint = "Leave it out: the export commits its SQL together with its rows."
             raise WorkflowError(f"The SQL of `{setting}` cannot {one.verb.upper()}.", hint)
         return one

@@ -26,6 +26,9 @@ def fitted(scope: Scope, value: Value, column: Column) -> Value:
     result = exact
     if column.length is not None and type == TEXT:
         tests.append(sql("({0} > {1})", call("length", exact), column.length))
+    if column.trims_beyond and type == TEXT:
+        is_long = sql("({0} > {1})", op("byte_length", exact), column.trims_beyond)
+        tests.append(all_of([is_long, op("ends_with", exact, " ")]))
     if column.bounds and column.bounds[1] < 2**63 - 1:
         tests.append(sql("({0} NOT BETWEEN {1} AND {2})", exact, *column.bounds))
     if column.second_digits < MICROSECONDS:

@@ -27,6 +27,7 @@ from siftwell.sql.scope import Scope
 from siftwell.steps.context import Context, Glimpse, Outbox, for_each
 from siftwell.steps.findings import Findings
 from siftwell.steps.io._database import statement
+from siftwell.steps.io._moving import may_have_become
 from siftwell.steps.io._table_keys import repeated_key, shown_key
 from siftwell.steps.io._table_settings import FromTable
 
@@ -51,16 +52,16 @@ class _Spooled(Reader):
         return Remarks(notes=self.notes)
 
 
-def _origin(context: Context, settings: FromTable) -> TableName | Statement:
+def _origin(context: Context, settings: FromTable, system: TableSystem) -> TableName | Statement:
     if (settings.table is None) == (settings.query is None):
         raise WorkflowError("A database is read with either `table` or `query`.")
     with context.at("table" if settings.table else "query"):
-        return TableName.of(settings.table) if settings.table else statement(settings.query or "")
+        return TableName.of(settings.table) if settings.table else statement(settings.query or "", system)
 
 
 def open_table(context: Context, settings: FromTable, system: TableSystem, position: Mapping[str, Any]) -> Reader:
     """All the rows are fetched now, in one statement, so that every step sees the same ones."""
-    named, path = _origin(context, settings), context.tools.scratch_file()
+    named, path = _origin(context, settings, system), context.tools.scratch_file()
     if settings.watermark and not system.transactional:
         with context.at("watermark"):
             raise WorkflowError(f"{system.title} cannot sort a table, so it has no `watermark`.", "Use a `query`.")
@@ -179,17 +180,30 @@ def watermarked(
     from siftwell.connections import watermarks
 
     def look_up() -> tuple[dict[str, Any], dict[str, Any]]:
-        origin = _origin(context, settings)
+        origin = _origin(context, settings, system)
         what = origin.plain() if isinstance(origin, Statement) else loosely(str(origin))
         digest = hashlib.sha256(repr([loosely(settings.system or system.address), what]).encode()).hexdigest()
         where = watermarks.place(context.space, name or f"{context.workflow_key}: {context.step}", digest)
-        return where, watermarks.position(where)
+        if not (position := watermarks.position(where)) and not name and context.will_publish:
+            with context.at("watermark"):
+                _require_not_renamed(context, watermarks.readers(where))
+        return where, position
 
     where, start = context.knowledge.remember("watermark", look_up)
     reader = opened(start)
     if reader.position and reader.position["watermark"] != start.get("watermark"):
         context.deliver(_Moving(watermarks.PUBLISHER, watermarks.entry(where, start, reader.position)))
     return reader
+
+
+def _require_not_renamed(context: Context, readers: Sequence[str]) -> None:
+    """Under another name, a step or its workflow would read every row again."""
+    for reader in readers:
+        workflow = reader.rpartition(": ")[0]
+        if workflow == context.workflow_key or may_have_become(Path(workflow), Path(context.workflow_key)):
+            problem = f"This step has no watermark yet, but there is one under the name {reader!r}."
+            hint = "To go on from there, set `processed_by` to that name. To read all rows, set it to any new name."
+            raise WorkflowError(problem, hint)
 
 
 @dataclass(frozen=True)

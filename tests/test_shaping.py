@@ -320,3 +320,21 @@ def test_check_goes_past_a_step_whose_columns_are_known(folder, step, column):
     steps["after"] = {"type": "filter", "input": "it", "where": f"{column}x is null"}
     [problem] = siftwell.check(write_workflow(folder, steps))
     assert f"Did you mean '{column}'?" in str(problem)
+
+
+def test_many_columns_ride_through_many_steps(folder):
+    names = [f"c{number}" for number in range(80)]
+    rows = [[f"{row}x{name}" if row != 2 else "" for name in names] for row in range(4)]
+    text = "".join(f"{first},{','.join(row)}\n" for first, row in zip(["id", *"0123"], [names, *rows], strict=True))
+    (folder / "in.csv").write_text(text)
+    steps = {"in": {"type": "source", "file": "in.csv", "types": {"id": "integer"}}}
+    steps["s0"] = {"type": "transform", "input": "in", "each": [{"columns": names[:40], "formula": "trim(value)"}]}
+    for number in range(1, 17):
+        step = (
+            {"type": "filter", "where": "id > 0"} if number % 2 else {"type": "transform", "add": {f"n{number}": "c7"}}
+        )
+        steps[f"s{number}"] = {"input": f"s{number - 1}", **step}
+    steps["sorted"] = {"type": "sort", "input": "s16", "by": ["id desc"]}
+    written = run_steps(folder, steps, ["s15", "sorted"])[1]
+    assert written["s15"].splitlines()[1:] == [",".join([str(n), *rows[n], *[rows[n][7]] * 7]) for n in (1, 2, 3)]
+    assert written["sorted"].splitlines()[1:] == [",".join([str(n), *rows[n], *[rows[n][7]] * 8]) for n in (3, 2, 1)]

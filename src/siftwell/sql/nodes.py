@@ -56,6 +56,7 @@ class Project(Unary):
     """Adds columns computed row by row. A definition may use the ones before it."""
 
     definitions: Mapping[Ref, Expr]
+    types: Mapping[Ref, Type] = field(default_factory=dict)  # of those that are a relation's columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
+from siftwell.sql.bundles import Bundle, best_bundle, stated_types
 from siftwell.sql.dialects import DUCKDB, Dialect
 from siftwell.sql.expr import Expr, Ref, call, cast, joined, sql
 from siftwell.sql.nodes import (
@@ -29,6 +30,7 @@ from siftwell.sql.nodes import (
 )
 from siftwell.sql.relation import Relation, clauses
 from siftwell.sql.tables import Output
+from siftwell.sql.types import Type
 
 _MIRRORED = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
 
@@ -63,6 +65,8 @@ def plan(
     endings = [_ending(query, readers, keeps_stored_order) for query in queries]
     nodes = ancestry(ending.node for ending in endings)
     planner = _Planner(dialect, scan, _hubs(nodes), keeps_stored_order)
+    if keeps_stored_order:  # Spark has no need of bundles
+        planner.may_ride = stated_types(nodes)
     nodes = planner.inputs_first(nodes)
     for query, ending in zip(queries, endings, strict=True):
         planner.need(ending.node, ending.needed | _refs(ending.order), query)
@@ -168,6 +172,9 @@ class _Planner:
         self.consumers: Counter[Node] = Counter()
         self.tables: dict[Node, str] = {}  # what to write after FROM
         self.shared: dict[str, str] = {}
+        self.may_ride: dict[Ref, Type] = {}
+        self.packed: dict[Node, list[Bundle]] = defaultdict(list)
+        self.opened: dict[Node | Query, tuple[Bundle, set[Ref]]] = {}  # with the consumer's other columns
 
     def source(self, node: Node, consumer: Node | Query) -> Node:
         return node if isinstance(consumer, Project) else self.hubs[node]
@@ -178,15 +185,29 @@ class _Planner:
         return list(TopologicalSorter(sources).static_order())
 
     def need(self, node: Node, refs: set[Ref], consumer: Node | Query) -> None:
+        may_open = isinstance(consumer, Project | Filter | Query)
+        if may_open and (bundle := best_bundle(self.source(node, consumer), refs, self.may_ride)):
+            self.packed[bundle.packed_at].append(bundle)
+            self.opened[consumer] = bundle, refs - bundle.riders.keys()
+            refs = refs - bundle.riders.keys() | bundle.lists.keys()
         self.needed[self.source(node, consumer)] |= refs
         self.consumers[self.source(node, consumer)] += 1
 
     def table(self, node: Node, consumer: Node | Query) -> str:
-        return self.tables[self.source(node, consumer)]
+        table = self.tables[self.source(node, consumer)]
+        if consumer not in self.opened:
+            return table
+        bundle, others = self.opened[consumer]
+        return f"(SELECT {self._items(others, bundle.riders)} FROM {table})"
+
+    def _own(self, node: Node) -> set[Ref]:
+        """The columns that are needed of a node before it packs any."""
+        bundles = self.packed[node]
+        return self.needed[node].difference(*(one.lists for one in bundles)).union(*(one.riders for one in bundles))
 
     def prune(self, node: Node) -> None:
         """Pass on to a node's inputs what it needs of them."""
-        wanted = self.needed[node]
+        wanted = self._own(node)
         match node:
             case Project() | Window():
                 self.need(node.input, used(node.definitions, wanted)[1], node)
@@ -213,7 +234,10 @@ class _Planner:
                     self.need(part, _refs(node.columns[ref][index] for ref in wanted), node)
 
     def spell(self, node: Node) -> None:
-        select = self._select(node, self.needed[node])
+        select = self._select(node, self._own(node))
+        if bundles := self.packed[node]:
+            packs = {ref: packing for one in bundles for ref, packing in one.lists.items()}
+            select = f"SELECT {self._items(self.needed[node] - packs.keys(), packs)} FROM ({select})"
         if self.consumers[node] > 1:
             self.tables[node] = f"t{node.serial}"
             self.shared[self.tables[node]] = select
@@ -236,11 +260,13 @@ class _Planner:
         return self.keeps_stored_order and node.arrives_in_order
 
     def _expanded(self, node: Expand) -> dict[Ref, Sequence[Expr]]:
-        kept = {ref: values for ref, values in node.columns.items() if ref in self.needed[node]}
+        own = self._own(node)
+        kept = {ref: values for ref, values in node.columns.items() if ref in own}
         return kept or {node.turn: node.columns[node.turn]}
 
     def _measures(self, node: Aggregate) -> dict[Ref, Expr]:
-        kept = {ref: measure.expr for ref, measure in node.measures.items() if ref in self.needed[node]}
+        own = self._own(node)
+        kept = {ref: measure.expr for ref, measure in node.measures.items() if ref in own}
         # Without keys, it takes an aggregate to make the one row.
         return kept if kept or node.keys else {Ref(): sql("count(*)")}
 

@@ -68,6 +68,9 @@ class Scope:
 
     def relation(self, columns: Mapping[str, Value], order: Sequence[SortKey] | None = None) -> Relation:
         stored = {name: value.at(self.let(value)) for name, value in columns.items()}
+        if self._pending:
+            types = {value.ref: value.type for value in stored.values() if value.ref in self._pending}
+            self._node, self._pending = Project(self._node, self._pending, types), {}
         return Relation(self.node, stored, self.input.order if order is None else tuple(order))
 
     def expose(self, columns: Mapping[str, Value]) -> None:

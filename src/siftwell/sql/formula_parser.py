@@ -185,4 +185,5 @@ def _check_nesting(tokens: list[Token]) -> None:
 
 
 def too_deep() -> WorkflowError:
-    return WorkflowError("The formula is nested too deeply.", "Compute its parts as columns of their own.")
+    hint = "Compute its parts as columns of their own."
+    return WorkflowError(f"The formula is nested too deeply; brackets can be {MAX_NESTING} deep.", hint)

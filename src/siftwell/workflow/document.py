@@ -27,6 +27,7 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,37})(\.[0-9]{1,38})?")
 # In JSON's strings: an escaped backslash, a character in two halves, or one that YAML refuses or ends a line at.
 _UNLIKE_YAML = re.compile(r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_TOO_LARGE = f"A workflow can have {MAX_VALUES:,} values, nested {MAX_DEPTH} deep."
 _QUOTING = (
     "Put quotes around a value that starts with a quote or holds `: ` or ` #`, and around `${name}` inside [ ] or { }."
 )
@@ -104,8 +105,9 @@ class Document:
             root = yaml.compose(_as_yaml(self._content))
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            problem = "it is nested too deeply" if "depth" in str(error.problem) else error.problem
-            raise self._error(f"This is not valid YAML: {problem}.", mark and mark.line + 1, _QUOTING) from None
+            if "depth" in str(error.problem):
+                raise self._error(_TOO_LARGE, mark and mark.line + 1) from None
+            raise self._error(f"This is not valid YAML: {error.problem}.", mark and mark.line + 1, _QUOTING) from None
         except YAMLError:
             raise self._error("A workflow must be text in UTF-8 or UTF-16.", None) from None
         self._is_empty = root is None
@@ -126,7 +128,7 @@ class Document:
     def _count(self, depth: int, line: int) -> None:
         self._values += 1
         if depth > MAX_DEPTH or self._values > MAX_VALUES:
-            raise self._error(f"A workflow can have {MAX_VALUES:,} values, nested {MAX_DEPTH} deep.", line)
+            raise self._error(_TOO_LARGE, line)
 
     def _mapping(self, node: nodes.MappingNode, setting: Setting) -> dict[str, Any]:
         mapping: dict[str, Any] = {}

@@ -17,7 +17,7 @@ from typing import BinaryIO, NamedTuple, TextIO
 from charset_normalizer import from_bytes
 
 from siftwell.errors import DataError, Place
-from siftwell.formats.delimited.records import BLANKS, Dialect
+from siftwell.formats.delimited.records import BLANKS, MAX_LINE, Dialect
 
 _BLOCK = 1 << 18
 _MOST_MESS = 0.2  # the library's own threshold
@@ -69,14 +69,15 @@ def copy_as_utf8(path: Path, encoding: str, skipped_lines: int, target: Path, na
 
 
 def _strip_back(file: BinaryIO, end: int, characters: bytes) -> int:
-    """The offset after the last byte before `end` that is none of these."""
-    while end:
-        start = max(0, end - _BLOCK)
-        file.seek(start)
-        if kept := len(file.read(end - start).rstrip(characters)):
+    """The offset after the last byte before `end` that is none of these, or a place in a line that is too long."""
+    line_end = end
+    while end and line_end - end <= MAX_LINE:
+        file.seek(start := max(0, end - _BLOCK))
+        block = file.read(end - start)
+        if kept := len(block.rstrip(characters)):
             return start + kept
-        end = start
-    return 0
+        end, line_end = start, start if b"\n" in block or b"\r" in block else line_end
+    return end
 
 
 def last_line(path: Path, end: int, dialect: Dialect) -> tuple[int, bytes, int]:

@@ -121,7 +121,11 @@ class Statement:
                 raise WorkflowError(f"{found[0]} cannot be inside quotes.", "Leave them out: it is passed as a value.")
             if not found[1] and found[2] not in (parameters or {}):
                 raise unknown("parameter", found[2], parameters or {})
-            parts += [text[start : found.start()], found[0][1:] if found[1] else Bound((parameters or {})[found[2]])]
+            before = text[start : found.start()]
+            if found[1]:
+                parts += [before, found[0][1:]]
+            else:  # to MySQL, two minus signs would start a comment once a space and the value follow
+                parts += [re.sub(r"--\Z", "- -", before), Bound((parameters or {})[found[2]])]
             start = found.end()
         if ";" in bare[:end] and not re.search(r"\bbegin\b", bare, re.IGNORECASE):
             raise WorkflowError("This is more than one SQL statement.", "`before` and `after` take a list of them.")

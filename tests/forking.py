@@ -1,5 +1,6 @@
 """Processes to kill. They are forked from one that has imported everything, which is most of the cost of a start."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -20,6 +21,8 @@ _IMPORTED = [
     "pyarrow.parquet",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
+    "siftwell.access.permits",
+    "siftwell.access.systems",
     "siftwell.api.datasets",
     "siftwell.api.review",
     "siftwell.automation.service",
@@ -47,6 +50,8 @@ def status_of(function, *args):
 
 
 def _call(environment, function, args):
+    gc.freeze()  # a collection would copy all the memory that was inherited
+    os.nice = lambda _: 0  # or else other tests would starve this one's runs
     os.environ.clear()
     os.environ.update(environment)
     function(*args)

@@ -2,6 +2,8 @@
 
 Each time, nothing that was acknowledged is lost, nothing half-written is visible, and the next attempt works.
 ../test_dataset_crashes.py tries every moment of a publication, and test_unattended.py kills workers.
+
+For a long run, set FAULTS_SECONDS=120 and FAULTS_EFFORT=10. FAULTS_SEED gives other moments.
 """
 
 import errno
@@ -11,9 +13,11 @@ import multiprocessing
 import os
 import random
 import resource
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -39,7 +43,8 @@ from siftwell.home import home
 from siftwell.runs.workspace import Workspace
 
 SEED = int(os.environ.get("FAULTS_SEED", "11"))
-EFFORT = int(os.environ.get("FAULTS_EFFORT", "1"))  # how many times as many kills, stops and edits
+EFFORT = int(os.environ.get("FAULTS_EFFORT", "1"))  # how many times as many kills, stops and cuts
+SECONDS = float(os.environ.get("FAULTS_SECONDS", "0"))  # for which the users go on, beyond two turns each
 
 REVIEWED = {
     "checked": {"type": "validate", "input": "in", "rules": [{"name": "positive", "check": "n > 0"}]},
@@ -61,9 +66,10 @@ def send_to_review(count):
 
 
 def litter():
-    """What the next run would not clear away."""
+    """What the next run would not clear away. A folder with nothing in it yet is given an hour."""
     Workspace().close()
-    return [*Path().glob(".siftwell-*"), *home().glob("runs/*")]
+    begun = [file for file in home().glob("runs/*/*") if file.stat().st_size and file.name != "journal.sqlite-journal"]
+    return [*Path().glob(".siftwell-*"), *begun]
 
 
 # Killed at random
@@ -86,29 +92,39 @@ def edit(number):
         workflows.save(db, spaces.get(db, None), "edited", f"name: {number}")
 
 
-def go_on(work, first, pipe):
-    """Says what it has done, and how long that took."""
-    for number in itertools.count(first):
+def fatal(function, share):
+    """Its third call ends the process as a kill does, after this share of the time that the second took."""
+    seconds = []
+
+    def timed(*args):
+        if len(seconds) == 2:
+            signal.setitimer(signal.ITIMER_REAL, share * seconds[1])
         started = time.monotonic()
+        function(*args)
+        seconds.append(time.monotonic() - started)
+
+    return timed
+
+
+def go_on(work, first, share, while_publishing, pipe):
+    if while_publishing:
+        Workspace.publish = fatal(Workspace.publish, share)
+    else:
+        work = fatal(work, share)
+    for number in itertools.count(first):
         work(number)
-        pipe.send((number, time.monotonic() - started))
+        pipe.send(number)
 
 
-def kills(work, acknowledged):
-    """Yields after each kill, with the number that was under way. The last work is left to finish."""
+def kills(work, acknowledged, may_publish=True):
+    """Yields after each kill, with the number that was under way. Every other one is aimed at a publication."""
     chance = random.Random(SEED)
-    for first in range(1000, 1000 + 100 * 4 * EFFORT, 100):
+    for kill in range(4 * EFFORT):
         ours, theirs = multiprocessing.Pipe(duplex=False)
-        process = forking.start(go_on, work, first, theirs)
-        theirs.close()
-        said = [ours.recv(), ours.recv()]  # so each also shows that the attempt after a kill works
-        time.sleep(chance.uniform(0, said[-1][1]))
-        process.kill()
-        process.join()
-        with suppress(EOFError):
-            while True:
-                said.append(ours.recv())
-        acknowledged += [number for number, _ in said]
+        moment = chance.uniform(0.01, 1), may_publish and kill % 2
+        assert forking.status_of(go_on, work, 1000 + 100 * kill, *moment, theirs) == -signal.SIGALRM
+        while ours.poll():  # at least two, so each also shows that the attempt after a kill works
+            acknowledged.append(ours.recv())
         yield acknowledged[-1] + 1
 
 
@@ -129,7 +145,7 @@ def test_kills_during_loads_and_runs(catalog, folder, work, dataset):
 def test_kills_during_edits(catalog, folder):
     send_to_review(1)
     acknowledged = []
-    for open_one in kills(edit, acknowledged):
+    for open_one in kills(edit, acknowledged, may_publish=False):
         with database.reading() as db:
             space = spaces.get(db, None)
             versions = [workflows.get(db, space, "edited", one[0]) for one in workflows.history(db, space, "edited")]
@@ -183,14 +199,21 @@ def visible():
     return column("people"), {file.name: file.read_bytes() for file in Path().glob("out.*")}
 
 
-def with_little_room(name, most_bytes, pipe):
+def write(name):
+    WRITING[name]()
+
+
+def tell_failure(work, most_bytes, pipe):
     resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    try:
-        WRITING[name]()
-    except SiftwellError as error:
-        pipe.send((error.retry, str(error)))
-    else:
-        pipe.send(None)
+    with pytest.raises(SiftwellError) as raised:
+        work()
+    pipe.send((raised.value.retry, str(raised.value)))
+
+
+def in_little_room(work, most_bytes):
+    ours, theirs = multiprocessing.Pipe(duplex=False)
+    assert forking.status_of(tell_failure, work, most_bytes, theirs) == 0
+    return ours.recv()
 
 
 @pytest.mark.parametrize("name", WRITING)
@@ -202,13 +225,28 @@ def test_a_full_disk(folder, name):
         Path(file).write_text("earlier")
     before = visible()
     for most_bytes in (chance.choice([0, 10_000]), *(chance.randrange(50_000, 90_000) for _ in range(EFFORT))):
-        ours, theirs = multiprocessing.Pipe(duplex=False)
-        assert forking.status_of(with_little_room, name, most_bytes, theirs) == 0
-        retry, message = ours.recv()
+        retry, message = in_little_room(partial(write, name), most_bytes)
         assert retry and "disk" in message, message
         assert (litter(), visible()) == ([], before)
     WRITING[name]()
     assert visible() != before
+
+
+def test_an_edit_that_finds_the_catalog_full(folder):
+    send_to_review(1)
+    size = (home() / "catalog.sqlite").stat().st_size
+    for most_bytes in (0, *random.Random(SEED).sample(range(size), EFFORT)):
+        retry, message = in_little_room(long_edit, most_bytes)
+        assert retry and "disk" in message, message
+        assert (ReviewSet("fixes").row(1).cells["n"], siftwell.Space().workflows()) == ("0", [])
+    long_edit()
+    assert (ReviewSet("fixes").row(1).cells["n"], len(siftwell.Space().workflows())) == ("1", 1)
+
+
+def long_edit():
+    with database.writing() as db:
+        ReviewSet("fixes").edit(1, {"n": 1})
+        workflows.save(db, spaces.get(db, None), "edited", "name: " + "x" * 50_000)
 
 
 def test_a_dropped_file_waits_for_room(folder, monkeypatch):
@@ -384,12 +422,11 @@ def work_among_others(client, chance, enough):
 
 @pytest.mark.service
 def test_twenty_users_lose_no_update(catalog, folder):
-    """FAULTS_SECONDS=120 has them go on for two minutes."""
     send_to_review(3)
     counting = {"type": "transform", "input": "in", "set": {"count": "${count}"}}
     publish("shared", {"in": {"type": "source", "dataset": "wrong"}, "it": counting}, count=0)
     with serving(*(f"user{number}" for number in range(20))) as clients, ThreadPoolExecutor(20) as people:
-        end = time.monotonic() + float(os.environ.get("FAULTS_SECONDS", "0"))
+        end = time.monotonic() + SECONDS
 
         def one_user(number):
             chance = random.Random(SEED + number)

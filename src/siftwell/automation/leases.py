@@ -69,12 +69,13 @@ def living(db: Connection) -> Sequence[str]:
     return db.scalars(select(workers.c.name).where(workers.c.lease_until >= now()).order_by(workers.c.id)).all()
 
 
-def take_back(db: Connection) -> None:
-    """The runs of all workers whose lease has run out."""
+def take_back(db: Connection) -> bool:
+    """The runs of all workers whose lease has run out. False if there are none."""
     db.execute(delete(workers).where(workers.c.lease_until < now()))
     orphans = runs.c.status == "running", runs.c.server.not_in(select(workers.c.name))
-    for row in db.execute(select(runs).where(*orphans)).all():
+    for row in (rows := db.execute(select(runs).where(*orphans)).all()):
         lose(db, row, "Its worker stopped answering.")
+    return bool(rows)
 
 
 def resign(db: Connection, worker: str) -> None:

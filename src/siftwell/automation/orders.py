@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import threading
 import uuid
 from dataclasses import asdict, dataclass, field, replace
 
@@ -14,7 +15,7 @@ from siftwell.automation import plans, records
 from siftwell.automation.models import Cause
 from siftwell.automation.plans import Plan
 from siftwell.automation.tables import runs, schedules
-from siftwell.catalog import events
+from siftwell.catalog import database, events
 from siftwell.catalog.database import now
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import workflows
@@ -23,6 +24,8 @@ from siftwell.runs.preview.models import Parameters
 from siftwell.steps.context import Intake
 
 LONGEST_CHAIN = 10
+
+placed = threading.Event()  # so that this process's own worker need not wait until it next looks
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ def place(db: Connection, plan: Plan, order: Order, version_id: int | None = Non
     }
     run_id: int = db.execute(insert(runs).returning(runs.c.id), values).scalar_one()
     events.record(db, plan.space_id, "run.queued", saved.name, run=run_id, version=saved.version)
+    database.afterwards(placed.set)
     return run_id
 
 

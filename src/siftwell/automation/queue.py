@@ -75,6 +75,7 @@ class Queue:
             with SetEnqueueOptions(deduplication_id=ticket, duplication_policy="return-existing", priority=priority):
                 DBOS.enqueue_workflow(_PREFIX + run.queue, self._run, run.id, run.attempt)
         self._in_demand = {run.queue for run in ready}
+        self.hurry()
         return len(new) > _MOST_AT_ONCE
 
     def hurry(self) -> None:

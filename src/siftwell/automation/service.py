@@ -18,7 +18,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from siftwell.api import intake
-from siftwell.automation import deadlines, deliveries, leases, plans, pool, queues, real_time, schedules
+from siftwell.automation import deadlines, deliveries, leases, orders, plans, pool, queues, real_time, schedules
 from siftwell.automation.leases import Attempt
 from siftwell.automation.supervising import supervise
 from siftwell.catalog import database, events
@@ -51,7 +51,7 @@ class Service:
         from siftwell.automation.queue import Queue
 
         self.name = f"{socket.gethostname()} {os.getpid()} {os.urandom(3).hex()}"
-        self._stopping, self._woken = threading.Event(), threading.Event()
+        self._stopping, self._woken = threading.Event(), orders.placed
         self._complaints: dict[str, float] = {}
         self._sending: set[Hashable] = set()
         self._loading: set[Hashable] = set()
@@ -116,9 +116,10 @@ class Service:
         with leases.writing() as db:
             # If its own lease ran out, the catalog may have been away for everybody. They get a moment to renew.
             was_well, self._was_well = self._was_well, leases.renew(db, self.name)
-            if was_well and self._was_well:
-                leases.take_back(db)
+            taken = was_well and self._was_well and leases.take_back(db)
             leases.give_back(db, self.name, self._supervised)
+        if taken:
+            self._woken.set()
 
     def _take_turn(self, attempt: Attempt) -> None:
         if attempt in self._supervised:

@@ -12,9 +12,48 @@ pytest.register_assert_rewrite("harness")
 from stores import azure_server, hdfs_server, s3_server, sftp_server, shared_storage, store  # noqa: E402, F401
 
 # Tests end before the JVM's best compiler and its parallel collector have paid for themselves.
-os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -XX:-UsePerfData")
+os.environ.setdefault(
+    "SPARK_SUBMIT_OPTS",
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g -XX:-UsePerfData "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+)
+os.environ.setdefault(
+    "PYSPARK_SUBMIT_ARGS",
+    "--conf spark.python.daemon.module=warm_daemon "
+    f"--conf 'spark.executorEnv.PYTHONPATH={Path(__file__).parent}' pyspark-shell",
+)
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `--dist loadgroup`, one process has all that needs Spark, so that it is started and warmed up once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("spark" if item.get_closest_marker("spark") else item.path.stem))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _migrated_once():
+    """The migrations take longer than most tests, so an empty SQLite catalog gets a copy of what they made before."""
+    from siftwell.catalog import database
+
+    upgrade, statements = database._upgrade, []
+
+    def copy_or_upgrade(db):
+        if db.dialect.name != "sqlite" or db.exec_driver_sql("SELECT 1 FROM sqlite_master").first():
+            upgrade(db)
+        elif statements:
+            for statement in statements:
+                db.exec_driver_sql(statement)
+        else:
+            upgrade(db)
+            _begin, *dump, _commit = db.connection.driver_connection.iterdump()
+            statements.extend(sorted(dump, key=lambda one: not one.startswith("CREATE TABLE")))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "_upgrade", copy_or_upgrade)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -14,10 +14,12 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from siftwell.engines import QueryFailed
-from siftwell.engines.spark import tasks
+from siftwell.engines.spark import release, tasks
+from siftwell.engines.spark.release import ADDRESS
 from siftwell.errors import ExternalError, SiftwellError, WorkflowError
 from siftwell.sql.dialects import SPARK
 from siftwell.sql.operations import OPERATIONS
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_ADDRESS = "SIFTWELL_SPARK"
 _CONNECT_SECONDS = 20
 _LOG = Path(__file__).with_name("log4j2.properties").as_uri()
 _LAUNCH = {
@@ -44,6 +45,9 @@ _LAUNCH = {
     "spark.driver.extraJavaOptions": f"-Xss64m -Duser.language=en -Duser.country=US -Dlog4j2.configurationFile={_LOG}",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 2)),
     "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.maxPlanStringLength": "0",  # no page shows the plans
+    "spark.broadcast.compress": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 _ALWAYS = {
     "spark.sql.ansi.enabled": "true",
@@ -56,6 +60,9 @@ _ALWAYS = {
     "spark.sql.adaptive.autoBroadcastJoinThreshold": "10MB",
     "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64MB",  # a join of such partitions needs no sort
     "spark.sql.constraintPropagation.enabled": "false",  # its cost is exponential in our layers of aliases
+    "spark.sql.legacy.parameterSubstitution.constantsOnly": "true",  # or each query is parsed twice
+    "spark.sql.lightweightPlanChangeValidation": "false",
+    "spark.sql.ui.explainMode": "simple",
 }
 # Compiling a query, and planning it again at each stage, take far longer than computing a few rows.
 _FOR_FEW_ROWS = {
@@ -77,7 +84,7 @@ def require_installed() -> None:
 def require_available() -> None:
     """As far as that shows without starting any work."""
     require_installed()
-    if os.environ.get(_ADDRESS):
+    if os.environ.get(ADDRESS):
         opened().close([])
 
 
@@ -94,7 +101,7 @@ def content_hash(remote: Remote) -> str:
 def opened() -> Session:
     require_installed()
     warnings.filterwarnings("ignore", module="pyspark")
-    session = _Cluster(address) if (address := os.environ.get(_ADDRESS)) else _local()
+    session = _Cluster(address) if (address := os.environ.get(ADDRESS)) else _local()
     for logger in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         logging.getLogger(logger).disabled = True
     return session
@@ -216,6 +223,7 @@ def _local() -> _Local:
     import signal
     import threading
 
+    from py4j.java_gateway import java_import
     from pyspark.sql import SparkSession
 
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -228,6 +236,8 @@ def _local() -> _Local:
         raise SiftwellError(f"Spark did not start: {error}", "It needs Java 17 or later.") from None
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, on_interrupt)  # Spark has put in its own, for good
+    # Each table that is sent would otherwise have all the jars searched for this name, under each imported package.
+    java_import(spark._jvm, "org.apache.spark.sql.api.python.PythonSQLUtils")
     return _Local(spark)
 
 
@@ -240,14 +250,12 @@ class _Cluster(Session):
 
         # What follows the port may hold a token.
         if not (parts := re.fullmatch(r"(sc://[\w.:\[\]-]+)(?:/(?:;(.*))?)?", address)):
-            raise WorkflowError(f"{_ADDRESS} is no address of Spark Connect.", "Write it as sc://HOST:15002.")
+            raise WorkflowError(f"{ADDRESS} is no address of Spark Connect.", "Write it as sc://HOST:15002.")
         self._name = parts[1]
         self._secrets = re.findall(r"token=([^;]+)", parts[2] or "")
         self._stages: list[tuple[int, int]] = []
         with self.translating():
             spark = SparkSession(address)
-            # The server then stops the work of a client that is gone, as when a run is cancelled.
-            spark.client.disable_reattachable_execute()
             spark.client.set_retry_policies([DefaultPolicy(max_retries=3)])
             spark.registerProgressHandler(self._follow)
             self.spark = spark
@@ -257,6 +265,8 @@ class _Cluster(Session):
             except BaseException:
                 spark.client.close()
                 raise
+        command = [sys.executable, "-P", "-m", release.__name__, spark.session_id]
+        self._release = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
     def _greet(self) -> None:
         """The client would wait for ever for a server that takes the connection and says nothing."""
@@ -271,7 +281,7 @@ class _Cluster(Session):
             pool.shutdown(wait=False)
 
     def _unreachable(self) -> SiftwellError:
-        hint = f"Check that its Connect server is running, or unset {_ADDRESS} to use Spark on this machine."
+        hint = f"Check that its Connect server is running, or unset {ADDRESS} to use Spark on this machine."
         return ExternalError(f"The Spark cluster at {self._name} cannot be reached.", hint, retry=True)
 
     def _follow(self, stages: Any, inflight_tasks: int, operation_id: str | None, done: bool) -> None:
@@ -283,6 +293,8 @@ class _Cluster(Session):
     def close(self, views: Sequence[str]) -> None:
         with suppress(Exception):
             self.spark.stop()
+        self._release.kill()
+        self._release.communicate()
 
     def _interrupt(self) -> None:
         self.spark.interruptAll()
@@ -293,7 +305,7 @@ class _Cluster(Session):
         if "RETRIES_EXCEEDED" in detail or "StatusCode.UNAVAILABLE" in detail:
             return self._unreachable()
         if "StatusCode.UNAUTHENTICATED" in detail:
-            return ExternalError(f"The Spark cluster at {self._name} refuses the token in {_ADDRESS}, or wants one.")
+            return ExternalError(f"The Spark cluster at {self._name} refuses the token in {ADDRESS}, or wants one.")
         if missing := re.search(r"No module named '(\w+)|\[(PYTHON_VERSION_MISMATCH)", detail):
             python = f"{sys.version_info.major}.{sys.version_info.minor}"
             return SiftwellError(

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from cryptography.fernet import Fernet
 from harness import NOW, write_workflow
 from stores import HOST, SECRET, define, free_ports
 
@@ -155,7 +156,16 @@ def losing(worker, cluster):
     assert 0 < max(shares) <= 1
 
 
+def assert_not_logged(cluster, *secrets):
+    logs = [file for pattern in ("*.log", "work*/*/*/std*", "eventlog*/*") for file in cluster.folder.glob(pattern)]
+    assert any(file.name.startswith("events") for file in logs)
+    for file in logs:
+        assert not any(secret.encode() in file.read_bytes() for secret in secrets), file
+
+
 def test_load_validate_match_and_snapshot_outlast_a_worker(cluster, on_cluster, lake, folder, monkeypatch):
+    key = Fernet.generate_key()
+    monkeypatch.setattr(Fernet, "generate_key", lambda: key)
     expected = load_and_clean(folder, "duckdb")
     wait_for(lambda: list((cluster.folder / "work0").glob("*/*/stderr")))
     with monkeypatch.context() as patch, losing(cluster.workers[0], cluster) as watch:
@@ -175,10 +185,7 @@ def test_load_validate_match_and_snapshot_outlast_a_worker(cluster, on_cluster, 
             session.download(lake.whole(name), folder / name)
     assert (folder / "spark.csv").read_bytes() == (folder / "duckdb.csv").read_bytes()
 
-    logs = [file for pattern in ("*.log", "work*/*/*/std*", "eventlog*/*") for file in cluster.folder.glob(pattern)]
-    assert any(file.name.startswith("events") for file in logs)
-    for file in logs:
-        assert not any(secret.encode() in file.read_bytes() for secret in (SECRET, TOKEN, "hunter2")), file
+    assert_not_logged(cluster, SECRET, TOKEN, "hunter2", key.decode())
 
 
 def test_storage_that_the_executors_cannot_see_is_named_first(cluster, on_cluster, lake, folder, monkeypatch):
@@ -200,13 +207,15 @@ def test_the_cluster_stops_working_for_a_run_that_is_killed(cluster, on_cluster)
     """That is how a queued run is cancelled."""
     log = cluster.folder / "connect.log"
     before = len(log.read_text())
-    sleep = "import time; from siftwell.engines.spark import session; session.opened().each(time.sleep, [3600])"
+    sleep = "import time; from siftwell.engines.spark import session\n"
+    sleep += f"session.opened().each(lambda key: time.sleep(3600), [{SECRET!r}])"
     with subprocess.Popen([sys.executable, "-c", sleep]) as client:
         try:
             wait_for(lambda: "Starting task" in log.read_text()[before:])
         finally:
             client.kill()
     wait_for(lambda: "TaskKilled" in log.read_text()[before:], seconds=120)
+    assert_not_logged(cluster, SECRET)  # the server logs the plan of work that it abandons
 
 
 def downloads(monkeypatch):

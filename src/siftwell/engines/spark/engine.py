@@ -185,7 +185,7 @@ class SparkEngine:
 
     def _read(self, node: Node, refs: Sequence[Ref]) -> DataFrame:
         numbers, work = self._on_pieces(node, {DUCKDB.spell(ref): ref for ref in refs})
-        return _mapped(numbers, partial(tasks.read, work), self._schema_of(work, numbers))
+        return self._mapped(numbers, partial(tasks.read, work), self._schema_of(work, numbers))
 
     def _applied(self, table: Applied, gives: Mapping[Ref, Type]) -> DataFrame:
         names = list(table.rows.columns)
@@ -193,7 +193,12 @@ class SparkEngine:
         if keys := [f"v{names.index(name)}" for name in table.by]:
             frame = frame.repartition(*keys).sortWithinPartitions(*keys)
         schema = empty_table({SPARK.spell(ref): type for ref, type in gives.items()}).schema
-        return _mapped(frame, partial(tasks.apply, table.function, names, table.by), schema)
+        return self._mapped(frame, partial(tasks.apply, table.function, names, table.by), schema)
+
+    def _mapped(self, frame: DataFrame, task: Callable[..., tasks.Batches], schema: pyarrow.Schema) -> DataFrame:
+        """The task is given the schema as Spark wants it, and then the batches."""
+        in_spark = _in_spark(schema)
+        return self._session.mapped(frame, partial(task, _in_arrow(in_spark)), in_spark)
 
     def _keep(self, node: Node, refs: Sequence[Ref], order: Sequence[Expr]) -> Pieces:
         """Compute these columns, in this order, into Parquet."""
@@ -267,12 +272,6 @@ def _cells(scan: Scan, table: Pieces, places: Mapping[Ref, int]) -> list[str]:
             cell = duckdb_io.in_our_type(f"f{index}", label, stored[index])
             cells.append(cell if isinstance(scan.table, Held) else f"CAST({cell} AS {DUCKDB.type(scan.columns[ref])})")
     return cells
-
-
-def _mapped(frame: DataFrame, task: Callable[..., tasks.Batches], schema: pyarrow.Schema) -> DataFrame:
-    """The task is given the schema as Spark wants it, and then the batches."""
-    in_spark = _in_spark(schema)
-    return frame.mapInArrow(partial(task, _in_arrow(in_spark)), in_spark)
 
 
 def _in_spark(schema: pyarrow.Schema) -> Any:

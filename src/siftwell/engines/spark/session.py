@@ -18,7 +18,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from siftwell.engines import QueryFailed
-from siftwell.engines.spark import release, tasks
+from siftwell.engines.spark import release, sealing, tasks
 from siftwell.engines.spark.release import ADDRESS
 from siftwell.errors import ExternalError, SiftwellError, WorkflowError
 from siftwell.sql.dialects import SPARK
@@ -129,6 +129,10 @@ class Session(ABC):
     @abstractmethod
     def _interrupt(self) -> None: ...
 
+    def _packed(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """As it is sent to the executors."""
+        return function
+
     def _failure(self, error: Exception, detail: str) -> SiftwellError:
         cause = [*re.findall(r"(?m)^\w+Error: .*", detail)[-1:], detail.strip().partition("\n")[0]][0]
         return QueryFailed(f"Spark failed: {cause[:500]}", detail=detail)
@@ -151,8 +155,9 @@ class Session(ABC):
         from pyspark.sql.functions import arrow_udf
 
         if name not in self._declared:
+            packed = self._packed(function)
             # Wrapped, since Spark would read the function's annotations as the kind of UDF.
-            self.spark.udf.register(name, arrow_udf(lambda *arrays: function(*arrays), returnType=SPARK.type(gives)))
+            self.spark.udf.register(name, arrow_udf(lambda *arrays: packed(*arrays), returnType=SPARK.type(gives)))
             self._declared.add(name)
 
     def numbers(self, count: int) -> DataFrame:
@@ -163,9 +168,12 @@ class Session(ABC):
         """Call it on the executors. Its results come back as JSON would have them."""
         return self.results(self.numbers(len(items)), partial(tasks.call_each, function, items))
 
+    def mapped(self, frame: DataFrame, task: Callable[[tasks.Batches], tasks.Batches], schema: Any) -> DataFrame:
+        return frame.mapInArrow(self._packed(task), schema)
+
     def results(self, frame: DataFrame, task: Callable[[tasks.Batches], Iterator[object]]) -> list[Any]:
         """What the task yields for each partition, in their order."""
-        answers = frame.mapInArrow(partial(tasks.answering, task), "answer STRING").toArrow()
+        answers = self.mapped(frame, partial(tasks.answering, task), "answer STRING").toArrow()
         return list(map(json.loads, answers[0].to_pylist()))
 
     @contextmanager
@@ -254,6 +262,7 @@ class _Cluster(Session):
         self._name = parts[1]
         self._secrets = re.findall(r"token=([^;]+)", parts[2] or "")
         self._stages: list[tuple[int, int]] = []
+        self._key: bytes | None = None
         with self.translating():
             spark = SparkSession(address)
             spark.client.set_retry_policies([DefaultPolicy(max_retries=3)])
@@ -279,6 +288,10 @@ class _Cluster(Session):
             raise self._unreachable() from None
         finally:
             pool.shutdown(wait=False)
+
+    def _packed(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        self._key = self._key or sealing.shared_key(self.spark)
+        return sealing.sealed(function, self._key)
 
     def _unreachable(self) -> SiftwellError:
         hint = f"Check that its Connect server is running, or unset {ADDRESS} to use Spark on this machine."

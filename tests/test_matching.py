@@ -168,7 +168,8 @@ def test_a_difference_never_speaks_for_a_match():
             {},
             "company",
             "1 Johnson & Johnson;1 Johnson and Johnson Inc.;2 Johnson Controls;3 Apple;4 Apple Bank;5 Studio 54;"
-            "6 Studio 55;7 Fund I LP;8 Fund II LP;9 Procter & Gamble;9 Proctor & Gamble;9 Gamble Procter",
+            "6 Studio 55;7 Fund I LP;8 Fund II LP;9 Procter & Gamble;9 Proctor & Gamble;9 Gamble Procter;"
+            "10 Coca-Cola;10 CocaCola;11 AT&T;11 ATT;12 ABC Plumbing;13 ABD Plumbing;14 Xerox;14 Zerox",
         ),
         (
             {},
@@ -183,11 +184,32 @@ def test_a_difference_never_speaks_for_a_match():
             "4 Paula,Reed,2 Ash St,Provo;5 Sara,Kerr,8 Lake Dr,Omaha;5 Sarah,Kerr,8 Lake Dr,Omaha;"
             "6 Linh,Tran,3 Bay St,Miami;7 unknown,unknown,n/a,Miami;8 unknown,unknown,n/a,Miami",
         ),
+        ({}, "phone", "1 020 7946 0001;1 +44 20 7946 0001;2 020 7946 0002;3 0161 496 0123"),
+        ({}, "email", "1 ann.lee@x.com;1 Ann.Lee@X.com;2 ann.lee2@x.com;3 sales@gamma.com;4 sales@delta.com"),
+        (
+            {},
+            "name",
+            "1 John Smith;1 Smith John;2 Maria Garcia;3 Mario Garcia;4 Tim Cook;5 Tom Cook;6 Mr J Hart;7 Mrs J Hart;"
+            "8 Козлова Анна Сергеевна;8 Анна Сергеевна Козлова;9 Denis Petit;10 Denise Petit",
+        ),
+        (
+            {},
+            "title,first,last,address",
+            "1 Mr,J,Smith,4 Oak Rd;2 Mrs,J,Smith,4 Oak Rd;3 Miss,Amy,Cole,2 Bay St;3 Mrs,Amy,Cole,2 Bay Street;"
+            "4 Dr,Raj,Patel,7 Hill Rd;4 Mr,Raj,Patel,7 Hill Rd",
+        ),
+        (
+            {},
+            "first,last,address,born",
+            "1 Lukas,Braun,Bergweg 1,2001-09-09;2 Jonas,Braun,Bergweg 1,2001-09-09;3 Andreas,Weiß,Ring 9,1975-05-05;"
+            "3 Andreas,Weiss,Ring 9,1975-05-05;4 Andrea,Weiß,Ring 9,1977-11-17;5 Kai,Roth,Allee 7,1988-02-23",
+        ),
         (
             {"match": "households"},
             "name,address,postcode",
             "1 Ida Voss,1 Mill Road,HU1 1AA;1 Tom Voss,1 Mill Rd,HU1 1AA;"
-            "2 Sam Cole,Flat 2 9 Quay St,LS1 2BB;3 Jo Park,Flat 3 9 Quay St,LS1 2BB",
+            "2 Sam Cole,Flat 2 9 Quay St,LS1 2BB;3 Jo Park,Flat 3 9 Quay St,LS1 2BB;3 Al Wu,Apt 3 9 Quay St,LS1 2BB;"
+            "4 Rex Voss,3 Mill Road,HU1 1AA;5 Pat Kay,5A Fen Way,N1 1AA;6 Pam Kay,5B Fen Way,N1 1AA",
         ),
     ],
 )

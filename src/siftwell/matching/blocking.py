@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from siftwell.matching.arrays import Array, Text, counting, firsts, hashed, mixed, packed, run_lengths, with_order
 from siftwell.matching.counts import words_of
@@ -13,7 +14,7 @@ from siftwell.matching.model import Key, Model
 from siftwell.matching.records import Records
 
 LARGEST_BLOCK = 50
-FORMS = ("start", "word")
+FORMS = ("start", "end", "word")
 _START_BYTES = {"street": 7, "email": 6, "date": 6, "words": 5}
 _NEIGHBOURS = 4
 _SPLITS = 3
@@ -57,8 +58,12 @@ class Keys:
         return self._parts[part][some]
 
     def _formed(self, name: str, form: str, text: Text) -> Array:
-        if form == "start":
-            return hashed(text, _START_BYTES.get(self._model.elements[name].comparison, 3))
+        if form != "word":
+            comparison = self._model.elements[name].comparison
+            text = pc.replace_substring(text, " ", "") if comparison == "words" else text
+            return (
+                hashed(text, _START_BYTES.get(comparison, 3)) if form == "start" else hashed(pc.utf8_reverse(text), 4)
+            )
         words, owners = words_of(text)
         tally = self._records.frequencies.words.get(name)
         counts = tally.look_up(words) if tally else np.zeros(len(words))

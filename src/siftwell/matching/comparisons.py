@@ -12,9 +12,21 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import OSA, Indel, JaroWinkler
 from rapidfuzz.process import cpdist
 
-from siftwell.matching.arrays import Array, Text, as_text, distinct, firsts, flags, hashed, mixed, places_in
+from siftwell.matching.arrays import (
+    Array,
+    Text,
+    as_text,
+    distinct,
+    firsts,
+    flags,
+    hashed,
+    mixed,
+    only_digits,
+    places_in,
+)
 from siftwell.matching.counts import words_of
 from siftwell.matching.model import DIFFERENT, PARTIAL, SIMILAR, TYPO, VARIANT, Comparison
+from siftwell.matching.vocabulary import OFFICE_MAILBOXES
 
 
 class Sides:
@@ -64,6 +76,11 @@ class Sides:
 
     def equal(self) -> Array:
         return flags(pc.equal(self.left, self.right))
+
+    def differ_in_place(self) -> Array:
+        """Unequal, though nothing is left out of either."""
+        result: Array = ~self.equal() & (self.lengths[0] == self.lengths[1])
+        return result
 
     def either(self, test: Callable[[Text], Any]) -> Array:
         result: Array = flags(test(self.left)) | flags(test(self.right))
@@ -132,10 +149,13 @@ def _name(sides: Sides) -> Array:
 
 
 def _are_two_names(sides: Sides) -> Array:
-    """Paul and Paula, or Mario and Maria, are a man's and a woman's name, and not one name with a slip."""
-    result = sides.changed(lambda text: pc.replace_substring_regex(text, "[ao]$", "")).equal()
-    for text in (sides.left, sides.right):
-        result = result & (places_in(known_names()[0], hashed(text)) >= 0)
+    """Tim and Tom, or a man's and a woman's form such as Mario and Maria, are not one name with a slip."""
+    left, right = (places_in(known_names()[0], hashed(text)) >= 0 for text in (sides.left, sides.right))
+    shorter, longer = sides.lengths
+    one_stem = sides.changed(lambda text: pc.replace_substring_regex(text, "[aoао]$|(is|el|tin)e$", r"\1")).equal()
+    left_is_longer = pc.utf8_length(sides.left).to_numpy() > shorter
+    is_cut_short = (shorter < longer) & (left != right) & (left == left_is_longer)  # as Barbar is of a known name
+    result: Array = np.where(one_stem, ~is_cut_short, left & right & (shorter == longer) & (longer < 5))
     return result
 
 
@@ -169,12 +189,13 @@ def _code(sides: Sides) -> Array:
 def _email(sides: Sides) -> Array:
     edits, mailboxes = sides.edits(3), sides.changed(_mailbox)
     same_mailbox = mailboxes.equal()
+    personal = mailboxes.among(same_mailbox, lambda some: ~flags(pc.is_in(some.left, as_text(OFFICE_MAILBOXES))))
     # Namesakes tell their mailboxes apart by a number, or by a letter or two of a short one.
     renumbered = mailboxes.among(edits <= 3, lambda some: some.changed(_without_digits).equal()) & ~same_mailbox
-    slips = ~renumbered & (same_mailbox | (mailboxes.lengths[1] >= 3 * edits))
+    slips = ~renumbered & np.where(same_mailbox, personal | (edits == 1), mailboxes.lengths[1] >= 3 * edits)
     return _levels(
         typo=slips & (edits == 1),
-        variant=same_mailbox,
+        variant=personal,
         similar=slips & (edits == 2),
         partial=(slips & (edits == 3)) | (edits == 1),
     )
@@ -198,8 +219,9 @@ def _street(sides: Sides) -> Array:
 
 def _like_street(sides: Sides, likeness: Array) -> Array:
     """Another number in the same street is another address, however few letters differ."""
-    numbers = sides.changed(lambda text: pc.struct_field(pc.extract_regex(text, r"(?P<n>\d+)"), "n"))
+    numbers = sides.changed(_first_number)
     same_number, slip = numbers.equal(), sides.edits(1) == 1
+    same_number &= ~sides.among(same_number, lambda some: some.changed(only_digits).differ_in_place())  # another flat
     no_other_number = same_number | numbers.either(lambda text: pc.equal(text, ""))
     held = np.zeros(len(likeness))
     unclear = (likeness < 0.85) & no_other_number
@@ -212,24 +234,35 @@ def _like_street(sides: Sides, likeness: Array) -> Array:
     )
 
 
+def _first_number(text: Text) -> Text:
+    return _without_spaces(pc.struct_field(pc.extract_regex(text, r"(?P<n>\d+(?: ?[a-d]\b)?)"), "n"))
+
+
 def _words(sides: Sides) -> Array:
     likeness, (held, cosine) = sides.likeness(), sides.shared_words()
     slip, named = (sides.edits(1) == 1) & (sides.lengths[1] > 4), sides.role == "organisation"
     renumbered = sides.among(named & (slip | (likeness >= 0.85)), _have_other_numbers)
     initials = sides.among(named & (sides.lengths[0] <= 6) & (sides.lengths[0] > 1), _one_abbreviates_the_other)
+    apart = named & (held < 0.75) & (likeness < 0.8)  # each has a telling word of its own, as Bank and Insurance are
+    respaced = sides.among(likeness > 0.7, lambda some: some.changed(_without_spaces).equal())
     return _levels(
-        typo=~renumbered & (slip | (likeness >= 0.93) | (named & (cosine > 0.999))),
+        typo=~renumbered & (slip | respaced | (likeness >= 0.93) | (named & (cosine > 0.999))),
         variant=((held > 0.95) & (cosine >= 0.4)) | initials,
-        similar=(cosine >= 0.6) | (likeness >= 0.85) | (held > 0.95),
+        similar=((cosine >= 0.6) & ~apart) | (likeness >= 0.85) | (held > 0.95),
         partial=(cosine >= 0.3) | (likeness >= 0.7),
     )
 
 
+def _without_spaces(text: Text) -> Text:
+    return pc.replace_substring(text, " ", "")
+
+
 def _have_other_numbers(sides: Sides) -> Array:
-    """As Studio 54 and Studio 55 do, or Fund I and Fund II."""
+    """As Studio 54 and Studio 55 do, or Fund I and Fund II. ABC and ABD are as far apart as numbers."""
     pattern = r"(?:^| )(?P<n>\d+|i{1,3}|iv|vi{0,3}|i?x)(?: |$)"
     numbers = sides.changed(lambda text: pc.struct_field(pc.extract_regex(text, pattern), "n"))
-    result: Array = ~numbers.equal() & (numbers.lengths[0] > 0)
+    letters = sides.changed(lambda text: pc.struct_field(pc.extract_regex(text, r"^(?P<n>\S{1,3}) "), "n"))
+    result: Array = ~numbers.equal() & (numbers.lengths[0] > 0) | letters.differ_in_place()
     return result
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from siftwell.matching.arrays import Array
-from siftwell.matching.model import AREA, PLACE, Comparison, Element, Entity, Kind
+from siftwell.matching.model import AREA, LEVELS, PLACE, Comparison, Element, Entity, Kind
 
 _NAMES = {"given_name", "middle_name", "family_name", "generation", "gender"}
 
@@ -48,16 +48,29 @@ _NEAR: dict[Comparison, tuple[list[float], list[float]]] = {
     "words": ([0.08, 0.1, 0.06, 0.04], [2e-4, 5e-4, 2e-3, 2e-2]),
 }
 # How often the two records of a match have nothing alike.
-_CHANGED = {"given_name": 0.01, "birth_date": 0.01, "identifier": 0.01, "organisation": 0.02, "family_name": 0.03,
-            "gender": 0.02, "generation": 0.01, "email": 0.15, "phone": 0.15, "other": 0.3}  # fmt: skip
+_CHANGED = {"given_name": 0.004, "birth_date": 0.005, "identifier": 0.01, "organisation": 0.02, "family_name": 0.03,
+            "gender": 0.004, "generation": 0.01, "email": 0.15, "phone": 0.15, "other": 0.3}  # fmt: skip
 _SAME_STREET = [0.035, 0.005, 0.005, 0.35, 0.55, 0.055]  # for each level: mostly, only the number differs
-# The shares of relatives who are twins, or named after each other. No data tells them from matches with an error.
-ALSO_RELATIVES = {"birth_date": 0.025, "given_name": 0.05}
+_CHANGED_IN_HOUSEHOLD = {"family_name": 0.2, "email": 0.6, "phone": 0.5, "street": 0.01}  # its members have their own
+# For the levels from exact on: the shares of pairs that no data tells from matches with an error.
+_ALSO: dict[tuple[Kind, str], list[float]] = {
+    ("relatives", "birth_date"): [0.025],  # twins
+    ("relatives", "given_name"): [0.05, 0.008, 0.005, 0.008, 0.02],  # named after each other, or alike
+    ("relatives", "organisation"): [0, 0, 0, 0.01, 0.03],  # sister companies
+    ("neighbours", "organisation"): [0, 0, 0, 0.01, 0.03],  # named after one place
+}
 
 
-def among_matches(element: Element) -> Array:
+def also_among(kind: Kind, element: Element) -> Array:
+    shares = _ALSO.get((kind, element.role), [])
+    return np.array(shares + [0] * (len(LEVELS) - len(shares)), float)
+
+
+def among_matches(element: Element, entity: Entity) -> Array:
     """The share of each level."""
     near, changed = _NEAR[element.comparison][0], _CHANGED.get(element.role, 0.05)
+    if entity == "households":
+        changed = _CHANGED_IN_HOUSEHOLD.get(element.role, changed)
     return np.array([1 - sum(near) - changed, *near, changed])
 
 
@@ -66,11 +79,11 @@ def among_strangers(element: Element) -> Array:
     return np.array([equal, *near, 1 - sum(near) - equal])
 
 
-def among(kind: Kind, element: Element) -> Array:
+def among(kind: Kind, element: Element, entity: Entity) -> Array:
     """For an element that this kind of pair may share."""
     role = element.role
     if kind == "neighbours" and element.comparison == "street":
-        return np.asarray(0.8 * among_strangers(element) + 0.2 * np.array(_SAME_STREET))
+        return np.asarray(0.7 * among_strangers(element) + 0.3 * np.array(_SAME_STREET))
     if kind == "relatives":
         share = {"email": 0.1, "phone": 0.4, "other": 0.9, "organisation": 0.1, "family_name": 0.8}.get(role, 1)
     elif kind == "neighbours":
@@ -87,4 +100,4 @@ def among(kind: Kind, element: Element) -> Array:
         }.get(role, 1)
     else:
         share = 0.5 if kind == "lookalikes" else 1
-    return share * among_matches(element) + (1 - share) * among_strangers(element)
+    return share * among_matches(element, entity) + (1 - share) * among_strangers(element)

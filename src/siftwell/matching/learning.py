@@ -16,7 +16,7 @@ from siftwell.matching import expectations
 from siftwell.matching.arrays import Array, counting, in_parallel, mixed, numbered
 from siftwell.matching.blocking import Blocks, Keys
 from siftwell.matching.counts import FREQUENCY_STEPS, Census
-from siftwell.matching.model import LEVELS, PLACE, Element, Key, Kind, Level, Model
+from siftwell.matching.model import LEVELS, PLACE, Element, Entity, Key, Kind, Level, Model
 from siftwell.matching.records import Records
 from siftwell.matching.scoring import OUTCOMES, Scorer, compared, outcome_weights, probability
 
@@ -112,14 +112,22 @@ def learned(model: Model, census: Census, sample: Sample) -> Model:
 
 
 def _cautious(model: Model) -> Model:
-    """With only one element, nothing can show that Apple is Apple Bank. Such a pair is left just in doubt."""
-    (name, element), *others = model.elements.items()
-    if others or element.comparison != "words":
-        return model
-    most = round(-model.priors["same"] - element.usual_frequency / 2 - 1, 2)  # the rarest values count for that more
-    same = dict(element.weights["same"])
-    same |= {level: min(same[level], most) for level in LEVELS if level not in ("exact", "typo")}
-    return replace(model, elements={name: replace(element, weights={**element.weights, "same": same})})
+    """Without the near misses that the data cannot tell from matches."""
+    elements = dict(model.elements)
+    for name, element in model.elements.items():
+        if model.entity == "households" and element.comparison == "street":  # next door is another household
+            elements[name] = _capped(element, element.weight("same", "different"), ("exact", "typo", "variant"))
+        elif len(elements) == 1:
+            # Nothing else can show that Apple is Apple Bank, or that the next phone number is a slip.
+            in_doubt = -model.priors["same"] - element.usual_frequency / 2 - 1  # the rarest values count for that more
+            enough = LEVELS[: 2 if element.comparison in ("words", "name", "street") else 1]  # exact, or also a typo
+            elements[name] = _capped(element, round(in_doubt, 2), enough)
+    return replace(model, elements=elements)
+
+
+def _capped(element: Element, most: float, but: Collection[Level]) -> Element:
+    same = {level: weight if level in but else min(weight, most) for level, weight in element.weights["same"].items()}
+    return replace(element, weights={**element.weights, "same": same})
 
 
 def _alike(sample: Sample) -> tuple[Array, Array]:
@@ -150,11 +158,11 @@ class _Mixture:
         starts = np.arange(pairs + 1, dtype=np.int32) * count
         self._seen = csr_array((np.ones(count * pairs), places, starts), shape=(pairs, count * OUTCOMES))
         self._counted = csr_array((np.repeat(times, count).astype(float), places, starts), shape=self._seen.shape).T
-        self._beliefs = np.array([_beliefs(element, self._kinds) for element in elements]).transpose(0, 2, 1)
+        self._beliefs = np.array([_beliefs(one, self._kinds, model.entity) for one in elements]).transpose(0, 2, 1)
         self._broad = np.array([kind in _BROAD for kind in self._kinds])
         self._lasting = np.tile(_LASTING_BELIEF * ~np.append(self._broad, True), (len(elements), 1))
         self._lasting[[element.role == "other" for element in elements], 0] = 0  # it has to show its worth
-        self._also_relatives = np.array([expectations.ALSO_RELATIVES.get(element.role, 0) for element in elements])
+        self._also = np.array([[expectations.also_among(kind, one) for kind in self._kinds] for one in elements])
         self._all_pairs = max(float(sample.weights.sum()), 1)
 
         self._sizes = np.array([census.records * (0.02 if kind == "moved" else 0.2) for kind in self._kinds])
@@ -190,8 +198,7 @@ class _Mixture:
         # Where nearly all records agree, so few strangers differ that a difference would speak for a match.
         shares[:, -1, :-1] = np.where(self._broad, shares[:, -1, :-1], np.minimum(shares[:, -1, :-1], strangers[:, -1]))
         shares[:, :, :-1] = np.where(self._free[:, None, :], shares[:, :, :-1], shares[:, :, -1:])
-        if "relatives" in self._kinds:
-            shares[:, 0, self._kinds.index("relatives")] += self._also_relatives
+        shares[:, :, :-1] += self._also.transpose(0, 2, 1)
 
     def _level_weights(self) -> Array:
         ratios = np.log2((self._shares[:, :, :-1] + 1e-30) / (self._shares[:, :, -1:] + 1e-30))
@@ -236,8 +243,8 @@ class _Mixture:
         return replace(self._model, elements=elements, priors=priors)
 
 
-def _beliefs(element: Element, kinds: list[Kind]) -> list[Array]:
-    return [*(expectations.among(kind, element) for kind in kinds), expectations.among_strangers(element)]
+def _beliefs(element: Element, kinds: list[Kind], entity: Entity) -> list[Array]:
+    return [*(expectations.among(kind, element, entity) for kind in kinds), expectations.among_strangers(element)]
 
 
 def _coarse(census: Census) -> set[str]:

@@ -24,7 +24,7 @@ AREA = {"postcode", "city", "region"}
 PLACE = AREA | {"street", "house_number"}
 VAGUE = AREA | {"gender", "generation"}  # these alone cannot show that two records are one
 
-Key: TypeAlias = tuple[str, ...]  # its parts are `element`, `element:start` or `element:word`
+Key: TypeAlias = tuple[str, ...]  # its parts are `element`, `element:start`, `element:end` or `element:word`
 
 
 @dataclass(frozen=True)

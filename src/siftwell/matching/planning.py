@@ -12,7 +12,7 @@ from siftwell.matching.model import Key, Model
 from siftwell.matching.records import Records
 
 _SAMPLED_RECORDS = 30_000
-_MOST_ELEMENTS = 12
+_FEW_ELEMENTS, _MOST_ELEMENTS = 3, 12
 _MOST_KEYS = 24
 _LEAST_BUDGET, _PAIRS_PER_RECORD = 1_500_000, 4
 _TELLING = ("identifier", "email", "phone", "street", "organisation", "birth_date")
@@ -37,7 +37,9 @@ class Planner:
             return filled[name] * float(np.log((filled[name] ** 2 + 2) / (2 * pair_count(self._sample((name,))) + 2)))
 
         self._elements = sorted(model.elements, key=worth, reverse=True)[:_MOST_ELEMENTS]
+        self._has_few = sum(count > sampled / 2 for count in filled.values()) <= _FEW_ELEMENTS
         self._parts = {part: name for name in self._elements for part in (name, *self._forms(name))}
+        self._swaps: list[Key] = [tuple(sorted(two)) for two in model.swaps if {*two} <= {*self._elements}]
 
     def cost(self, key: Key) -> float:
         """About how many pairs a key gives."""
@@ -48,6 +50,8 @@ class Planner:
     def _forms(self, name: str) -> list[str]:
         comparison = self._model.elements[name].comparison
         forms = {"exact": [], "words": ["start", "word"], "street": ["start", "word"]}.get(comparison, ["start"])
+        if forms and self._has_few:  # no other may agree where one has a slip at its start
+            forms.append("end")
         return [f"{name}:{form}" for form in forms]
 
     def for_learning(self) -> list[Key]:
@@ -60,8 +64,8 @@ class Planner:
                 if self.cost(key) > narrow:
                     key = (*key, other)
             keys.append(tuple(sorted(key)))
-        if self._count <= _SAMPLED_RECORDS or len(self._elements) <= 3:
-            keys += [(form,) for name in self._elements[:4] for form in self._forms(name)]
+        if self._count <= _SAMPLED_RECORDS or self._has_few:
+            keys += [(form,) for name in self._elements[:4] for form in self._forms(name)] + self._swaps
         return list(dict.fromkeys(keys))
 
     def for_matching(self, options: list[Key], left: Keys, right: Keys) -> tuple[Key, ...]:
@@ -71,6 +75,9 @@ class Planner:
         if not options:
             return (tuple(self._elements),)
         found = np.array([np.packbits(np.logical_and.reduce([agree[part] for part in key])) for key in options])
+        for key in {*self._swaps} & {*options}:  # such a key agrees also where neither of its parts does
+            swapped = np.packbits((left(key) == right(key)) & (left(key) != 0))
+            found[options.index(key), : len(swapped)] |= swapped
         # Sorting the records by a key is work too.
         costs = np.array([self.cost(key) for key in options]) + max(self._count / 4, allowed / 200)
         least = _WORTHWHILE * len(agree[self._elements[0]]) if self._count > _SAMPLED_RECORDS else 0
@@ -112,4 +119,4 @@ class Planner:
             }
             options += [key for key in longer if self.cost(key) <= dearest]
             wide = [key for key in longer if self.cost(key) > dearest / (10 if size == 1 else 1)][:60]
-        return options
+        return options + [key for key in self._swaps if key not in options and self.cost(key) <= dearest]

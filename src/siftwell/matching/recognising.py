@@ -61,7 +61,7 @@ _TAGS: dict[str, Role] = {
     "name": "full_name", "company": "organisation", "birth_date": "birth_date", "email": "email", "phone": "phone",
     "mobile_phone": "phone", "address": "street", "street": "street", "house_number": "house_number", "city": "city",
     "region": "region", "country": "region", "postcode": "postcode", "tax_id": "identifier", "iban": "identifier",
-    "title": "ignore", "timestamp": "ignore",
+    "title": "gender", "timestamp": "ignore",
 }  # fmt: skip
 
 
@@ -110,6 +110,11 @@ class Column:
         first_words = standardise.replaced(standardise.name(self.sample), " .*", "")
         return float(np.mean(places_in(known_names()[0], hashed(first_words)) >= 0))
 
+    @property
+    def holds_titles(self) -> bool:
+        title = any_word(vocabulary.TITLES)
+        return self.share(rf"^(?:{title}|m)\.?$") > 0.7 and self.share(rf"^{title}\.?$") > 0.2
+
     def within(self, least: int, most: int) -> bool:
         """Whether nearly all values are whole numbers in this range."""
         whole = self.sample.filter(fits(self.sample, r"^\d{1,9}(?:\.0+)?$")).cast("float64").to_numpy()
@@ -139,7 +144,7 @@ def sampled_by(spreads: Mapping[str, Spread], rows: int) -> list[str]:
 def tagged(tags: Iterable[str]) -> Choice | None:
     """A column is tagged as a name by its heading, also if the names are those of companies."""
     tag = next((tag for tag in tags if tag in _TAGS), None)
-    return Choice(_TAGS[tag], f"its tag {tag}", settled=_TAGS[tag] != "full_name") if tag else None
+    return Choice(_TAGS[tag], f"its tag {tag}", settled=tag not in ("name", "full_name", "title")) if tag else None
 
 
 def day_comes_first(dates: Column) -> bool:
@@ -168,6 +173,8 @@ def recognised(column: Column) -> Choice:
     """A name that is not plainly a given or a family name is a `full_name` until the other columns are known."""
     if not len(column.sample):
         return Choice("ignore", "it has no values")
+    if column.holds_titles:
+        return Choice("gender", "its titles tell Mr from Mrs")
     for role in _named(column):
         if _bears_out(role, column):
             if role == "ignore":
@@ -227,8 +234,6 @@ def _of_words(column: Column) -> Choice | None:
         return Choice("street", BY_VALUES)
     if column.share(rf"^{any_word([*vocabulary.GENDERS, 'm', 'f'])}$") > 0.9:
         return Choice("gender", BY_VALUES)
-    if column.share(rf"^{any_word(vocabulary.TITLES)}\.?$") > 0.7:
-        return Choice("ignore", "it holds titles")
     varied = column.mostly_filled and column.spread.distinct >= _ENOUGH_VALUES / 2
     if varied and column.share(r"^\D+$") > 0.9 and column.known_given_names > 0.4:
         return Choice("given_name" if column.share(" ") < 0.5 else "full_name", BY_VALUES)

@@ -33,7 +33,7 @@ _TREATMENT: dict[str, tuple[Comparison, Callable[[Text], Text]]] = {
     "postcode": ("code", standardise.postcode),
     "city": ("name", standardise.place),
     "region": ("name", standardise.region),
-    "other": ("words", standardise.plain),
+    "other": ("words", standardise.other),
 }
 
 
@@ -42,7 +42,7 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
     found: list[tuple[str, dict[str, Role]]] = []
     for column, role in roles.items():
         if role == "full_name":
-            parts = ["given_name", "middle_name", "family_name", "generation"]
+            parts = ["given_name", "middle_name", "family_name", "generation", "gender"]
             found += [(part, {column: role}) for part in parts if part not in roles.values()]
         elif role in _TREATMENT:
             found.append((role, {column: role}))
@@ -66,6 +66,8 @@ def elements_of(roles: Mapping[str, Role], entity: Entity) -> dict[str, Element]
 def standardised(element: Element, columns: Mapping[str, Cells]) -> Values:
     by_role = {role: columns[column] for column, role in element.columns.items()}
     role, values = next(iter(by_role.items()))
+    if role == "full_name" and element.role == "gender":
+        return values.mapped(standardise.gender_of_name)
     if role == "full_name" or element.role == "generation":
         return values.mapped(partial(standardise.name_part, part=element.role.removesuffix("_name")))
     if role == "birth_date":

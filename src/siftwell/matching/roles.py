@@ -26,6 +26,7 @@ def inferred(columns: list[Column], given: Mapping[str, Choice], entity: Entity 
     table.find_any_name()
     table.leave_out_the_least()
     table.leave_out_repeats()
+    table.leave_out_needless_titles()
     return table.choices
 
 
@@ -94,6 +95,8 @@ class _Table:
     def _are_people(self, column: Column) -> bool:
         if self._entity:
             return self._entity != "organisations"
+        if column.share(rf"^{standardise.any_word(vocabulary.TITLES)}\.? ") > 0.3:
+            return True
         if column.share(rf"\b{standardise.any_word(vocabulary.ORGANISATION_WORDS)}\b|&") > 0.12:
             return False
         whole_name = rf"^\D*\pL[,.]? +\pL\D*$|{standardise.UNSPACED_NAME}"
@@ -123,6 +126,11 @@ class _Table:
                     together = standardise.joined(*others, separator=" ").filter(filled)
                     if _repeated_share(column.words.filter(filled), together) > 0.9:
                         self.choices[column.name] = Choice("ignore", "it repeats other columns")
+
+    def leave_out_needless_titles(self) -> None:
+        for column in self._open("gender"):
+            if column.holds_titles and len(self._having("gender")) > 1:
+                self.choices[column.name] = Choice("ignore", "another column tells the gender")
 
     def leave_out_the_least(self) -> None:
         others = sorted(

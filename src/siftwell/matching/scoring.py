@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from siftwell.matching.arrays import Array, in_parallel, mixed, numbered, packed, slices, unpacked
+from siftwell.matching.arrays import Array, in_parallel, numbered, packed, slices, unpacked
 from siftwell.matching.comparisons import COMPARISONS, Sides
 from siftwell.matching.counts import FREQUENCY_STEPS
 from siftwell.matching.model import DIFFERENT, EXACT, LEVELS, MATCHES, MISSING, SIMILAR, VAGUE, Model
@@ -84,6 +84,14 @@ def _try_swapped(model: Model, records: Records, outcomes: dict[str, Array], lef
     outcomes[one][at], outcomes[other][at] = np.where(better, ways[::-1], ways)
 
 
+def _closed_up(pairs: Array, codes: int) -> Array:
+    """With the unused bits of both halves moved to the low end, where sorting has a use for them."""
+    left, right = unpacked(pairs.view(np.uint64))
+    spare = 32 - codes.bit_length()
+    result: Array = (left << 32 | right << spare) << spare
+    return result
+
+
 def _outcomes(model: Model, records: Records, one: str, other: str, left: Array, right: Array) -> Array:
     ours, theirs = records.elements[one], records.elements[other]
     first, second = ours.codes.take(left), theirs.codes.take(right)
@@ -94,7 +102,8 @@ def _outcomes(model: Model, records: Records, one: str, other: str, left: Array,
         # Each two values are compared once, however many records have them.
         codes = first.take(at), second.take(at)
         values = packed(*codes) if one == other else codes[0].astype(np.int64) << 32 | codes[1]
-        numbers, examples = numbered(mixed(values.view(np.uint64)))
+        # In the order of one side, whose text is then read from front to back.
+        numbers, examples = numbered(_closed_up(values, max(len(ours.hashes), len(theirs.hashes))))
         element, rarity = model.elements[one], partial(records.frequencies.rarity, one)
         found = np.empty(len(examples), np.uint8)
         for part in slices(len(examples), _VALUES_AT_ONCE):

@@ -22,6 +22,7 @@ _FORMULA_ERROR = r"^#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)$"
 _ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the first digits of a long number
 _SPREADSHEET_EPOCH = 25_569  # its number for 1970-01-01
 UNSPACED_NAME = r"^(?:\p{Han} ?){2,4}$"  # the family name comes first, and has one character unless there are four
+_FAMILY_NAME_FIRST = r"^\S{2,} (?:\S \S|\S+ \S+(?:[ое]вич|[ое]вна|ична|ьич))$"  # before initials or a patronymic
 _NO_DATES = ["19000101", "18991230", "18991231", "18000101", "17530101", "00010101", "99991231", "99999999"]
 _GENERATION = f"(?:{'|'.join([*vocabulary.GENERATIONS, *vocabulary.GENERATIONS.values()])})"
 _CENTURY_TURNS = "30"  # a year of two digits below this is in the 2000s
@@ -145,7 +146,19 @@ def organisation(text: Text) -> Text:
 
 
 def gender(text: Text) -> Text:
-    return respelled(plain(text), vocabulary.GENDERS)
+    """Also from a title. Dr tells nothing, and neither does Mr & Mrs."""
+    text = respelled(plain(text), vocabulary.GENDERS_OF_TITLES | vocabulary.GENDERS)
+    return _blanked(text, fits(text, f"^{any_word(vocabulary.TITLES)}( |$)|^[mf] (and )?[mf]$"))
+
+
+def gender_of_name(text: Text) -> Text:
+    title = any_word(vocabulary.TITLES)
+    return gender(as_text(pc.struct_field(pc.extract_regex(plain(text), f"^(?P<t>(?:{title} (?:and )?)+)"), "t")))
+
+
+def other(text: Text) -> Text:
+    """The start of a web address says nothing."""
+    return _changed_where(plain(text), "^(?:https?|www) ", ("^(?:https? )?(?:www )?", ""))
 
 
 def name(text: Text) -> Text:
@@ -172,6 +185,7 @@ def name_part(text: Text, part: str) -> Text:
     if (unspaced := fits(text, UNSPACED_NAME)).true_count:
         turned = replaced(pc.replace_substring(text, " ", ""), "^(..)(..)$|^(.)(.+)$", r"\2\4 \1\3")
         text = pc.if_else(unspaced, turned, text)
+    text = _changed_where(text, _FAMILY_NAME_FIRST, (r"^(\S+) (.+)$", r"\2 \1"))
     particles = rf"\b{any_word(vocabulary.PARTICLES)} "
     text = _changed_where(text, particles, (particles, ""))
     pattern = rf"^(?:(?P<given>\S+) (?:(?P<middle>.+?) )??)??(?P<family>\S+)(?: (?P<generation>{_GENERATION}))?$"

@@ -19,10 +19,15 @@ PLACEHOLDERS = _words("""
     n_a na nan none null nil unknown unk not_known not_available not_applicable not_given not_provided
     not_specified not_stated unspecified undefined missing blank empty tbc tbd tba test dummy withheld refused
     anonymous no_name noname no_email noemail no_phone no_address no_data no_fixed_abode nfa fnu lnu
+    occupier the_occupier current_resident current_occupant cash_sale cash_customer walk_in
     unbekannt keine_angabe k_a inconnu inconnue non_renseigne desconocido desconocida sin_datos sconosciuto
     onbekend desconhecido nieznany brak okand ukjent ukendt
 """)
 PLACEHOLDER_MAILBOXES = _words("noemail nomail noreply donotreply none no na unknown test dummy null nobody x xx xxx")
+OFFICE_MAILBOXES = _words("""
+    info sales office contact admin hello mail email support enquiries inquiries accounts billing service reception
+    team orders kontakt contacto contato post
+""")
 
 TITLES = _words("""
     mr mrs ms miss mx master dr doctor prof professor sir dame lord lady rev revd reverend hon rt capt captain
@@ -64,6 +69,9 @@ PLACE_SPELLINGS = _abbreviations("saint=sankt=st mount=mt fort=ft north=nth=n so
 GENDERS = _abbreviations("""
     male=man=mannlich=masculin=masculino=homme=hombre=maschio=m
     female=woman=w=weiblich=feminin=femenino=feminino=femme=mujer=femmina=vrouw=f u=x=
+""")
+GENDERS_OF_TITLES = dict.fromkeys(TITLES, "") | _abbreviations("""
+    mr=master=sir=lord=herr=monsieur=senor=dhr=m mrs=ms=miss=dame=lady=frau=mme=mlle=madame=sra=srta=senora=mevr=f
 """)
 MONTHS = _words("jan feb mar apr may jun jul aug sep oct nov dec")
 # Months of other languages that do not begin as the English ones do, and the words between a date's parts.

@@ -91,7 +91,7 @@ class FindDuplicates(Step):
     """Comparisons and weights, by element."""
     blocking: list[Parts] = Field(default_factory=list)
     """Keys, each a list of elements. Only records that share a key are compared. `street:start` is the
-    first letters of an element, and `organisation:word` its rarest word."""
+    first letters of an element, `family_name:end` its last ones, and `organisation:word` its rarest word."""
     priors: dict[Kind, Bits] = Field(default_factory=dict)
     """In bits, the odds that a pair is of each kind. With these, `elements` has all the weights and none is learned."""
     store: Name | None = None

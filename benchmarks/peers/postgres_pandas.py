@@ -2,7 +2,10 @@
 # requires-python = ">=3.11"
 # dependencies = ["pandas", "psycopg[binary]", "pyarrow", "sqlalchemy"]
 # ///
-"""A CSV file into or out of PostgreSQL, as pandas' manual does it. Arguments: insert|upsert|read FILE URL."""
+"""A CSV file into or out of PostgreSQL. Arguments: insert|upsert|read FILE URL.
+
+The upsert prepares one statement for all rows, which is faster than the long VALUES lists of pandas' manual.
+"""
 
 import sys
 

@@ -146,6 +146,16 @@ def test_a_new_row_can_take_a_unique_value_that_an_update_frees(database):
     assert database.rows("t") == [(1, 2), (2, 1)]
 
 
+@only_on("postgresql")
+def test_an_upsert_finds_its_keys_in_a_table_of_any_size(database):
+    database.run("CREATE TABLE t (n int, b text, a smallint)", "INSERT INTO t VALUES (0, 'x', 1), (0, 'x', NULL)")
+    cases = [("a", "1,x,2\n"), ("a", "2,x,3\n2,x,1\n2,x,4\n"), (["a", "b"], "3,y,1\n3,x,4\n"), ("a", "")]
+    for keys, rows in cases:
+        database.write(f"n,b,a\n{rows}", "t", mode="insert_or_update", keys=keys)
+    expected = [(2, "x", 1), (3, "y", 1), (1, "x", 2), (2, "x", 3), (3, "x", 4), (0, "x", None)]
+    assert database.run("SELECT * FROM t ORDER BY a, b") == expected
+
+
 def test_a_table_that_outgrows_memory(database, monkeypatch):
     monkeypatch.setattr("siftwell.connections.databases.spool._MOST_BYTES", 20)
     monkeypatch.setattr("siftwell.connections.databases.alchemy._CHUNK_ROWS", 1)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from siftwell.connections.databases.batches import StoredBatches
 from siftwell.connections.databases.ledger import NAME, Ledger
 from siftwell.connections.databases.model import Mode, Refused, Statement, Table, TableName
 from siftwell.connections.databases.session import Change, Session, TableSystem
@@ -59,31 +60,11 @@ class Load:
         return cls(**{**entry, **statements, "place": at and Place(at["file"], at["line"], at["step"])})
 
     def batches(self, start: int = 0, size: int = _BATCH_ROWS) -> Iterable[pyarrow.RecordBatch]:
-        return _Batches(self, start, size)
+        return StoredBatches(self.file, range(len(self.columns)), start, size)
 
     def key_at(self, place: int) -> str:
         [row] = next(iter(self.batches(place))).slice(0, 1).rename_columns(list(self.columns)).to_pylist()
         return ", ".join(f"{key} = {quoted(str(row[key]))}" for key in self.keys)
-
-
-@dataclass(frozen=True)
-class _Batches:
-    """They are read from the file each time that they are gone through."""
-
-    load: Load
-    start: int
-    size: int
-
-    def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
-        from pyarrow.parquet import ParquetFile
-
-        start = self.start
-        with ParquetFile(self.load.file, pre_buffer=False) as file:
-            names = file.schema_arrow.names[: len(self.load.columns)]
-            for batch in file.iter_batches(self.size, columns=names, use_threads=False):
-                if start < batch.num_rows:
-                    yield batch.slice(start)
-                start = max(start - batch.num_rows, 0)
 
 
 class Transaction:

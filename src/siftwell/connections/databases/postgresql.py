@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 from siftwell.connections.databases import postgresql_catalog as catalog
 from siftwell.connections.databases import postgresql_types as types
 from siftwell.connections.databases import quoting
+from siftwell.connections.databases.batches import where, with_only
 from siftwell.connections.databases.model import Bound, Column, Selection, Statement, Table, TableName
 from siftwell.connections.databases.server import Server
 from siftwell.connections.databases.session import Change, Chunk, Session
@@ -23,13 +24,14 @@ from siftwell.connections.databases.sql_session import PLACE, STAGE, Counted, Sq
 from siftwell.connections.system import Port, installed
 from siftwell.errors import ExternalError, WorkflowError, quoted
 from siftwell.sql.formula import spelled
-from siftwell.sql.types import Type
+from siftwell.sql.types import INTEGER, Type
 
 if TYPE_CHECKING:
     import pyarrow
 
 _BATCH_BYTES = 8 << 20
 _NAME_BYTES = 63
+_MOST_KEYS = 4_000_000  # to compare in memory
 _STATISTICS = 5  # times 300 rows are sampled; the usual 100 would read the whole of a million
 _JOIN_MEMORY = "128MB"  # with the usual 4MB, a large upsert takes a third longer
 # By the start of the SQLSTATE: https://www.postgresql.org/docs/current/errcodes-appendix.html
@@ -270,25 +272,40 @@ class _Session(SqlSession):
             super().empty(table)
 
     def write(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> list[int]:
-        """The keys alone are sent first. New rows can then be copied straight in, in half the time of an INSERT."""
+        """The keys alone are compared first. New rows can then be copied straight in, in half the time of an INSERT."""
         if not (change.upserts and change.table.plain) or change.table.self_references:
             return super().write(change, batches)
         import pyarrow.compute as pc
 
-        keys, given = replace(change, columns=change.keys), Counted(batches)
-        self.stage(keys, (batch.select([change.columns.index(key) for key in change.keys]) for batch in given))
-        self.require_distinct(keys)
-        matches = f"SELECT {PLACE} FROM {STAGE} s JOIN {self.named(change.table.name)} t ON {self.matching(change)}"
-        with self._result(Statement.of(matches)) as reader:
-            places = reader.read_all()[0].combine_chunks()
-        match_of = pc.inverse_permutation(places, max_index=given.rows)
-        if len(places) and change.others:
-            self.stage(change, _where(batches, match_of.is_valid()))
-            if self.run(self.updating(change)) < len(places):  # somebody has deleted a row meanwhile
+        keys = with_only(batches, [change.columns.index(key) for key in change.keys])
+        held = self._held(replace(change, columns=change.keys), keys)
+        if held.true_count and change.others:
+            self.stage(change, where(batches, held))
+            if self.run(self.updating(change)) < held.true_count:  # somebody has deleted a row meanwhile
                 self.run(self.inserting_absent(change))
-        if match_of.null_count > 1:  # it has one place to spare
-            self.insert(change, _where(batches, match_of.is_null()))
+        if held.false_count:
+            self.insert(change, where(batches, pc.invert(held)))
         return []
+
+    def _held(self, change: Change, keys: Iterable[pyarrow.RecordBatch]) -> pyarrow.BooleanArray:
+        """For each of these keys, whether the table has it. A small table's numbers are fetched sooner than sent."""
+        import pyarrow
+        import pyarrow.compute as pc
+
+        target, rows = self.named(change.table.name), sum(map(len, keys))
+        if 0 < rows <= _MOST_KEYS and [change.table.columns[key].type for key in change.keys] == [INTEGER]:
+            [(size,)] = self.rows(Statement.of(f"SELECT count(*) FROM (SELECT FROM {target} LIMIT {rows + 1}) t"))
+            if size <= rows:
+                theirs = self._column(f"SELECT {self.listed(change.keys)}::int8 FROM {target}")
+                return pc.is_in(pyarrow.concat_batches(list(keys))[0], theirs)
+        self.stage(change, keys)
+        self.require_distinct(change)
+        places = self._column(f"SELECT {PLACE} FROM {STAGE} s JOIN {target} t ON {self.matching(change)}")
+        return pc.inverse_permutation(places, max_index=rows).is_valid()[:rows]
+
+    def _column(self, query: str) -> pyarrow.Array:
+        with self._result(Statement.of(query)) as reader:
+            return reader.read_all()[0].combine_chunks()
 
     def insert(self, change: Change, batches: Iterable[pyarrow.RecordBatch]) -> None:
         table, given = change.table, Counted(batches)
@@ -332,9 +349,3 @@ class _Session(SqlSession):
             prepared.set_options(**{f"adbc.ingest.{name}": value for name, value in options.items()})
             prepared.bind_stream(pyarrow.RecordBatchReader.from_batches(first.schema, itertools.chain([first], fitted)))
             self._waiting(prepared, prepared.execute_update)
-
-
-def _where(batches: Iterable[pyarrow.RecordBatch], wanted: pyarrow.Array) -> Iterator[pyarrow.RecordBatch]:
-    start = 0
-    for batch in batches if wanted.true_count else ():
-        yield batch.filter(wanted[start : (start := start + len(batch))])

@@ -145,7 +145,8 @@ def copy(query: Query, select: str) -> str:
             options += ", DICTIONARY_SIZE_LIMIT 8192"
         else:
             codec = f"zstd, COMPRESSION_LEVEL {output.zstd_level}" if output.zstd_level else "uncompressed"
-            options += f", COMPRESSION {codec}, PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 4096"
+            words = output.group_rows // 64 if output.group_rows else 4096
+            options += f", COMPRESSION {codec}, PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT {words}"
         if output.group_rows:
             options += f", ROW_GROUP_SIZE {output.group_rows}"
     else:

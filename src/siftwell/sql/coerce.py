@@ -10,7 +10,22 @@ from decimal import Decimal
 from functools import partial, reduce
 
 from siftwell.errors import DataError, WorkflowError, quoted
-from siftwell.sql.expr import TRUE, Constant, Expr, Ref, Scalar, any_of, call, cast, lost, op, sql, try_cast, when
+from siftwell.sql.expr import (
+    TRUE,
+    Constant,
+    Expr,
+    Ref,
+    Scalar,
+    all_of,
+    any_of,
+    call,
+    cast,
+    lost,
+    op,
+    sql,
+    try_cast,
+    when,
+)
 from siftwell.sql.nodes import Project, beneath
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
@@ -140,7 +155,8 @@ def as_type(scope: Scope, value: Value, type: Type, conventions: Conventions | N
 
     if value.type == TEXT and type.family in ("date", "time"):
         written, hint = scope.let(value), f"Times are kept to the microsecond. {type.kind}() drops further digits."
-        scope.fault(op("fits", written, _PAST_MICROSECONDS), written, partial(describe, hint=hint))
+        is_finer = all_of([call("contains", written, "."), op("fits", written, _PAST_MICROSECONDS)])
+        scope.fault(is_finer, written, partial(describe, hint=hint))
     value = scope.once(as_family(scope, value, type.family, conventions))
     if type == ANY_DECIMAL:
         if value.type == FLOAT:

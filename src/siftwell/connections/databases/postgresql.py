@@ -29,7 +29,7 @@ from siftwell.sql.types import INTEGER, Type
 if TYPE_CHECKING:
     import pyarrow
 
-_BATCH_BYTES = 8 << 20
+_BATCH_BYTES = 4 << 20
 _NAME_BYTES = 63
 _MOST_KEYS = 4_000_000  # to compare in memory
 _STATISTICS = 5  # times 300 rows are sampled; the usual 100 would read the whole of a million

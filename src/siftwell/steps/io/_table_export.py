@@ -25,6 +25,7 @@ from siftwell.steps.io._table_keys import repeated_key, shown_key
 from siftwell.steps.io._table_settings import ToTable
 
 _ENDING = ("commit", "rollback", "begin", "start", "end", "abort", "savepoint", "release")
+_GROUP_ROWS = 1 << 15  # small groups share the writing more evenly among the cores
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,8 @@ class TableDelivery:
 
     def staging(self, file: Path) -> list[Query]:
         keys = [f"f{self.load.columns.index(key)}" for key in self.load.keys]
-        return [Query(self.rows, ParquetFile(file, zstd_level=0)), *([repeated_key(self.rows, keys)] if keys else [])]
+        output = ParquetFile(file, zstd_level=0, group_rows=_GROUP_ROWS)
+        return [Query(self.rows, output), *([repeated_key(self.rows, keys)] if keys else [])]
 
     def staged(self, file: Path, answers: Sequence[Answer]) -> Load:
         for *key, count in answers[1].rows() if self.load.keys else ():

@@ -97,3 +97,14 @@ def test_a_lost_file_is_named():
     stored_files()[0].unlink()
     with pytest.raises(DataError, match="file of batch 1 of the dataset 'd' is gone"):
         dataset.read()
+
+
+def test_a_workflow_that_has_moved_does_not_take_the_batches_again(folder):
+    filled("a\n1\n")
+    step = {"type": "source", "dataset": "d", "batches": "unprocessed"}
+    siftwell.run(old := write_workflow(folder, {"in": step}), outputs=["in"])
+    (new := folder / "elsewhere").mkdir()
+    with pytest.raises(WorkflowError, match="is no longer there"):
+        siftwell.run(old.rename(new / old.name), outputs=["in"])
+    moved = write_workflow(new, {"in": step | {"processed_by": str(old)}})
+    assert siftwell.run(moved, outputs=["in"]).to_arrow("in").num_rows == 0

@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 from batches import column, filled, load
 from harness import write_workflow
 
@@ -29,6 +30,15 @@ def test_export_and_copy_carry_everything(catalog, folder):
         load(copy, "a,b\n4,w\n")
         assert [batch.number for batch in copy.batches()] == [3, 4]
     assert siftwell.Tags("live").all()[-1].parent == "id"
+
+
+def test_an_export_lacks_the_values_of_a_removed_column():
+    dataset = filled("a,wage,day\n1.10,secret,2024-04-25\n")
+    load(dataset, "a,day\n2.5,\n", exclude="wage")
+    dataset.export("d.dataset")
+    with zipfile.ZipFile("d.dataset") as archive:
+        assert "secret" not in str(parquet.read_table(archive.extract("batch-1.parquet")).to_pydict())
+    assert Dataset.imported("d.dataset", name="e").read(lineage="line") == dataset.read(lineage="line")
 
 
 def test_the_first_stored_format_still_opens():

@@ -19,7 +19,7 @@ def test_an_edit_changes_only_what_it_names(designer, space, parts):
     edited = designer.patch(parts, json={"name": "spares", "details": {"max_batches": 3}}).json()
     assert (edited["name"], edited["summary"], edited["details"]["max_batches"]) == ("spares", "Spares", 3)
     assert designer.get(parts).status_code == 404
-    designer.delete(f"{space}/datasets/spares/batches/1").raise_for_status()
+    designer.delete(f"{space}/datasets/spares/batches?number=1").raise_for_status()
     assert [(one["name"], one["rows"]) for one in designer.get(f"{space}/datasets").json()] == [("spares", 0)]
 
 
@@ -65,3 +65,35 @@ def test_a_view_needs_text_and_a_name_that_an_address_can_hold(designer, space, 
             f"{space}/views", content=json.dumps(given), headers={"Content-Type": "application/json"}
         )
         assert answer.status_code == 400 and message in answer.text
+
+
+def test_an_empty_dataset_takes_a_file_of_the_import_folder(designer, space, parts):
+    new = {"columns": [{"name": "code", "type": "text"}, {"name": "size"}]}
+    assert designer.put(parts, json=new).is_client_error
+    designer.put(f"{space}/datasets/new", json=new).raise_for_status()
+    sent = designer.post(f"{space}/uploads?name=x", content="code,size\n1,2\n").json()["id"]
+    designer.post(f"{space}/files", json={"upload": sent, "name": "in/a.csv"}).raise_for_status()
+    upload = designer.post(f"{space}/file/upload?name=in/a.csv").json()["id"]
+    designer.post(f"{space}/uploads/{upload}/loads", json={"dataset": "new"}).raise_for_status()
+    designer.delete(f"{space}/uploads/{upload}").raise_for_status()
+    assert siftwell.Dataset("new").read().to_pylist() == [{"code": "1", "size": 2}]
+    assert designer.get(f"{space}/file?name=in/a.csv").is_success
+
+
+def test_a_dataset_goes_to_another_space_without_its_systems(
+    designer, outsider, administrator, space, other_space, parts, folder
+):
+    siftwell.System("shop").create("sqlite", file=str(folder / "shop.db"))
+    siftwell.Dataset("parts").set_source("shop", system="shop", table="parts")
+    assert designer.post(f"{parts}/copies", json={"space_id": 2}).status_code == 404
+    administrator.post(f"{parts}/copies", json={"space_id": 2, "name": "copied"}).raise_for_status()
+    siftwell.Dataset("parts").export(folder / "whole.dataset")
+    for name, content in [
+        ("a", designer.get(f"{parts}/export").content),
+        ("b", (folder / "whole.dataset").read_bytes()),
+    ]:
+        upload = outsider.post(f"{other_space}/uploads?name=x", content=content).json()["id"]
+        outsider.post(f"{other_space}/uploads/{upload}/dataset", json={"name": name}).raise_for_status()
+    for name in ("copied", "a", "b"):
+        found = outsider.get(f"{other_space}/datasets/{name}").json()
+        assert (found["rows"], [source["origin"] for source in found["sources"]]) == (40, [None, None])

@@ -93,6 +93,16 @@ def test_the_four_templates_take_a_table_in_and_out_again(folder):
         assert crm.execute("SELECT * FROM report").fetchall() == [(3, "Bob"), (4, "Ann")]
 
 
+def test_a_table_that_is_read_whole_again_is_not_doubled(folder):
+    with closing(sqlite3.connect(folder / "crm.db")) as crm:
+        crm.executescript("CREATE TABLE orders (id INTEGER); INSERT INTO orders VALUES (1), (2)")
+    siftwell.System("crm").create("sqlite", file=str(folder / "crm.db"))
+    for _ in range(2):
+        run(folder, "integrate", system="crm", table="orders", into="raw")
+        run(folder, "extract", main="raw", into="some")
+    assert Dataset("some").read()["id"].to_pylist() == [1, 2]
+
+
 def test_one_missing_partition_key_stops_a_cleaning(folder):
     Dataset("raw").load(pyarrow.table({"region": ["a"] * 9999 + [None]}))
     with pytest.raises(siftwell.GateClosed):

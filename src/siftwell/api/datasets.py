@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection
 
+from siftwell.access import confinement
 from siftwell.api.files import source_step
 from siftwell.api.workflows import File, Watch, checked_settings, run_steps
 from siftwell.catalog import database, events, names, spaces
@@ -103,10 +104,11 @@ class Dataset:
         return result
 
     def _note_export(self, file: File) -> None:
-        """For the receipt of a later erasure."""
+        """For the receipt of a later erasure. On the server the file is only on its way to a browser."""
+        where = {} if confinement.current() else {"file": names.storable(os.path.abspath(file))}
         with database.writing() as db:
             dataset = store.get(db, spaces.get(db, self.space), self.name)
-            dataset.log(db, "exported", file=names.storable(os.path.abspath(file)))
+            dataset.log(db, "exported", **where)
 
     def exists(self) -> bool:
         with database.reading() as db:

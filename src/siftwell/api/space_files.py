@@ -9,6 +9,7 @@ from pathlib import Path
 
 from siftwell.access.confinement import Confinement, outside
 from siftwell.access.refusals import Conflict, Forbidden, NotFound
+from siftwell.access.roles import Member
 from siftwell.api.uploads import Upload
 from siftwell.catalog import database, events
 from siftwell.errors import WorkflowError, quoted
@@ -45,6 +46,15 @@ def hand_out(space: Confinement, name: str) -> Path:
     kept().refresh(path)
     _record(space, "downloaded", name)
     return path
+
+
+def as_upload(sender: Member, name: str) -> Upload:
+    """For loading it into a dataset. The file stays where it is."""
+    path = _existing(sender.confinement, name)
+    with file_errors():
+        upload = Upload.reserve(sender, path.name)
+        kept().put(path, upload.path)
+    return upload
 
 
 def put(space: Confinement, upload: Upload, name: str, *, replace: bool) -> None:

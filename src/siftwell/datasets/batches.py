@@ -127,6 +127,11 @@ def processed_by(db: Connection, dataset: DatasetInfo, workflow: str) -> dict[in
     return {row.batch: row.run for row in db.execute(select(processed).where(*mine))}
 
 
+def processors(db: Connection, dataset: DatasetInfo) -> list[str]:
+    """The workflows that have processed any batch."""
+    return sorted(db.scalars(select(processed.c.workflow).where(processed.c.dataset_id == dataset.id).distinct()))
+
+
 def mark_processed(db: Connection, dataset: DatasetInfo, workflow: str, numbers: Collection[int], run: str) -> None:
     rows = [{"dataset_id": dataset.id, "workflow": workflow, "batch": number, "run": run} for number in numbers]
     if rows:

@@ -6,7 +6,7 @@ import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from typing import Literal
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
+from siftwell.access import confinement
 from siftwell.catalog import database, names
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.datasets import batches, blocking, sources, store, tags
@@ -62,6 +63,9 @@ def manifest_of(db: Connection, space: SpaceInfo, dataset: DatasetInfo) -> Manif
 
 
 def _without_secrets(source: SourceInfo) -> SourceInfo:
+    """On the server, a source must not bring a system to those who were never granted it."""
+    if confinement.current() and source.settings.keys() & {"system", "database"}:
+        return source.but(settings={}, position={})
     return source.but(settings={name: value for name, value in source.settings.items() if name not in _SECRETS})
 
 
@@ -101,10 +105,30 @@ def adopt(db: Connection, space: SpaceInfo, name: str, manifest: Manifest, files
 
 
 def write(target: Path, manifest: Manifest, files: Sequence[Path]) -> None:
+    current = {column.id for column in manifest.columns.columns}
     with zipfile.ZipFile(target, "w") as archive:
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
         for batch, file in zip(manifest.batches, files, strict=True):
-            archive.write(file, _member(batch))
+            removed = {at for at, part in enumerate(batch.layout.parts) if part.column not in current}
+            archive.write(_emptied(file, removed) if removed else file, _member(batch))
+
+
+def _emptied(file: Path, columns: Collection[int]) -> Path:
+    """A copy beside it, without the values of columns that the dataset no longer has."""
+    import pyarrow
+    from pyarrow import parquet
+
+    copy = file.with_name(f"{file.name}-emptied")
+    with (
+        parquet.ParquetFile(file) as old,
+        parquet.ParquetWriter(copy, old.schema_arrow, store_schema=False, compression="zstd") as new,
+    ):
+        for piece in old.iter_batches():
+            cells = [
+                pyarrow.nulls(len(one), one.type) if at in columns else one for at, one in enumerate(piece.columns)
+            ]
+            new.write_batch(pyarrow.record_batch(cells, schema=old.schema_arrow))
+    return copy
 
 
 def _member(batch: Batch) -> str:

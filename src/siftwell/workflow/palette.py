@@ -130,7 +130,7 @@ _MAIN_SETTINGS = {
     "join": ["how", "keys"],
     "load": ["dataset"],
     "map_to_target": ["map", "auto", "leave_out"],
-    "snapshot": ["dataset"],
+    "snapshot": ["dataset", "replace"],
     "source": [],
     "transform": ["set", "rename", "drop"],
     "validate": ["rules", "gate"],

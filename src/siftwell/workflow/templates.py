@@ -34,11 +34,16 @@ class Template:
     questions: Sequence[Question]
 
 
+def _keeping(given: Answers, *, only_new: bool) -> dict[str, Any]:
+    """Rows that are read again must not be added again."""
+    return {"dataset": given["into"], "replace": None if only_new else True}
+
+
 def _integrate(given: Answers) -> Steps:
     names = ("system", "table", "fields", "primary_key", "partition_key", "watermark")
     return {
         "read": {"type": "source", **{name: given[name] for name in names}},
-        "keep": {"type": "snapshot", "input": "read", "dataset": given["into"]},
+        "keep": {"type": "snapshot", "input": "read", **_keeping(given, only_new=bool(given["watermark"]))},
     }
 
 
@@ -70,7 +75,7 @@ def _derive(given: Answers) -> Steps:
         rows = next(reversed(steps))
         then("checked", "validate", rules=[rule], gate=True)
         steps["partitioned"] = {"type": "sort", "input": rows, "by": partition}
-    then("keep", "snapshot", dataset=given["into"])
+    then("keep", "snapshot", **_keeping(given, only_new=given["batches"] == "unprocessed"))
     return steps
 
 
@@ -91,15 +96,19 @@ _BATCHES = Question(
 )
 _FIELDS = Question("fields", "Fields", "columns", "The columns to take, if not all.")
 _PARTITION = Question("partition_key", "Partition key", "columns", "It must be filled. Rows alike in it come together.")
-_INTO = Question("into", "Dataset for the result", "dataset", "Each run adds a batch to it.", required=True)
+_INTO = Question("into", "Dataset for the result", "dataset", required=True)
 _INTEGRATING = (
     Question("primary_key", "Primary key", "columns", "It must be filled and unique."),
     _PARTITION,
-    Question("watermark", "Watermark", "text", "A column that only grows. Without one, each run reads all rows."),
+    Question("watermark", "Watermark", "text", "A column that only grows. Without one, each run replaces all rows."),
 )
 _DERIVING = (
     _MAIN,
-    _BATCHES,
+    replace(
+        _BATCHES,
+        help="Unprocessed takes each batch once, and adds to the result. The others replace it.",
+        choices=("all", "latest", "unprocessed"),
+    ),
     Question("filter", "Filter", "formula", "A formula on the main table, such as amount > 0."),
     Question("related", "Related table", "dataset", "Its columns are added to the rows that it matches."),
     Question("related_batches", "The related table's batches", "choice", choices=("all", "latest")),

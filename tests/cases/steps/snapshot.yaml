@@ -37,3 +37,8 @@ the time cannot take a column that holds data:
   given: "a,t\n1,2\n"
   step: {dataset: d, batch_time: t}
   error: holds data
+a dataset that keeps its batches is not replaced:
+  datasets: {d: "a\n1\n"}
+  given: "a\n2\n"
+  step: {dataset: d, replace: true}
+  error: keeps all its batches

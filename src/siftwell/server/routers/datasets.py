@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 from pydantic import Field
 
 from siftwell.access.permits import stored_keys
@@ -16,10 +16,11 @@ from siftwell.datasets import batches, store
 from siftwell.datasets.batches import Batch
 from siftwell.datasets.changes import Change
 from siftwell.datasets.store import DatasetInfo, Details
-from siftwell.errors import quoted
-from siftwell.server.dependencies import AsDesigner, Id
+from siftwell.errors import WorkflowError, quoted
+from siftwell.server.dependencies import AsDesigner
 from siftwell.server.models import Line, Model, Time
 from siftwell.server.routers._parsing import Origin, ParseSettings, saved_settings
+from siftwell.sql.relation import loosely
 
 router = APIRouter(prefix="/spaces/{space_id}/datasets", tags=["datasets"])
 
@@ -99,6 +100,17 @@ class DatasetEdit(Model):
     details: Details = Field(default_factory=Details)
 
 
+class NewColumn(Model):
+    name: Line
+    type: Line | None = None
+    """If not the one that its first values prove."""
+
+
+class EmptyDataset(Model):
+    columns: tuple[NewColumn, ...] = ()
+    single_batch: bool = False
+
+
 class ColumnEdit(Model):
     column: str
     summary: Line | None = None
@@ -171,6 +183,15 @@ def get_dataset(dataset: Existing, member: AsDesigner) -> DatasetInFull:
     )
 
 
+@router.put("/{name}", status_code=201)
+def create_dataset(name: str, member: AsDesigner, given: EmptyDataset) -> None:
+    """One without rows. It never replaces another."""
+    types = {column.name: column.type for column in given.columns}
+    if len(set(map(loosely, types))) < len(given.columns):
+        raise WorkflowError("Two of the columns have the same name.")
+    Dataset(name, member.space.path).create(types, single_batch=given.single_batch)
+
+
 @router.patch("/{name}")
 def edit_dataset(dataset: Existing, member: AsDesigner, given: DatasetEdit) -> DatasetInFull:
     return get_dataset(dataset.edit(name=given.name, **given.details.model_dump(exclude_unset=True)), member)
@@ -208,9 +229,10 @@ def decide_schema_change(dataset: Existing, given: SchemaDecision) -> SchemaChan
     return SchemaChange.of(dataset.decide(**dict(given)))
 
 
-@router.delete("/{name}/batches/{number}", status_code=204)
-def delete_batch(dataset: Existing, number: Id) -> None:
-    dataset.delete_batches(number)
+@router.delete("/{name}/batches", status_code=204)
+def delete_batches(dataset: Existing, number: Annotated[list[int], Query()]) -> None:
+    """All of these, or none."""
+    dataset.delete_batches(*number)
 
 
 @router.put("/{name}/sources/{source}", status_code=204)

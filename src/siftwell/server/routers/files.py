@@ -9,6 +9,7 @@ from siftwell.api.uploads import Upload
 from siftwell.server.dependencies import AsDesigner
 from siftwell.server.models import Line, Model
 from siftwell.server.routers import _rows
+from siftwell.server.routers.uploads import Uploaded
 
 router = APIRouter(prefix="/spaces/{space_id}", tags=["files"])
 
@@ -36,6 +37,13 @@ def put_file(member: AsDesigner, given: NewFile) -> None:
 def download_file(member: AsDesigner, name: Line) -> FileResponse:
     path = space_files.hand_out(member.confinement, name)
     return _rows.attachment(path, path.name)
+
+
+@router.post("/file/upload", status_code=201)
+def take_as_upload(member: AsDesigner, name: Line) -> Uploaded:
+    """As if the caller had sent it, to preview it and load it into a dataset."""
+    upload = space_files.as_upload(member, name)
+    return Uploaded(id=upload.id, name=upload.path.name)
 
 
 @router.delete("/file", status_code=204)

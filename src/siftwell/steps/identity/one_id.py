@@ -159,7 +159,7 @@ def _remembered(context: Context, name: str) -> pyarrow.Table | None:
 
 def _replace(context: Context, dataset: str, rows: Relation) -> None:
     snapshot = Snapshot(input=context.step, dataset=dataset)
-    snapshot.store(context, rows, snapshot.target(context, replacing=True))
+    snapshot.store(context, rows, snapshot.target(context, single_batch=True, auto_tag=False))
 
 
 def _without_id(count: int) -> str:

@@ -75,6 +75,8 @@ def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Bat
         if choice.delete or choice.batches.unprocessed:
             with database.reading() as db:
                 processed = batches.processed_by(db, contents.dataset, workflow)
+                if choice.batches.unprocessed and not (processed or choice.processed_by):
+                    _require_not_moved(Path(workflow), batches.processors(db, contents.dataset))
         with context.at("batches"):
             numbers = _chosen(context, intake, contents, choice.batches, processed)
         if not (context.checking or _reads_in_place(context)):
@@ -89,6 +91,15 @@ def _take(context: Context, choice: Choice) -> tuple[DatasetInfo, list[tuple[Bat
     intake.taken[context.step] = {folder: numbers}
     used = UsedBatches(folder=folder, workflow=workflow, numbers=tuple(numbers), unprocessed=fresh, delete=delete)
     return contents.dataset, files, used
+
+
+def _require_not_moved(file: Path, others: Sequence[str]) -> None:
+    """A workflow is known by its path, so one that has been moved or renamed would take every batch again."""
+    for other in map(Path, others if file.is_absolute() else ()):
+        if other.is_absolute() and (other.name == file.name or other.parent == file.parent) and not other.exists():
+            problem = f"The workflow {other} has processed batches of this dataset, and is no longer there."
+            hint = "If this is that workflow, set `processed_by` to that path. If not, set it to any new name."
+            raise WorkflowError(problem, hint)
 
 
 def _chosen(

@@ -83,24 +83,23 @@ class Storing(Action):
     batch_time: Name | None = None
     """The name of a further column, which shows the time of each row's batch."""
 
-    def target(self, context: Context, source: str | None = None, *, replacing: bool = False) -> Target:
-        """With `replacing`, the dataset is a step's own result, which each run replaces."""
+    def target(self, context: Context, source: str | None = None, **details: bool) -> Target:
+        """The details are for a new dataset. With `single_batch`, one that exists must be so too."""
 
         def look_up() -> Target:
             with context.at("dataset"), database.reading() as db:
                 space = spaces.get(db, context.space)
                 trainings = tags.every_training(db, space.environment_id)
                 if (found := store.find(db, space, self.dataset)) is None:
-                    details = Details(single_batch=replacing, auto_tag=not replacing)
-                    return Target(space.path, names.valid("dataset", self.dataset), details, Schema(), None, trainings)
-                if replacing and not found.details.single_batch:
-                    raise WorkflowError(
-                        f"The dataset {quoted(found.name)} keeps all its batches, so it cannot be replaced."
-                    )
+                    name = names.valid("dataset", self.dataset)
+                    return Target(space.path, name, Details().changed(details), Schema(), None, trainings)
+                if details.get("single_batch") and not found.details.single_batch:
+                    problem = f"The dataset {quoted(found.name)} keeps all its batches, so it cannot be replaced."
+                    raise WorkflowError(problem, "Name another, or make this one single-batch.")
                 saved = sources.find(db, found, source)
                 return Target(space.path, found.name, found.details, found.schema, saved, trainings)
 
-        return context.knowledge.remember(("target", self.dataset), look_up)
+        return context.knowledge.remember(("target", self.dataset, details.get("single_batch")), look_up)
 
     def store(self, context: Context, rows: Relation, target: Target, provenance: Provenance | None = None) -> None:
         accept = self.accept if isinstance(self.accept, bool) else tuple(self.accept)

@@ -18,10 +18,13 @@ class Snapshot(Storing):
 
     input: Input
     """The rows to keep."""
+    replace: bool = False
+    """Keep only this run's rows. The dataset is made single-batch; one that keeps its batches stops the run."""
 
     def summary(self) -> str:
-        return f"Add a batch to the dataset {self.dataset}"
+        return f"{'Replace' if self.replace else 'Add a batch to'} the dataset {self.dataset}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        self.store(context, without_blocked(context, context.input(self.input)), self.target(context))
+        rows = without_blocked(context, context.input(self.input))
+        self.store(context, rows, self.target(context, single_batch=self.replace))
         return {}

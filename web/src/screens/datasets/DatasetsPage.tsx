@@ -4,7 +4,20 @@ import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { confirm, counted, EmptyState, List, Loaded, number, Page, RelativeTime, StatusBadge } from "@/ui";
+import {
+  ActionMenu,
+  confirm,
+  counted,
+  EmptyState,
+  List,
+  Loaded,
+  number,
+  openDialog,
+  Page,
+  RelativeTime,
+  StatusBadge,
+} from "@/ui";
+import { CopyDataset, EmptyDataset, ImportDataset } from "./dialogs";
 import { datasetPage, refreshDatasets, useDatasets } from "./shared";
 import { FromSystemButton } from "./sources/FromSystem";
 import { useFileLoading } from "./upload/useFileLoading";
@@ -62,6 +75,14 @@ export function DatasetsPage() {
           />
           <FromSystemButton />
           {loading.button("Load files")}
+          <ActionMenu
+            label="Other ways to add a dataset"
+            actions={[
+              { label: "Create an empty dataset", onClick: () => openDialog("New dataset", <EmptyDataset />) },
+              { label: "Load one of the space's files", onClick: () => navigate(link("files")) },
+              { label: "Import an exported dataset", onClick: () => openDialog("Import a dataset", <ImportDataset />) },
+            ]}
+          />
         </>
       }
     >
@@ -102,6 +123,14 @@ export function DatasetsPage() {
               {
                 label: "Query with SQL",
                 onClick: () => navigate(link(`sql?dataset=${encodeURIComponent(dataset.name)}`)),
+              },
+              {
+                label: "Copy",
+                onClick: () => openDialog(`Copy ${dataset.name}`, <CopyDataset dataset={dataset.name} />),
+              },
+              {
+                label: "Export",
+                onClick: () => open(`/api/spaces/${path.space_id}/${datasetPage(dataset.name)}/export`),
               },
               { label: "Delete", danger: true, onClick: () => remove(dataset) },
             ]}

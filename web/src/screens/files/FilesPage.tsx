@@ -5,6 +5,7 @@ import { useState } from "react";
 import { api, client, refresh, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { confirm, DialogForm, EmptyState, fileSize, List, Loaded, openDialog, Page, RelativeTime } from "@/ui";
+import { LoadPage } from "../datasets/upload/LoadPage";
 import { send } from "../datasets/upload/send";
 
 type SpaceFile = Schemas["SpaceFile"];
@@ -41,6 +42,7 @@ function UploadDialog({ path, dropped, known }: UploadProps) {
       <Autocomplete
         label="Folder"
         placeholder="None, or such as in"
+        comboboxProps={{ position: "top" }} // clear of the buttons
         data={[...new Set(folders)].filter(Boolean)}
         value={folder}
         onChange={setFolder}
@@ -50,7 +52,7 @@ function UploadDialog({ path, dropped, known }: UploadProps) {
   );
 }
 
-function Files({ files }: { files: SpaceFile[] }) {
+function Files({ files, onLoad }: { files: SpaceFile[]; onLoad: (name: string) => void }) {
   const { path } = useSpace();
   const [search, setSearch] = useState("");
   const found = files.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
@@ -90,7 +92,10 @@ function Files({ files }: { files: SpaceFile[] }) {
           { title: "Size", align: "right", width: 100, cell: ({ bytes }) => fileSize(bytes) },
           { title: "Changed", width: 150, cell: ({ changed_at }) => <RelativeTime time={changed_at} /> },
         ]}
-        actions={({ name }) => [{ label: "Delete", danger: true, onClick: () => remove(name) }]}
+        actions={({ name }) => [
+          { label: "Load into a dataset", onClick: () => onLoad(name) },
+          { label: "Delete", danger: true, onClick: () => remove(name) },
+        ]}
       />
     </Stack>
   );
@@ -101,6 +106,8 @@ export function FilesPage() {
   const query = api.useQuery("get", FILES, { params: { path } });
   const upload = (dropped: File[]) =>
     openDialog("Upload files", <UploadDialog path={path} dropped={dropped} known={query.data ?? []} />);
+  const [loading, load] = useState<string>();
+  if (loading) return <LoadPage files={[{ name: loading }]} onClose={() => load(undefined)} />;
   return (
     <Page
       title="Files"
@@ -116,7 +123,7 @@ export function FilesPage() {
       <Loaded query={query}>
         {(files) =>
           files.length ? (
-            <Files files={files} />
+            <Files files={files} onLoad={load} />
           ) : (
             <EmptyState icon={IconFiles} title="No files yet">
               Workflows read the files that you upload here, and their exports appear here. To explore a file or keep

@@ -1,15 +1,15 @@
 import { Button, Loader, NativeSelect, PasswordInput, Progress, Stack, Text } from "@mantine/core";
 import { useEffect, useEffectEvent, useState } from "react";
-import { client } from "@/api/client";
+import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { Errors, fileSize } from "@/ui";
 import { useKeyNames } from "../shared";
 import classes from "./Load.module.css";
 import { send } from "./send";
-import { stem, type Table, tablesOf, type Unlocking } from "./table";
+import { type Offered, stem, type Table, tablesOf, type Unlocking } from "./table";
 
 interface Props {
-  file: File;
+  file: Offered;
   dataset?: string;
   onTables: (tables: Table[]) => void;
 }
@@ -17,9 +17,12 @@ interface Props {
 /** Sends a file, asks for its password if it needs one, and hands on its tables. The upload lasts as long as this. */
 export function Arrival({ file, dataset, onTables }: Props) {
   const { path } = useSpace();
+  const size = file instanceof File ? file.size : 0;
   const [sent, setSent] = useState(0);
   const [upload, setUpload] = useState("");
-  const [state, setState] = useState<"sending" | "opening" | "locked" | "failed" | "open">("sending");
+  const [state, setState] = useState<"sending" | "opening" | "locked" | "failed" | "open">(
+    size ? "sending" : "opening",
+  );
   const [error, setError] = useState<unknown>();
 
   async function open(upload_id: string, unlocking: Unlocking) {
@@ -32,12 +35,20 @@ export function Arrival({ file, dataset, onTables }: Props) {
     if (data) onTables(tablesOf(file, upload_id, data.tables, unlocking, dataset));
   }
 
-  const begin = useEffectEvent(async (signal: AbortSignal) => {
+  async function arrive(signal: AbortSignal) {
+    if (!(file instanceof File)) {
+      const params = { path, query: { name: file.name } };
+      return (await client.POST("/api/spaces/{space_id}/file/upload", { params })).data as Schemas["Uploaded"];
+    }
     const { data } = await client.GET("/api/spaces/{space_id}/uploads/limits", { params: { path }, signal });
     if (data && file.size > data.most_bytes) {
       throw new Error(`The file is larger than the limit of ${data.most_bytes / 2 ** 30} GB.`);
     }
-    const { id } = await send(path.space_id, file, signal, setSent);
+    return send(path.space_id, file, signal, setSent);
+  }
+
+  const begin = useEffectEvent(async (signal: AbortSignal) => {
+    const { id } = await arrive(signal);
     const params = { path: { ...path, upload_id: id } };
     // If this fails, the server forgets the upload after a day.
     signal.onabort = () => client.DELETE("/api/spaces/{space_id}/uploads/{upload_id}", { params }).catch(() => {});
@@ -61,8 +72,8 @@ export function Arrival({ file, dataset, onTables }: Props) {
       <Text fw={500} truncate>
         {file.name}
       </Text>
-      {state === "sending" && <Progress size="sm" value={(100 * sent) / (file.size || 1)} aria-label="Sent" />}
-      {state === "sending" && <Text c="dimmed" size="xs">{`${fileSize(sent)} of ${fileSize(file.size)}`}</Text>}
+      {state === "sending" && <Progress size="sm" value={(100 * sent) / size} aria-label="Sent" />}
+      {state === "sending" && <Text c="dimmed" size="xs">{`${fileSize(sent)} of ${fileSize(size)}`}</Text>}
       {state === "opening" && <Loader size="xs" />}
       {state === "locked" && <Unlock onUnlock={(unlocking) => open(upload, unlocking).catch(setError)} />}
       <Errors error={error} icon={null} />

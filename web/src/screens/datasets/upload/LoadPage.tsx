@@ -9,12 +9,12 @@ import { datasetPage, refreshDatasets } from "../shared";
 import { Arrival } from "./Arrival";
 import classes from "./Load.module.css";
 import { TablePane } from "./TablePane";
-import { isLoaded, rejectedDataset, type Table, toRead } from "./table";
+import { isLoaded, type Offered, rejectedDataset, type Table, toRead } from "./table";
 
 export type Extras = Partial<Pick<Schemas["TableToLoad"], "again" | "optional" | "exclude" | "accept">>;
 
 interface Props {
-  files: File[];
+  files: Offered[];
   /** If the files were dropped on a dataset's page. */
   dataset?: string;
   onClose: () => void;

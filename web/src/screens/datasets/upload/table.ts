@@ -1,6 +1,9 @@
 import type { Schemas } from "@/api/client";
 import type { Parse } from "../ParseFields";
 
+/** On the user's computer or, with only a name, among the space's files. */
+export type Offered = File | { name: string };
+
 export interface Unlocking {
   password: string | null;
   key: string | null;
@@ -31,7 +34,7 @@ export function stem(file: string): string {
 }
 
 export function tablesOf(
-  file: File,
+  file: Offered,
   upload: string,
   found: Schemas["TableInFile"][],
   { password, key }: Unlocking,

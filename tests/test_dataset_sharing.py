@@ -4,9 +4,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from pyarrow import parquet
 from batches import column, filled, load
 from harness import write_workflow
+from pyarrow import parquet
 
 import siftwell
 from siftwell import DataError, Dataset, Environment, Space, View, WorkflowError

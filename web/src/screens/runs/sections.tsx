@@ -2,7 +2,7 @@ import { Button, Group, Paper, Text } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
-import { duration, fileSize, List, number, Section } from "@/ui";
+import { duration, fileSize, List, number, Prose, Section } from "@/ui";
 import { ScoreName, scoreColumns } from "../quality/scores";
 
 type Props = { run: Schemas["Run"] };
@@ -106,7 +106,14 @@ export function Steps({ run: { trace = [], step_seconds = {}, shared_seconds, no
             cell: ({ step, fates: { copied: _copied, unused: _unused, ...fates } }) => (
               <>
                 <Text c="dimmed">{figures(fates).join(", ")}</Text>
-                {notes.map((note, index) => note.step === step && <Text key={index}>{note.text}</Text>)}
+                {notes.map(
+                  (note, index) =>
+                    note.step === step && (
+                      <Text key={index}>
+                        <Prose>{note.text}</Prose>
+                      </Text>
+                    ),
+                )}
               </>
             ),
           },

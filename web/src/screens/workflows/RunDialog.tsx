@@ -46,6 +46,7 @@ function RunDialog({ path, name, flow, tried = {}, problems, version, started }:
         <TextInput
           key={one}
           label={one}
+          description={text.includes("${yy") && "This is a date, counted from the day of the run. Or type one in."}
           required={defaults.get(one) === null}
           data-autofocus={index === 0 || undefined}
           value={text}

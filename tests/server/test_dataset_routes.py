@@ -89,7 +89,7 @@ def test_a_dataset_goes_to_another_space_without_its_systems(
     administrator.post(f"{parts}/copies", json={"space_id": 2, "name": "copied"}).raise_for_status()
     siftwell.Dataset("parts").export(folder / "whole.dataset")
     for name, content in [
-        ("a", designer.get(f"{parts}/export").content),
+        ("a", designer.post(f"{parts}/export").content),
         ("b", (folder / "whole.dataset").read_bytes()),
     ]:
         upload = outsider.post(f"{other_space}/uploads?name=x", content=content).json()["id"]

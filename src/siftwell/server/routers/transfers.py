@@ -37,7 +37,7 @@ def copy_dataset(dataset: Existing, member: AsDesigner, given: Copy) -> None:
     dataset.copy(name=given.name, space=there.space.path)
 
 
-@router.get("/datasets/{name}/export", response_class=FileResponse)
+@router.post("/datasets/{name}/export", response_class=FileResponse)
 def export_dataset(dataset: Existing, member: AsDesigner) -> FileResponse:
     """With its batches, columns and tags."""
     file = cache.folder() / f"{os.urandom(16).hex()}.dataset"

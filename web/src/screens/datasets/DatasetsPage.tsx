@@ -11,11 +11,13 @@ import {
   EmptyState,
   List,
   Loaded,
+  notifyError,
   number,
   openDialog,
   Page,
   RelativeTime,
   StatusBadge,
+  saveFile,
 } from "@/ui";
 import { CopyDataset, EmptyDataset, ImportDataset } from "./dialogs";
 import { datasetPage, refreshDatasets, useDatasets } from "./shared";
@@ -45,6 +47,10 @@ export function DatasetsPage() {
           .DELETE("/api/spaces/{space_id}/datasets/{name}", { params: { path: { ...path, name } } })
           .then(refreshDatasets),
     });
+  const download = (name: string) =>
+    client
+      .POST("/api/spaces/{space_id}/datasets/{name}/export", { params: { path: { ...path, name } }, parseAs: "blob" })
+      .then(({ data }) => saveFile(data as Blob, `${name}.dataset`), notifyError);
   const empty = datasets.data?.length ? (
     <EmptyState icon={IconSearch} title="Nothing matches">
       The search looks at names, summaries, columns and tags.
@@ -130,7 +136,7 @@ export function DatasetsPage() {
               },
               {
                 label: "Export",
-                onClick: () => open(`/api/spaces/${path.space_id}/${datasetPage(dataset.name)}/export`),
+                onClick: () => download(dataset.name),
               },
               { label: "Delete", danger: true, onClick: () => remove(dataset) },
             ]}

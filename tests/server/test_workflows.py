@@ -120,9 +120,13 @@ def test_export_and_import(designer, outsider, space, other_space):
     assert "or it is damaged" in outsider.post(f"{other_space}/workflow-imports", json={"file": file[:-9]}).text
 
 
-def test_a_password_that_was_saved_elsewhere_is_not_exported(designer, space, tmp_path):
+def test_a_password_that_was_saved_elsewhere_is_not_exported(designer, space, tmp_path, monkeypatch):
     (tmp_path / "Flow.yaml").write_text(PASSWORD)
-    siftwell.Space().save_workflow(tmp_path / "Flow.yaml")
+    with pytest.raises(siftwell.WorkflowError):
+        siftwell.Space().save_workflow(tmp_path / "Flow.yaml")
+    with monkeypatch.context() as patch:
+        patch.setattr("siftwell.api.spaces.refuse_secrets", lambda document: None)
+        siftwell.Space().save_workflow(tmp_path / "Flow.yaml")
     refused = designer.post(f"{space}/workflow-exports", json={"names": ["Flow"]})
     assert refused.status_code == 400
     assert "hunter2" not in refused.text

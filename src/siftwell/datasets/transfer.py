@@ -17,7 +17,7 @@ from sqlalchemy import Connection
 from siftwell.access import confinement
 from siftwell.catalog import database, names
 from siftwell.catalog.spaces import SpaceInfo
-from siftwell.datasets import batches, blocking, sources, store, tags
+from siftwell.datasets import batches, blocking, sources, storage, store, tags
 from siftwell.datasets.batches import Batch
 from siftwell.datasets.changes import Incoming
 from siftwell.datasets.schema import Record, Schema
@@ -81,7 +81,7 @@ def refuse_blocked(
     for batch, file in zip(manifest.batches, files, strict=True):
         for at, part in enumerate(batch.layout.parts):
             if part.column in keys:
-                with parquet.ParquetFile(file) as stored:
+                with parquet.ParquetFile(storage.here(file)) as stored:
                     cells = stored.read([stored.schema_arrow.names[at]]).column(0)
                 if not is_nested(cells.type) and blocking.count_among(db, space.id, keys[part.column], cells, secret()):
                     problem = f"The column {quoted(keys[part.column])} has people who were erased and blocked here."

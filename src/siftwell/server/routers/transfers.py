@@ -34,7 +34,7 @@ class Copy(Imported):
 def copy_dataset(dataset: Existing, member: AsDesigner, given: Copy) -> None:
     with database.reading() as db:
         there = roles.member(db, member.user, given.space_id, "designer")
-    dataset.copy(name=given.name, space=there.space.path)
+    pool.call_slow(member.confinement, dataset.copy, name=given.name, space=there.space.path)
 
 
 @router.post("/datasets/{name}/export", response_class=FileResponse)

@@ -1,8 +1,7 @@
-import { Tabs } from "@mantine/core";
-import { useNavigate, useParams } from "react-router";
+import { useParams } from "react-router";
 import { NotFound } from "@/app/failures";
 import { useSession, useSpace } from "@/app/session";
-import { Page } from "@/ui";
+import { TabbedPage } from "@/ui";
 import { Audit } from "./Audit";
 import { Erasure } from "./Erasure";
 import { Groups } from "./Groups";
@@ -25,26 +24,9 @@ const TABS = [
 
 export function AdministrationPage() {
   const { link, may } = useSpace();
-  const navigate = useNavigate();
   const { tab = "members" } = useParams();
   const ofServer = useSession().data?.user?.administrator;
   const tabs = TABS.filter(({ ofSpace }) => ofServer || (ofSpace && may("administrator")));
-  const shown = tabs.find(({ value }) => value === tab);
-  if (!shown) return <NotFound />;
-  return (
-    <Page title="Administration">
-      <Tabs value={tab} onChange={(chosen) => navigate(link(`administration/${chosen}`))} mt={-8}>
-        <Tabs.List mb="md">
-          {tabs.map(({ value, title }) => (
-            <Tabs.Tab key={value} value={value}>
-              {title}
-            </Tabs.Tab>
-          ))}
-        </Tabs.List>
-        <Tabs.Panel value={tab}>
-          <shown.Panel />
-        </Tabs.Panel>
-      </Tabs>
-    </Page>
-  );
+  if (!tabs.some(({ value }) => value === tab)) return <NotFound />;
+  return <TabbedPage title="Administration" base={link("administration")} tabs={tabs} />;
 }

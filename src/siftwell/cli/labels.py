@@ -8,15 +8,13 @@ import typer
 import siftwell
 from siftwell.cli import display, listing
 from siftwell.cli.groups import group
-from siftwell.cli.options import AsJson, InSpace
+from siftwell.cli.options import AsJson, InSpace, Name
 from siftwell.errors import counted, quoted
 from siftwell.steps.shape._labels import LabelRules
 from siftwell.workflow.document import Document
 from siftwell.workflow.validation import validated
 
 commands = group()
-
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 @commands.command("list")

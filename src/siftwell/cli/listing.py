@@ -95,3 +95,8 @@ def rows_of(rows: pyarrow.Table, as_json: bool) -> None:
 
 def _shortened(cell: str) -> str:
     return cell if len(cell) <= _LONGEST_CELL else cell[: _LONGEST_CELL - 1] + "…"
+
+
+def print_document(text: str) -> None:
+    """YAML has no control characters, so it can be printed as it is."""
+    typer.echo(text.removesuffix("\n"))

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Text = Annotated[str, typer.Option(metavar="TEXT")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")]
 InSpace = Annotated[
     str | None,

@@ -14,13 +14,12 @@ import typer
 from siftwell.api.systems import System
 from siftwell.cli import display, listing
 from siftwell.cli.groups import group
-from siftwell.cli.options import AsJson, InSpace
+from siftwell.cli.options import AsJson, InSpace, Name
 from siftwell.connections.kinds import KINDS, kind_named
 from siftwell.errors import WorkflowError, quoted
 
 commands = group()
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 Assignments = Annotated[
     list[str] | None,
     typer.Argument(

@@ -12,12 +12,10 @@ from siftwell.access.users import RIGHTS
 from siftwell.catalog import database, spaces
 from siftwell.cli import display
 from siftwell.cli.groups import group
-from siftwell.cli.options import InSpace
+from siftwell.cli.options import InSpace, Name
 from siftwell.errors import quoted
 
 commands = group()
-
-Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 def _new_password_hash() -> str:

@@ -23,6 +23,8 @@ class SettingPlace(Place):
 
 
 class Model(BaseModel):
+    """A misspelled field is refused, and a field with a default is always there in a response."""
+
     model_config = ConfigDict(
         extra="forbid",
         from_attributes=True,

@@ -1,25 +1,11 @@
-import {
-  Anchor,
-  Button,
-  Checkbox,
-  CloseButton,
-  Group,
-  Kbd,
-  NativeSelect,
-  Stack,
-  Table,
-  Text,
-  TextInput,
-} from "@mantine/core";
-import { IconPlus } from "@tabler/icons-react";
-import { useState } from "react";
+import { Anchor, Button, Group, Kbd, NativeSelect, Stack, Table, Text } from "@mantine/core";
 import { ENGINES } from "@/api/engines";
 import { ProblemText } from "@/forms/Problems";
-import { type Maybe, mappingOf, plain, retyped, textOf, withEntry } from "@/forms/values";
+import { textOf } from "@/forms/values";
 import { counted, Section } from "@/ui";
+import { Functions, Parameters, withSetting } from "./definitions";
 import classes from "./Editor.module.css";
-import { needsTrial, useEditor } from "./useEditor";
-import { focus } from "./useShortcuts";
+import { useEditor } from "./useEditor";
 
 const KEYS = [
   ["/", "Find a step to add"],
@@ -29,12 +15,6 @@ const KEYS = [
   ["Ctrl Z, Y", "Undo and redo"],
   ["Ctrl Enter", "Run"],
 ];
-
-/** A new one goes above the steps. */
-function withSetting(flow: ReturnType<typeof mappingOf>, name: string, value: Maybe) {
-  if (flow.has(name) || value === undefined) return withEntry(flow, name, value);
-  return new Map([...flow].toSpliced([...flow.keys()].indexOf("steps"), 0, [name, value]));
-}
 
 function Engine() {
   const { flow, draft } = useEditor();
@@ -46,87 +26,6 @@ function Engine() {
         value={textOf(flow.get("engine"))}
         onChange={({ target }) => draft.edit((was) => withSetting(was, "engine", target.value || undefined))}
       />
-    </Section>
-  );
-}
-
-function Parameters() {
-  const { flow, draft, tried, setTried } = useEditor();
-  const parameters = mappingOf(flow.get("parameters"));
-  const [name, setName] = useState("");
-  const wrong = parameters.has(name)
-    ? "This name is taken."
-    : /[^\p{L}\p{N}_]/u.test(name) && "Use letters, digits and _.";
-
-  function set(one: string, value: Maybe) {
-    draft.edit((was) => {
-      const all = withEntry(was.get("parameters"), one, value);
-      return withSetting(was, "parameters", all.size ? all : undefined);
-    });
-  }
-
-  return (
-    <Section title="Parameters" description="Each run can give these values anew.">
-      <Stack gap={6}>
-        {[...parameters].map(([one, value]) => (
-          <Group key={one} gap={5} wrap="nowrap">
-            <Text ff="monospace" size="xs" w={90} flex="none" truncate title={one}>
-              {one}
-            </Text>
-            <TextInput
-              flex={1}
-              id={`default-${one}`}
-              aria-label={`Default of ${one}`}
-              placeholder="No default"
-              value={textOf(value)}
-              onChange={({ target }) => set(one, target.value ? retyped(value, target.value) : null)}
-            />
-            {typeof plain(textOf(value)) !== "string" && (
-              <Checkbox
-                label="Text"
-                aria-label={`${one} is a text`}
-                title="Tick this for a code, such as a postcode, that only looks like a number."
-                checked={typeof value === "string"}
-                onChange={({ target }) => set(one, target.checked ? textOf(value) : plain(textOf(value)))}
-              />
-            )}
-            {needsTrial(value) && (
-              <TextInput
-                flex={1}
-                aria-label={`Value of ${one} for previews`}
-                placeholder="For previews"
-                value={tried[one] ?? ""}
-                onChange={({ target }) => setTried({ ...tried, [one]: target.value })}
-              />
-            )}
-            <CloseButton size="sm" aria-label={`Remove ${one}`} onClick={() => set(one, undefined)} />
-          </Group>
-        ))}
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
-            if (!name || wrong) return;
-            set(name, null);
-            setName("");
-            focus(`default-${name}`);
-          }}
-        >
-          <Group gap={5} wrap="nowrap" align="start">
-            <TextInput
-              id="new-parameter"
-              flex={1}
-              aria-label="Name of a new parameter"
-              placeholder="Name of a new parameter"
-              value={name}
-              error={wrong}
-              onChange={({ target }) => setName(target.value)}
-            />
-            <Button type="submit" variant="default" leftSection={<IconPlus size={14} />}>
-              Add
-            </Button>
-          </Group>
-        </form>
-      </Stack>
     </Section>
   );
 }
@@ -145,6 +44,7 @@ export function WorkflowSettings() {
         </Group>
       )}
       <Parameters />
+      <Functions />
       <Engine />
       {overview.problems.length > 0 && (
         <Section title="Problems">

@@ -154,9 +154,14 @@ def test_the_receipt_lists_copies_and_definitions_without_the_key(folder):
     Dataset("people").copy(space="other")
     (folder / "flow.yaml").write_text("steps: {f: {type: filter, where: mail = 'ann@example.org'}}")
     siftwell.Space().save_workflow("flow.yaml")
+    (folder / "out.yaml").write_text(
+        "steps: {in: {type: source, dataset: people}, out: {type: export, input: in, file: run.csv}}"
+    )
+    siftwell.run("out.yaml")
     receipt = Erasures().people("mail", ["ann@example.org"])
-    assert [one.kind for one in receipt.left] == ["source", "export", "other space", "definition"]
-    assert left(receipt, "export")[0].startswith(str(folder / "sent.csv"))
+    assert [one.kind for one in receipt.left] == ["source", "export", "export", "other space", "definition"]
+    assert left(receipt, "export")[0] == f"{folder / 'run.csv'} (workflow out.yaml)"
+    assert left(receipt, "export")[1].startswith(str(folder / "sent.csv"))
     assert "example.org" not in receipt.model_dump_json()
     assert len(Dataset("people", "other").read()) == 1
 

@@ -194,7 +194,8 @@ def test_commands(box, hook, folder):
     cli("automation add tell --on run.succeeded --email ada@example.com"), cli("deadline set orders daily")
     work()
     assert column("copy") == [1]
-    assert "Wrote 1 row" in cli("runs show 1") and "repeating run 1" in cli("runs repeat 1")
+    assert "For 2024-03-01 06:30 (Europe/Berlin)" in cli("runs show 1")
+    assert "from dataset 'orders', batch 1." in cli("runs show 1") and "repeating run 1" in cli("runs repeat 1")
     cli("runs cancel 2"), cli("schedule pause 1"), cli("automation pause tell"), cli("mail test ada@example.com")
     assert [one["Subject"] for one in box.messages] == ["flow has succeeded", "A test from Siftwell"]
     shown = {"runs": "cancelled", "schedule": "06:30", "queue": "slow", "webhook": "127.0.0.1", "deadline": "00:00"}

@@ -1,11 +1,14 @@
 import datetime as dt
+import sqlite3
+from contextlib import closing
 from itertools import islice
 
 import pytest
 from unattended import copying, publish
 
 from automation.conftest import TOUCH, column, history, load, tick, work
-from siftwell import Dataset, Runs, Scheduler, Space, WorkflowError
+from siftwell import Dataset, Runs, Scheduler, Space, System, WorkflowError
+from siftwell.api import intake
 from siftwell.automation import orders, overview, real_time
 from siftwell.automation.timing import Timing
 from siftwell.catalog import database, spaces, workflows
@@ -174,6 +177,21 @@ def test_real_time_takes_each_batch_once_and_a_bad_one_holds_up_no_other():
     assert needing_attention() == []
 
 
+def test_real_time_follows_a_table_by_its_watermark(clock, folder):
+    with closing(sqlite3.connect("crm.db", isolation_level=None)) as crm:
+        crm.execute("CREATE TABLE t (n INTEGER)")
+        System("crm").create("sqlite", file=str(folder / "crm.db"))
+        Dataset("new").create(auto_tag=False).set_source("t", system="crm", table="t", watermark="n", refresh_seconds=9)
+        publish("flow", copying("new", "copy"))
+        Scheduler().schedule("flow", "real time")
+        for minute, rows in enumerate([[1, 2], [], [3]]):
+            crm.executemany("INSERT INTO t VALUES (?)", zip(rows))
+            clock(f"2024-03-01 12:0{minute}")
+            intake.take(*intake.due())
+            work()
+    assert (history("status"), column("copy")) == (["done"] * 2, [1, 2, 3])
+
+
 def test_real_time_tells_of_batches_that_a_limit_took_from_it():
     publish("flow", copying("orders", "copy"))
     Scheduler().schedule("flow", "real time")
@@ -205,6 +223,12 @@ def test_a_repeat_reads_the_same_batches_or_says_that_they_are_gone():
     Runs().repeat(1)
     work()
     assert "have been deleted" in Runs().get(3).problems[0].message
+    load("orders", 3), load("orders", 4), load("orders", 5)
+    Dataset("orders").delete_batches(4)
+    Runs().start("flow")
+    work()
+    assert [Runs().get(id).batches for id in (2, 4)] == [{"in": [1]}, {"in": [2, 3, 5]}]
+    assert "Read 3 rows from dataset 'orders', batches 2 to 3, 5." in [line.text for line in Runs().get(4).log]
 
 
 def test_a_workflow_starts_when_all_that_it_relies_on_has_succeeded_for_the_day(clock):

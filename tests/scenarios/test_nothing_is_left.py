@@ -59,7 +59,7 @@ def contents(file):
             yield from map(archive.read, archive.namelist())
 
 
-def places():
+def places(skipping):
     """Each table of the catalog and of the queue, each file of the home, and each of PostgreSQL's for them."""
     folders = {"": home()}
     with database.maintaining() as db:
@@ -74,14 +74,14 @@ def places():
             (tables := MetaData(schema=schema)).reflect(db)
             assert tables.tables
             yield from ((table.name, repr(db.execute(table.select()).all()).encode()) for table in tables.sorted_tables)
-    for prefix, folder in folders.items():
-        for file in filter(Path.is_file, folder.rglob("*")):
+    for prefix in folders.keys() - skipping:
+        for file in filter(Path.is_file, (folder := folders[prefix]).rglob("*")):
             yield from ((f"{prefix}{file.relative_to(folder)}", content) for content in contents(file))
 
 
-def where(*texts):
+def where(*texts, skipping=()):
     wanted = [text.lower().encode() for text in texts]
-    return {name for name, content in places() if any(map(content.lower().__contains__, wanted))}
+    return {name for name, content in places(skipping) if any(map(content.lower().__contains__, wanted))}
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def test_a_person_is_found_everywhere_and_then_nowhere(client, catalog, folder):
 
     request = {"columns": ["email"], "keys": [KEY], "block": True, "reference": f"Ticket 7, from {KEY}"}
     plan = post(client, "erasures/plan", json=request)
-    assert {one for one in before if "/" not in one} <= where(*THEIRS)
+    assert {one for one in before if "/" not in one} <= where(*THEIRS, skipping=["heap/", "wal/"])
     receipt = post(client, "erasures", json=request)
 
     assert where(*THEIRS) == set()

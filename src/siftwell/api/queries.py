@@ -7,7 +7,7 @@ import re
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from siftwell.api.workflows import File, run_steps
+from siftwell.api.workflows import File, note_outputs, run_steps
 from siftwell.catalog import database, spaces
 from siftwell.datasets import store, views
 from siftwell.engines.sandbox import Sandbox
@@ -34,7 +34,9 @@ def query(sql: str, *, space: str | None = None, limit: int | None = None, as_te
 
 def write_sql(query: str, file: File, *, space: str | None = None, overwrite: bool = False) -> Result:
     export = {"type": "export", "input": STEP, "file": os.fspath(file), "overwrite": overwrite}
-    return run_steps("sql", {**query_steps(query, space), "out": export}, Options(space=space))
+    result = run_steps("sql", {**query_steps(query, space), "out": export}, options := Options(space=space))
+    note_outputs("sql", result, options)
+    return result
 
 
 def limited_steps(query: str, space: str | None) -> tuple[dict[str, dict[str, Any]], int | None]:

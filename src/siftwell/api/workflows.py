@@ -5,13 +5,14 @@ from __future__ import annotations
 import datetime as dt
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from siftwell.errors import SiftwellError, WorkflowError
 from siftwell.runs import run as runs
-from siftwell.runs.result import Result
+from siftwell.runs.result import GateClosed, Result
 from siftwell.steps.context import Stored
 from siftwell.workflow import dates
 from siftwell.workflow.document import Document, literal
@@ -69,8 +70,24 @@ def run(
         trace=trace,
         refresh=refresh,
     )
-    with dates.scheduled_for(at or now):
-        return runs.run(Workflow.of(document, parameters or {}), options)
+    try:
+        with dates.scheduled_for(at or now):
+            result = runs.run(Workflow.of(document, parameters or {}), options)
+    except GateClosed as closed:
+        note_outputs(document.path.name, closed.result, options)
+        raise
+    note_outputs(document.path.name, result, options)
+    return result
+
+
+def note_outputs(workflow: str, result: Result, options: runs.Options) -> None:
+    """Where a dataset's rows may have gone, for the receipt of a later erasure."""
+    if options.intake.taken and (written := [one.file for one in result.outputs if one.rows]):
+        from siftwell.catalog import database, events, names, spaces
+
+        with suppress(SiftwellError), database.writing() as db:  # it has published, so it must not fail now
+            targets = [names.storable(os.path.abspath(one) if os.path.exists(one) else one) for one in written]
+            events.record(db, spaces.get(db, options.space).id, "rows.written", names.storable(workflow), to=targets)
 
 
 def check(

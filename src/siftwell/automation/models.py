@@ -75,6 +75,8 @@ class Outcome(Model):
 
 class Run(RunSummary, Outcome):
     log: list[LogLine]
+    batches: dict[str, list[int]]
+    """The numbers of those that each source step has read."""
     has_report: bool
     """It is at `runs/{id}/report`."""
 

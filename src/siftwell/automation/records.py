@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from siftwell.catalog.tables import workflows
 from siftwell.errors import SiftwellError, counted
 from siftwell.home import space_folder
 from siftwell.runs.preview.models import StepProblem
+from siftwell.steps.findings import Read
 from siftwell.storage import kept
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
@@ -58,15 +61,29 @@ def every(
 
 
 def get(db: Connection, space_id: int, run_id: int) -> Run:
-    row = db.execute(selecting(space_id, *_SUMMARY, runs.c.log, runs.c.outcome).where(runs.c.id == run_id)).first()
+    whole = selecting(space_id, *_SUMMARY, runs.c.log, runs.c.outcome, runs.c.batches)
+    row = db.execute(whole.where(runs.c.id == run_id)).first()
     if row is None:
         raise NotFound("There is no such run.")
     facts, files = row._asdict(), folder(space_id, run_id)
+    facts["batches"] = _numbers(row)
     present = kept().files(files) if row.status not in ("queued", "running") else {}
     run = Run.model_validate({**facts.pop("outcome"), **facts, "has_report": files / "report.html" in present})
     for output in run.outputs:
         output.bytes = output.bytes if files / str(output.number) in present else None
     return run
+
+
+def _numbers(row: Row[Any]) -> dict[str, list[int]]:
+    return {step: numbers for step, by_dataset in row.batches.items() for numbers in by_dataset.values()}
+
+
+def _reading(read: Read, batches: Sequence[int]) -> str:
+    """Such as `Read 5 rows from dataset 'a', batches 1 to 3, 7.`"""
+    spans = [[number for _, number in span] for _, span in groupby(enumerate(batches), lambda one: one[1] - one[0])]
+    listed = ", ".join(f"{span[0]} to {span[-1]}" if span[1:] else str(span[0]) for span in spans)
+    which = f", {'batches' if batches[1:] else 'batch'} {listed}" if batches else ""
+    return f"Read {counted(read.rows, 'row')} from {read.file}{which}."
 
 
 def status(db: Connection, run_id: int) -> RunStatus | None:
@@ -96,7 +113,7 @@ def finish(db: Connection, run_id: int, end: RunStatus, outcome: Outcome, last_w
     if not (row := in_status(db, run_id, "queued", "running")):
         return
     lines = [
-        *(line(f"Read {counted(read.rows, 'row')} from {read.file}.", read.step) for read in outcome.sources),
+        *(line(_reading(read, _numbers(row).get(read.step, [])), read.step) for read in outcome.sources),
         *(line(note.text, note.step) for note in outcome.notes),
         *(line(f"Wrote {counted(output.rows, 'row')} to {output.name}.", output.step) for output in outcome.outputs),
         *(line(" ".join(filter(None, [one.message, one.hint])), one.step) for one in outcome.problems),

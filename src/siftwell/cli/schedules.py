@@ -136,7 +136,11 @@ def show_run(id: Id, space: InSpace = None, as_json: AsJson = False) -> None:
 
 @listing.or_json
 def _show_run(run: "Run") -> None:
+    from siftwell.workflow.dates import zone_named
+
     display.say(f"Run {run.id}, of version {run.version} of {run.workflow}: {run.status}")
+    given = "".join(f", {name}={value}" for name, value in run.parameters.items())
+    display.say(f"  For {run.scheduled_for.astimezone(zone_named(run.zone)):%Y-%m-%d %H:%M} ({run.zone}){given}")
     for line in run.log:
         display.say(f"  {line.time:%Y-%m-%d %H:%M:%S}  {f'{line.step}: ' if line.step else ''}{line.text}")
 

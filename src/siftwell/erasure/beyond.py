@@ -44,6 +44,8 @@ def list_copies(db: Connection, space: SpaceInfo, plan: ErasurePlan, affected: S
     for event in db.execute(select(events).filter_by(space_id=space.id, kind=pruning.EVENT)):
         if dt.datetime.fromisoformat(event.details["until"]) >= since:
             written += [(event.subject, target["name"]) for target in event.details["targets"]]
+    direct = select(events).filter_by(space_id=space.id, kind="rows.written").where(events.c.time >= since)
+    written += [(event.subject, name) for event in db.execute(direct) for name in event.details["to"]]
     delivered = [f"{name} (workflow {by})" for by, name in written if not any(kind in name for kind in _KEPT_HERE)]
     plan.leave("export", delivered, "A run wrote it. Erase the data from wherever it went.")
     kinds = ["rows.downloaded", "dataset.exported", "backup.made"]

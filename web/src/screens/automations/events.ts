@@ -10,7 +10,7 @@ export const EVENTS: Record<Automation["events"][number], string> = {
   "run.cancelled": "Run cancelled",
   "rules.red": "Rule group red",
   "dataset.loaded": "Dataset loaded",
-  "dataset.load_failed": "Dropped file failed",
+  "dataset.load_failed": "Load failed",
   "dataset.refresh_failed": "Refresh failed",
   "dataset.late": "Expected file late",
   "dataset.schema_changed": "Columns changed",

@@ -7,7 +7,7 @@ import { useSpace } from "@/app/session";
 import { placed } from "@/grid";
 import { Errors, Loaded, notifyError, Page, RelativeTime } from "@/ui";
 import { Panes } from "../reports/panes";
-import { CancelButton, isLive, RunProgress, RunStatus, timeTaken } from "./progress";
+import { CancelButton, isLive, RunProgress, RunStatus, scheduledFor, timeTaken } from "./progress";
 import { Log, Outputs, Rules, Steps } from "./sections";
 
 type Run = Schemas["Run"];
@@ -37,14 +37,9 @@ function Facts({ run }: { run: Run }) {
         <RelativeTime time={run.started_at ?? run.queued_at} />
       </Fact>
       <Fact name="By">{run.started_by}</Fact>
-      {run.cause !== "user" && run.cause !== "command" && (
+      {scheduledFor(run) && (
         <Fact name="For">
-          {new Date(run.scheduled_for).toLocaleString(undefined, {
-            dateStyle: "medium",
-            timeStyle: "short",
-            timeZone: run.zone,
-          })}
-          , {run.zone}
+          {scheduledFor(run)}, {run.zone}
         </Fact>
       )}
       {run.attempt > 1 && <Fact name="Attempt">{run.attempt}</Fact>}

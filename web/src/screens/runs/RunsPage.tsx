@@ -4,7 +4,7 @@ import { Link, useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { EmptyState, List, type ListColumn, Loaded, Page, RelativeTime } from "@/ui";
-import { CancelButton, isLive, RunProgress, RunStatus, timeTaken } from "./progress";
+import { CancelButton, isLive, RunProgress, RunStatus, scheduledFor, timeTaken } from "./progress";
 
 const LIMIT = 50;
 
@@ -39,6 +39,7 @@ export function RunsPage() {
     { title: "Status", width: 150, cell: (run) => <RunStatus run={run} /> },
     { title: "", width: 140, cell: (run) => run.status === "running" && <RunProgress run={run} /> },
     { title: "Started", width: 150, cell: (run) => <RelativeTime time={run.started_at ?? run.queued_at} /> },
+    { title: "For", width: 180, cell: scheduledFor },
     { title: "By", width: 200, cell: (run) => run.started_by },
     { title: "Time", width: 110, align: "right", cell: timeTaken },
     { title: " ", width: 90, align: "right", cell: (run) => isLive(run) && <CancelButton run={run} compact /> },

@@ -50,3 +50,9 @@ export function CancelButton({ run, compact }: { run: Run; compact?: boolean }) 
     </Button>
   );
 }
+
+/** The time that its dates count from, in its own zone. Nothing for a run that was started by hand. */
+export function scheduledFor({ cause, scheduled_for, zone }: Run) {
+  if (cause === "user" || cause === "command") return null;
+  return new Date(scheduled_for).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: zone });
+}

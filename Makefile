@@ -23,7 +23,7 @@ test: .venv/dev
 	$(BIN)/pytest -q -n auto
 
 test-all: .venv/spark $(STUDIO)
-	$(BIN)/pytest -q -n 2 -m ""
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m ""
 
 lint: lint-python lint-studio
 

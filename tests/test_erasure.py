@@ -71,6 +71,23 @@ def test_every_type_stays_as_it_was_and_keys_are_found_in_lists():
     assert Dataset("all").read(lineage=["line", "batch"]).equals(before.slice(1))
 
 
+def test_a_block_looks_into_lists():
+    rows = pyarrow.table({"email": [["z@example.org", "Ann@example.org"], ["z@example.org"], None], "id": [1, 2, 3]})
+    Dataset("people").load(rows)
+    Dataset("people").export(home() / "earlier.dataset")
+    Erasures().people("email", "ann@example.org", block=True)
+    Dataset("again").load(rows)
+    assert column("people") == column("again") == [2, 3]
+    with pytest.raises(siftwell.DataError, match="'email' has people who were erased"):
+        Dataset.imported(home() / "earlier.dataset", name="imported")
+
+
+def test_a_key_inside_a_longer_text_is_listed(folder):
+    rows = "Bob <bob@example.org>,none,jim.bob@example.org\nx@example.org,Call bob@example.org.,no\n"
+    load(folder, "people", f"email,remark,other\n{rows}")
+    assert left(Erasures().people("email", "bob@example.org"), "other column") == ["people: email", "people: remark"]
+
+
 def test_a_plan_changes_nothing_and_names_the_other_columns_with_the_key(folder):
     load(folder, "people", "id,name\nC-1,Ann\nC-2,Bob\n")
     load(folder, "orders", "buyer,item\nC-1,pen\nC-2,ink\n")
@@ -220,13 +237,19 @@ def test_a_run_that_began_earlier_is_waited_for_or_named(folder, monkeypatch):
         ("a.csv", b"42,Vantongeren", "theirs"),
         ("a.csv", b"7,Other,42", "perhaps"),
         ("a.csv", "142,hansjörg@example.org".encode(), "others"),
+        ("a.csv", "hans.jörg@example.org".encode(), "perhaps"),
+        ("a.csv", "jörg@example.org.uk".encode(), "perhaps"),
+        ("a.csv", "Write to 'jörg@example.org'.".encode(), "theirs"),
+        ("a.csv", b"north,100125", "perhaps"),
+        ("a.csv", b"Vantongeren,100125.50", "perhaps"),
+        ("a.csv", b"Vantongeren,100125", "theirs"),
         ("a.csv.gpg", b"\x85\x01", "perhaps"),
         ("a.zip", b"PK\x03\x04 cut short", "perhaps"),
     ],
 )
 def test_a_file_is_theirs_only_on_good_evidence(folder, name, content, verdict):
     (folder / name).write_bytes(content)
-    assert files.verdict(folder / name, Clues(["jörg@example.org", "42"], ["Vantongeren"])) == verdict
+    assert files.verdict(folder / name, Clues(["jörg@example.org", "42", "100125"], ["Vantongeren"])) == verdict
 
 
 def test_text_loses_the_people_and_nothing_else():

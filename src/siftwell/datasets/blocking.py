@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import hmac
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, delete, func, insert, select
 
 from siftwell.datasets.tables import blocked_keys
 from siftwell.errors import SiftwellError
 from siftwell.sql.relation import loosely
-from siftwell.sql.routines import routine
+from siftwell.sql.routines import routine, value_routine
 from siftwell.sql.types import TEXT
 
 if TYPE_CHECKING:
     import pyarrow
+    from numpy.typing import NDArray
 
 DIGITS = 20  # of a hash, in hexadecimal
 PURPOSE = "blocked "  # so that these hashes match none that the same key makes elsewhere
@@ -32,8 +34,41 @@ def comparable(texts: pyarrow.Array) -> pyarrow.Array:
 comparable_in_sql = routine(TEXT, gives=TEXT, distinct=False)(comparable)
 
 
+def leaves(cells: pyarrow.Array) -> Iterable[tuple[NDArray[Any], pyarrow.Array]]:
+    """The texts in a column, also inside lists and records, each with the number of its row."""
+    import numpy as np
+    import pyarrow
+    import pyarrow.compute as pc
+
+    if pyarrow.types.is_struct(cells.type):
+        for field in cells.flatten():
+            yield from leaves(field)
+    elif pyarrow.types.is_list(cells.type) or pyarrow.types.is_large_list(cells.type):
+        rows = np.repeat(np.arange(len(cells)), pc.list_value_length(cells).fill_null(0).to_numpy())
+        for items, texts in leaves(cells.flatten()):
+            yield rows[items], texts
+    else:
+        yield np.arange(len(cells)), cells.cast(pyarrow.string())
+
+
 def _digest(secret: bytes, key: str) -> str:
     return hmac.digest(secret, (PURPOSE + key).encode(), "sha256").hex()[:DIGITS]
+
+
+@value_routine(TEXT, TEXT, gives=TEXT)
+def digests_within(nested: str, secret: str) -> str:
+    """Of all the values in a list or record, which is given as JSON."""
+    import pyarrow
+
+    def texts(value: object) -> Iterator[str]:
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from texts(item)
+        elif isinstance(value, str):
+            yield value
+
+    keys = pyarrow.array(texts(json.loads(nested, parse_int=str, parse_float=str)), pyarrow.string())
+    return " ".join(_digest(bytes.fromhex(secret), key) for key in comparable(keys).to_pylist())
 
 
 def block(
@@ -60,8 +95,8 @@ def counts(db: Connection, space_id: int) -> dict[int, int]:
 
 def count_among(db: Connection, space_id: int, column: str, cells: pyarrow.ChunkedArray, secret: bytes) -> int:
     blocked = set(digests(db, space_id, loosely(column), secret))
-    keys = comparable(cells.cast("string")).unique().drop_null()
-    return sum(_digest(secret, key) in blocked for key in keys.to_pylist())
+    keys = (comparable(texts).unique().drop_null() for piece in cells.chunks for _, texts in leaves(piece))
+    return sum(_digest(secret, key) in blocked for some in keys for key in some.to_pylist())
 
 
 def columns(db: Connection, space_id: int) -> set[str]:

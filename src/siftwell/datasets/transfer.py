@@ -74,7 +74,6 @@ def refuse_blocked(
 ) -> None:
     """Its batches go in as they are, so erased people cannot be left out."""
     from pyarrow import parquet
-    from pyarrow.types import is_nested
 
     blocked = blocking.columns(db, space.id)
     keys = {one.id: one.name for one in manifest.columns.columns if loosely(one.name) in blocked}
@@ -83,7 +82,7 @@ def refuse_blocked(
             if part.column in keys:
                 with parquet.ParquetFile(storage.here(file)) as stored:
                     cells = stored.read([stored.schema_arrow.names[at]]).column(0)
-                if not is_nested(cells.type) and blocking.count_among(db, space.id, keys[part.column], cells, secret()):
+                if blocking.count_among(db, space.id, keys[part.column], cells, secret()):
                     problem = f"The column {quoted(keys[part.column])} has people who were erased and blocked here."
                     raise DataError(problem, "Erase them from the original, or load its rows, which leaves them out.")
 

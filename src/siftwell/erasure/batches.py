@@ -15,9 +15,9 @@ from sqlalchemy import Connection, select, update
 
 from siftwell.datasets import batches, storage, tables
 from siftwell.datasets.batches import Batch, Layout
-from siftwell.datasets.blocking import comparable
+from siftwell.datasets.blocking import comparable, leaves
 from siftwell.datasets.store import DatasetInfo
-from siftwell.erasure.clues import holding, is_telling, leaves
+from siftwell.erasure.clues import holding, is_telling, is_unmistakable, mentioning
 from siftwell.matching.arrays import Array
 from siftwell.runs.workspace import Workspace
 from siftwell.sql.relation import loosely
@@ -35,6 +35,7 @@ class Held:
     doomed: list[Array] = field(default_factory=list)  # the numbers of rows, from 0
     clears_excluded: bool = False
     elsewhere: Counter[str] = field(default_factory=Counter)  # rows that stay, and have a key in another column
+    mentions: Counter[str] = field(default_factory=Counter)  # rows that stay, and have a key inside a longer text
 
     @property
     def count(self) -> int:
@@ -105,16 +106,20 @@ def find(held: Sequence[Held], columns: Collection[str], keys: pa.Array) -> set[
             for cells in piece.filter(theirs).columns[: len(one.batch.layout.parts)]:
                 for texts in _worded(cells):
                     values.update(filter(is_telling, pc.unique(texts).drop_null().to_pylist()))
+    sure = pa.array(filter(is_unmistakable, keys.to_pylist()), pa.string())
     for one in held:
         names, excluded = one.names(), one.excluded
         for _, piece in one.staying():
             own = pa.array(list(values), pa.string())
             for at, (name, cells) in enumerate(zip(names, piece.columns, strict=False)):
                 count = int(holding(cells, keys).sum()) if _can_be_key(cells.type) else 0
+                is_text = not pa.types.is_primitive(cells.type) and not pa.types.is_decimal(cells.type)
+                mentions = int(mentioning(cells, sure).sum()) if is_text and len(sure) and not count else 0
                 if at in excluded:
-                    one.clears_excluded |= bool(count)
+                    one.clears_excluded |= bool(count or mentions)
                     continue
                 one.elsewhere[name] += count
+                one.mentions[name] += mentions
                 for texts in _worded(cells) if values else ():
                     values.difference_update(pc.unique(texts.filter(pc.is_in(texts, own))).to_pylist())
     return values

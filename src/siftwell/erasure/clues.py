@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from siftwell.datasets.blocking import comparable
+from siftwell.datasets.blocking import comparable, leaves
 from siftwell.errors import WorkflowError
 from siftwell.matching.arrays import Array, flags
 
@@ -20,6 +20,8 @@ MOST_KEYS = 100_000
 _TELLING_KEY = 6  # characters. A shorter key, such as 42, could be anything in a text.
 _TELLING_VALUE = 4
 _QUOTED = 60  # characters, which a message shows of any value
+_TELLING_NUMBER = 9  # digits. A shorter number could be an amount.
+_ALONE = r"(?<!\w)(?<!\w[.+'-])", r"(?!\w|[.@-]\w)"
 _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -36,19 +38,6 @@ def keys_of(given: Iterable[object]) -> pa.Array:
     return keys
 
 
-def leaves(cells: pa.Array) -> Iterable[tuple[Array, pa.Array]]:
-    """The texts in a column, also inside lists and records, each with the number of its row."""
-    if pa.types.is_struct(cells.type):
-        for field in cells.flatten():
-            yield from leaves(field)
-    elif pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
-        rows = np.repeat(np.arange(len(cells)), pc.list_value_length(cells).fill_null(0).to_numpy())
-        for items, texts in leaves(cells.flatten()):
-            yield rows[items], texts
-    else:
-        yield np.arange(len(cells)), cells.cast(pa.string())
-
-
 def holding(cells: pa.Array, keys: pa.Array) -> Array:
     """For each row, whether its cell is one of the keys."""
     found = np.zeros(len(cells), bool)
@@ -62,10 +51,29 @@ def is_telling(value: str) -> bool:
     return len(value) >= (_TELLING_VALUE if _LETTER.search(value) else _TELLING_KEY + 1)
 
 
-class Phrases:
-    """Finds any of many phrases as whole words, whatever their letter case."""
+def is_unmistakable(key: str) -> bool:
+    return len(key) >= (_TELLING_KEY if _LETTER.search(key) else _TELLING_NUMBER)
 
-    def __init__(self, phrases: Iterable[str]) -> None:
+
+def mentioning(cells: pa.Array, keys: pa.Array) -> Array:
+    """For each row, whether one of the keys is a word of its text, as in `Ann <ann@example.org>`."""
+    found = np.zeros(len(cells), bool)
+    for rows, texts in leaves(cells):
+        for mark in ",;|<:":
+            texts = pc.replace_substring(texts, mark, " ")
+        for at, words in leaves(pc.ascii_split_whitespace(texts)):
+            found[rows[at[holding(pc.ascii_trim(words, "()[]>'\".!?"), keys)]]] = True
+    return found
+
+
+class Phrases:
+    """Finds any of many phrases as whole words, whatever their letter case.
+
+    With `alone`, not as part of a longer address or number, as ann@example.org is of mary.ann@example.org.
+    """
+
+    def __init__(self, phrases: Iterable[str], *, alone: bool = False) -> None:
+        self._before, self._after = _ALONE if alone else (r"(?<![^\W_])", r"(?![^\W_])")
         self._by_word: dict[str, list[str]] = defaultdict(list)
         for phrase in phrases:
             if words := _WORD.findall(phrase.lower()):
@@ -78,11 +86,11 @@ class Phrases:
         words = self._by_word.keys() & _WORD.findall(text.lower()) if self._by_word else ()
         likely = sorted((phrase for word in words for phrase in self._by_word[word]), key=len, reverse=True)
         forms = [
-            re.escape(form[:_QUOTED]) + ("[^'\"]*" if len(form) > _QUOTED else r"(?![^\W_])")
+            re.escape(form[:_QUOTED]) + ("[^'\"]*" if len(form) > _QUOTED else self._after)
             for phrase in likely
             for form in dict.fromkeys([phrase, repr(phrase)[1:-1], phrase.replace("'", "''")])
         ]
-        return re.compile(rf"(?<![^\W_])(?:{'|'.join(forms)})", re.IGNORECASE) if forms else None
+        return re.compile(f"{self._before}(?:{'|'.join(forms)})", re.IGNORECASE) if forms else None
 
     def occur_in(self, text: str) -> bool:
         return bool((pattern := self._pattern(text)) and pattern.search(text))
@@ -94,10 +102,13 @@ class Phrases:
 class Clues:
     """`values` are those that only the people's own rows have, such as their names."""
 
-    def __init__(self, keys: Iterable[str] = (), values: Iterable[str] = ()) -> None:
+    def __init__(self, keys: Iterable[str] = (), values: Collection[str] = ()) -> None:
         self._keys = set(keys)
         long, short = ([key for key in self._keys if (len(key) >= _TELLING_KEY) == wanted] for wanted in (True, False))
-        self.long_keys, self.short_keys, self.values = Phrases(long), Phrases(short), Phrases(values)
+        self.long_keys, self.values = Phrases(long), Phrases(values)
+        self.any_keys, self.whole_keys = Phrases(self._keys), Phrases(self._keys, alone=True)
+        self.sure_keys = Phrases(filter(is_unmistakable, self._keys), alone=True)
+        self.other_values = Phrases(set(values) - self._keys, alone=True)
         self._quoted = Phrases(f"'{key}'" for key in short)
 
     def in_text(self, text: str) -> bool:

@@ -36,6 +36,7 @@ from siftwell.sql.relation import loosely
 from siftwell.storage import bucket
 
 _ELSEWHERE = "It holds one of the keys. If that means the person, name the column too."
+_MENTIONED = "A longer text in it has one of the keys. To erase that row, give its whole text as a key."
 _SAME_ID = "Other rows have the person's one_id. If they are theirs, give that id as a key, and name the column."
 _WITH_VALUES = (
     "batches", "deliveries", "duplicate_decisions", "duplicate_stores", "events", "queries", "review_comments",
@@ -187,6 +188,7 @@ class Erasure:
             plan.remove("dataset", one.dataset.name, batches_with_excluded_columns=cleared)
             places = [f"{one.dataset.name}: {name}" for name in +one.elsewhere]
             plan.leave("other column", places, _ELSEWHERE)
+            plan.leave("other column", (f"{one.dataset.name}: {name}" for name in +one.mentions), _MENTIONED)
         return doomed
 
     def _sweep(self) -> None:

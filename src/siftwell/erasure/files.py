@@ -16,7 +16,8 @@ from siftwell.api import dropzones
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.contacts import domains
 from siftwell.datasets import dropfolder
-from siftwell.erasure.clues import Clues, leaves
+from siftwell.datasets.blocking import leaves
+from siftwell.erasure.clues import Clues
 from siftwell.erasure.models import ErasurePlan, RemovedKind
 from siftwell.home import files_in, home, kept_folder, space_folder
 from siftwell.storage import copies, kept
@@ -66,15 +67,17 @@ def _texts(file: IO[bytes], name: str, depth: int = 0) -> Iterator[str]:
 
 
 def verdict(path: Path, clues: Clues) -> Verdict:
-    """A short key counts only beside a value that is the people's alone."""
-    has_key, has_value, size = False, False, 0
+    """A key that could be any number counts only beside another value that is the people's alone."""
+    has_key, has_value, has_trace, size = False, False, False, 0
     try:
         with path.open("rb") as file:
             for text in _texts(file, path.name):
-                has_key = has_key or clues.short_keys.occur_in(text)
-                has_value = has_value or clues.values.occur_in(text)
-                if (has_key and has_value) or clues.long_keys.occur_in(text):
-                    return "theirs"
+                if clues.any_keys.occur_in(text) or clues.values.occur_in(text):
+                    has_trace = True
+                    has_key = has_key or clues.whole_keys.occur_in(text)
+                    has_value = has_value or clues.other_values.occur_in(text)
+                    if (has_key and has_value) or clues.sure_keys.occur_in(text):
+                        return "theirs"
                 if (size := size + len(text)) > _MOST_UNPACKED:
                     return "perhaps"
     except FileNotFoundError:
@@ -82,7 +85,7 @@ def verdict(path: Path, clues: Clues) -> Verdict:
     # zipfile raises RuntimeError for a member that is encrypted.
     except (_Opaque, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, pa.ArrowException):
         return "perhaps"
-    return "perhaps" if has_key or has_value else "others"
+    return "perhaps" if has_trace else "others"
 
 
 def _published(files: Iterable[Path]) -> list[Path]:
@@ -119,7 +122,7 @@ class Sweep:
             folder, failures = zone.folder, zone.folder.failures()
             for failure in failures:
                 file = folder.path / "failed" / failure.file
-                told = self._plan.dataset or self._clues.long_keys.occur_in(f"{failure.file} {failure.reason}")
+                told = self._plan.dataset or self._clues.sure_keys.occur_in(f"{file.stem} {failure.reason}")
                 if self._remove("dropzone", f"{zone.dataset}: {failure.file}", self._verdict(file, bool(told))):
                     folder.discard(failure.file)
             loading = [claim.file] if (claim := folder.claimed()) else []

@@ -44,7 +44,7 @@ class Scrubbing:
     def of_people(self, clues: Clues) -> None:
         def is_theirs(row: Row[Any]) -> bool:
             text = f"{row.query}\n{row.problem or ''}"
-            return clues.in_text(text) or clues.short_keys.occur_in(text)
+            return clues.in_text(text) or clues.any_keys.occur_in(text)
 
         self._runs(lambda run: True, clues.without, clues.in_json)
         self._queries(is_theirs)

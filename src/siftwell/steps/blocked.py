@@ -10,11 +10,12 @@ from siftwell.errors import counted
 from siftwell.matching.secret import installation_key
 from siftwell.sql.coerce import as_text
 from siftwell.sql.compare import text_among
-from siftwell.sql.expr import Expr, any_of, call, is_true, negate, sql, when
+from siftwell.sql.expr import Expr, any_of, call, is_true, negate, op, sql, when
 from siftwell.sql.functions.privacy import hmac
 from siftwell.sql.knowledge import Rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, loosely
+from siftwell.sql.routines import concealed
 from siftwell.sql.scope import Scope
 from siftwell.steps.context import Context
 from siftwell.steps.findings import Findings, Note
@@ -40,9 +41,15 @@ def without_blocked(context: Context, rows: Relation) -> Relation:
         return rows
     scope, tests = Scope(rows, context.knowledge), list[Expr]()
     for name, digests in blocked.items():
-        key = sql("({0} || {1})", blocking.PURPOSE, blocking.comparable_in_sql(as_text(scope, rows.column(name))))
-        digest = scope.let(call("left", hmac(key, installation_key()), blocking.DIGITS))
-        tests += [text_among(digest, digests[start : start + _AT_ONCE]) for start in range(0, len(digests), _AT_ONCE)]
+        text = as_text(scope, rows.column(name))
+        groups = [digests[start : start + _AT_ONCE] for start in range(0, len(digests), _AT_ONCE)]
+        if rows.column(name).type.family in ("list", "record"):
+            within = scope.let(blocking.digests_within(text, concealed(installation_key().hex())))
+            tests += [op("fits", within, f".*(?:{'|'.join(group)}).*") for group in groups]
+        else:
+            key = sql("({0} || {1})", blocking.PURPOSE, blocking.comparable_in_sql(text))
+            digest = scope.let(call("left", hmac(key, installation_key()), blocking.DIGITS))
+            tests += [text_among(digest, group) for group in groups]
     is_blocked = scope.let(is_true(any_of(tests)))
     judged, step = replace(rows, node=scope.node), context.step
 

@@ -42,3 +42,20 @@ def test_a_linked_id_lasts_and_of_two_the_older_stays(tmp_path):
     assert ids(joining) == [ida]
     assert joining.to_arrow("it.merges").to_pylist() == [{"old_id": other, "new_id": ida}]
     assert ids(run(tmp_path, [("555 0100", "new@example.com"), (None, None)], linked=True)) == [ida, None]
+
+
+def test_placeholders_and_rounded_numbers_link_nobody(tmp_path):
+    rows = [(phone, f"{name}@example.com") for phone in ("4.47701E+11", "1234567890") for name in (phone[0], phone[:2])]
+    rows += [(f"555 01{n}{len(email)}", email) for email in ("na@na.com", "test@test.com") for n in (1, 2)]
+    assert len(set(ids(run(tmp_path, rows, linked=True)))) == len(rows)
+    assert (
+        len(set(ids(run(tmp_path, [("555 0101", "na@kim.example"), ("555 0102", "NA@kim.example")], linked=True)))) == 1
+    )
+
+
+def test_headings_are_found_whatever_their_punctuation(tmp_path):
+    steps = {"in": {"type": "source"}, "it": {"type": "one_id", "inputs": ["in"]}}
+    table = pa.table({"E-mail": ["ida@example.com"], "MemberID": ["1001"], "mobile": ["555 0100"]})
+    result = siftwell.run(write_workflow(tmp_path, steps), sources={"in": table}, outputs=["it"])
+    assert result.to_arrow("it")["member_id"].to_pylist() == ["1001"]
+    assert "'in' gives member_id, email." in [note.text for note in result.notes]

@@ -18,8 +18,8 @@ _FILLERS = [
     *(run[0] * length for run in ("000", "99999", "111111", "xx", "zzz") for length in range(len(run), 41)),
     *(f"{zero}12345678{end}" for zero in ("", "0") for end in ("", "9", "0", "90")),
 ]
-_FORMULA_ERROR = r"^#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)$"
-_ROUNDED = r"^\s*\d[.,]\d{1,5}[eE]\+\d\d\s*$"  # a spreadsheet has kept only the first digits of a long number
+_FORMULA_ERROR = f"^{vocabulary.FORMULA_ERROR}$"
+_ROUNDED = f"^{vocabulary.ROUNDED}$"
 _SPREADSHEET_EPOCH = 25_569  # its number for 1970-01-01
 UNSPACED_NAME = r"^(?:\p{Han} ?){2,4}$"  # the family name comes first, and has one character unless there are four
 _FAMILY_NAME_FIRST = r"^\S{2,} (?:\S \S|\S+ \S+(?:[ое]вич|[ое]вна|ична|ьич))$"  # before initials or a patronymic
@@ -112,7 +112,7 @@ def phone(text: Text) -> Text:
     ending = rf"(?i)(\d)\s*(?:(?:ext|x|#)[a-z. ]*\d+|\.0)\s*$|{_ROUNDED}"
     digits = only_digits(_changed_where(text, r"[a-zA-Z#]|\.0$", (ending, r"\1")))
     repeated = any_word(f"{digit}{{7}}" for digit in range(10))
-    useless = fits(digits, rf"^\d{{0,4}}$|{repeated}$|^0?123456789?0?$")
+    useless = fits(digits, rf"^\d{{0,4}}$|{repeated}$|^{vocabulary.COUNTING}$")
     return pc.ascii_ltrim(pc.utf8_slice_codeunits(_blanked(digits, useless), -9), "0")
 
 

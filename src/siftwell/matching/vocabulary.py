@@ -23,7 +23,11 @@ PLACEHOLDERS = _words("""
     unbekannt keine_angabe k_a inconnu inconnue non_renseigne desconocido desconocida sin_datos sconosciuto
     onbekend desconhecido nieznany brak okand ukjent ukendt
 """)
-PLACEHOLDER_MAILBOXES = _words("noemail nomail noreply donotreply none no na unknown test dummy null nobody x xx xxx")
+NOBODYS_MAILBOXES = _words("noemail nomail noreply donotreply none unknown dummy null nobody")
+PLACEHOLDER_MAILBOXES = [*NOBODYS_MAILBOXES, *_words("no na test x xx xxx")]  # which somebody may really have
+ROUNDED = r"\s*\d[.,]\d{1,5}[eE]\+\d\d\s*"  # a spreadsheet has kept only the first digits of a long number
+FORMULA_ERROR = r"#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)"
+COUNTING = "0?123456789?0?"
 OFFICE_MAILBOXES = _words("""
     info sales office contact admin hello mail email support enquiries inquiries accounts billing service reception
     team orders kontakt contacto contato post
@@ -87,7 +91,7 @@ HEADINGS = {
     "ignore": """created updated modified changed edited loaded inserted imported exported extracted synced last_seen
         last_login geandert modifie modificado modificato gewijzigd timestamp load_date load_time signed_up signup
         amount balance price total revenue salary cost spend row rownum uuid guid batch title salutation anrede
-        civilite""",
+        civilite cluster_id match_level match_status""",
     "email": "email e_mail mail courriel correo epost emailaddress eposta почта 邮箱 メール 이메일",
     "phone": """phone telephone tel mobile cell cellphone mobil telefon telefono telefone telefoon handy portable
         movil celular cellulare telefonnummer telefoonnummer phonenumber телефон 電話 電話番号 电话 手机 mobilnummer

@@ -10,9 +10,9 @@ with no settings but the id:
   step: {id: id}
   gives: |
     id,name,born,street,phone,cluster_id,match_level
-    1,Robert Finch,1971-03-09,12 Alder Road,07700 900123,1,close
+    1,Robert Finch,1971-03-09,12 Alder Road,07700 900123,1,probable
     2,Mary Finch,1973-11-30,12 Alder Road,07700 900123,2,none
-    3,"FINCH, Mr Bob",09/03/1971,12 Alder Rd.,+44 7700 900123,1,close
+    3,"FINCH, Mr Bob",09/03/1971,12 Alder Rd.,+44 7700 900123,1,probable
     4,Ida Voss,1984-05-14,3 Quay Street,,3,exact
     5,ida voss,14 May 1984,3 Quay St,n/a,3,exact
     6,Rex Cole,1990-07-21,88 Mill Lane,07700 900456,4,none
@@ -176,3 +176,9 @@ across sources needs them:
   given: *people
   step: {across_sources: true}
   error: "`across_sources` needs `source`"
+an earlier result is no evidence:
+  given: "id,name,street,cluster_id,match_level\n1,Ida Voss,3 Quay St,1,exact\n2,Ida Voss,3 Quay St,1,exact\n3,Rex Cole,8 Mill Lane,2,none\n"
+  step: {id: id, prefix: new_}
+  more: {ids: {type: transform, input: it, keep: [new_cluster_id]}}
+  gives: {ids: "new_cluster_id\n1\n1\n2\n"}
+  notes: ["Left out cluster_id, match_level"]

@@ -16,13 +16,14 @@ from siftwell.matching.secret import installation_key
 from siftwell.sql.expr import Expr, call, cast, joined, missing, op, sql, when
 from siftwell.sql.functions.privacy import hmac, named_key
 from siftwell.sql.planner import Query
-from siftwell.sql.relation import Relation, Role, Value, loosely
+from siftwell.sql.relation import Relation, Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.stacking import stacked
 from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import TEXT
 from siftwell.steps.base import MAIN_PORT, Step
-from siftwell.steps.context import Context, for_each
+from siftwell.steps.context import Context, for_each, tell
+from siftwell.steps.findings import Note
 from siftwell.steps.identity._rows import relation_of, staged
 from siftwell.steps.io import _kept
 from siftwell.steps.io._selection import Batches
@@ -38,8 +39,14 @@ Identifier = Literal["phone", "member_id", "email", "app_id", "open_id"]
 IDENTIFIERS: tuple[Identifier, ...] = ("phone", "app_id", "open_id", "member_id", "email")
 LINK_COLUMNS = ["identifier", "one_id", "run"]
 ID_DIGITS = 32
-_ONE_DIGIT_ONLY = rf"\+?(?:{'|'.join(f'{digit}*' for digit in range(10))})|.{{0,4}}"
-_NO_MAILBOX = r"[^@]*|(?:none|unknown|null|no[._-]?(?:e?mail|reply)|donotreply)@.*"
+_NO_PHONE = rf"\+?(?:{'|'.join(f'{digit}*' for digit in range(10))}|{vocabulary.COUNTING})|.{{0,4}}"
+_FILLER = f"(?:{'|'.join(word for word in vocabulary.PLACEHOLDER_MAILBOXES if word[1:])})"
+_NO_MAILBOX = "|".join([
+    "[^@]*",
+    f"(?:{'|'.join(vocabulary.NOBODYS_MAILBOXES)}|no[._-]?(?:e?mail|reply))@.*",
+    rf"{_FILLER}@(?:{_FILLER}|e?mail)\..*",
+])  # fmt: skip
+_SPOILED = f"(?i:{vocabulary.ROUNDED}|{vocabulary.FORMULA_ERROR})"
 
 
 class OneId(Step):
@@ -47,7 +54,8 @@ class OneId(Step):
 
     The id is a keyed hash (HMAC-SHA-256) of the first identifier that the row has, so nobody without the key
     can find it by trying phone numbers. Letter case in e-mail addresses and punctuation in phone numbers have
-    no effect, and placeholders such as `n/a` count as missing. Each run replaces the dataset.
+    no effect, and placeholders such as `n/a` count as missing, as does a spreadsheet's `4.47701E+11`.
+    Each run replaces the dataset.
     """
 
     input_settings: ClassVar = ("inputs.*",)
@@ -67,7 +75,8 @@ class OneId(Step):
     """The identifiers to use, first choice first."""
     linked: bool = False
     """Give rows that share any identifier, also through others, one id that lasts. The links are remembered in a
-    second dataset, with `_links` after its name. Where two ids turn out to be one customer, the older stays."""
+    second dataset, with `_links` after its name. Where two ids turn out to be one customer, the older stays.
+    To undo links, delete that dataset: the next run links its own rows afresh."""
     country: Annotated[str, AfterValidator(checked(_country))] | None = None
     """Where phone numbers without a calling code belong. With it, `07700 900123` is `+44 7700 900123`."""
     dataset: Name = "dim_cust_oneid"
@@ -109,25 +118,29 @@ class OneId(Step):
 
     def _identifiers(self, context: Context, reference: str) -> Relation:
         scope = Scope(context.input(reference), context.knowledge)
-        headings = {loosely(name).replace(" ", "_"): name for name in scope.input.columns}
-        found = {name: headings[name] for name in IDENTIFIERS if name in headings} | self.columns.get(reference, {})
+        headings = {_bare(name): name for name in reversed(list(scope.input.columns))}
+        found = {name: headings[_bare(name)] for name in IDENTIFIERS if _bare(name) in headings}
+        found |= self.columns.get(reference, {})
         texts = {name: written(scope, column) for name, column in found.items() if name in self.priority}
         if not texts:
             problem = f"{quoted(reference)} has no column {' or '.join(self.priority)}."
             raise WorkflowError(problem, "Say under `columns` where its identifiers are.")
+        note = Note(context.step, f"{quoted(reference)} gives {', '.join(texts)}.")
+        tell(context, lambda findings: findings.notes.append(note))
         return scope.relation(
             {name: Value(texts.get(name, cast(None, TEXT)), TEXT, Role.DECLARED) for name in IDENTIFIERS}
         )
 
     def _standard(self, scope: Scope, name: str) -> Expr:
         given = scope.input.columns[name]
+        given = given.at(scope.let(when(op("fits", given, _SPOILED), None, given)))
         if name == "email":
             email = scope.let(standard_email(given))
             return when(op("fits", email, _NO_MAILBOX), None, email)
         if name == "phone":
             digits = scope.let(op("remove", given, r"[^0-9+]"))
             phone = call("coalesce", read_phone(scope, given, self.country).e164, digits) if self.country else digits
-            return when(op("fits", digits, _ONE_DIGIT_ONLY), None, phone)
+            return when(op("fits", digits, _NO_PHONE), None, phone)
         text = scope.let(op("trim", given, " \t\r\n\u00a0"))
         words = op("lower", op("remove", text, r"[ ./_?-]"))
         placeholders = joined(", ", ["", *(word.replace(" ", "") for word in vocabulary.PLACEHOLDERS)])
@@ -142,6 +155,10 @@ class OneId(Step):
         found = context.knowledge.remember("ids", lambda: lasting_ids([held.text(one) for one in hashes], known))
         _replace(context, name, relation_of(found.links))
         return held.with_columns({"one_id": found.ids}), relation_of(found.merges)
+
+
+def _bare(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.lower()))
 
 
 def _remembered(context: Context, name: str) -> pyarrow.Table | None:

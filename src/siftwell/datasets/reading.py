@@ -70,7 +70,8 @@ def rows_of(
             values[column.name] = replace(value, role=Role.PLAIN, origin=origin)
         elif value.type == TEXT and not column.declared:
             gather = knowledge.remembering(key, Evidence)
-            origin = Origin(lambda: rows.node, value.ref, gather, conventions or Conventions(), lambda text: place)
+            own = (conventions or Conventions()).of_column(column.name)
+            origin = Origin(lambda: rows.node, value.ref, gather, own, lambda text: place)
             values[column.name] = replace(value, role=Role.COMPUTED, origin=origin)
     return replace(rows, columns=values)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from siftwell.sql.coerce import as_text, parse_constant, to_one_type
+from siftwell.sql.coerce import as_text, constant, parse_constant, to_one_type
 from siftwell.sql.expr import (
     Constant,
     Expr,
@@ -25,7 +25,7 @@ from siftwell.sql.expr import (
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
-from siftwell.sql.types import TEXT, decimal
+from siftwell.sql.types import INTEGER, TEXT, decimal
 
 _PLAIN_DECIMAL = r" *-?(?:0|[1-9][0-9]{0,19})(?:\.[0-9]{1,18})? *"
 _FEW = 8  # beyond this, one automaton is faster than a comparison with each text
@@ -54,6 +54,10 @@ def _is_text_constant(value: Value) -> bool:
     return value.type == TEXT and isinstance(value.expr, Constant)
 
 
+def _as_code(value: Value) -> Value:
+    return constant(str(value.expr.value)) if isinstance(value.expr, Constant) and value.type == INTEGER else value
+
+
 def _spellings(scope: Scope, cell: Value, constants: Sequence[Value]) -> list[Ref]:
     """A loaded cell as it was written and, if that may differ, plainly spelled. A constant can give either."""
     texts = [str(constant.expr.value) for constant in constants if isinstance(constant.expr, Constant)]
@@ -73,6 +77,8 @@ def is_among(scope: Scope, value: Value, choices: Sequence[Value]) -> Expr:
     if any(choice.refs for choice in choices):
         value = scope.once(value)
         return any_of(equals(scope, value, choice) for choice in choices)
+    if value.type == TEXT and any(map(_is_text_constant, choices)):  # a list of codes, such as 04101 and 90210
+        choices = list(map(_as_code, choices))
     if value.origin and all(map(_is_text_constant, choices)):
         words = [str(choice.expr.value) for choice in choices if isinstance(choice.expr, Constant)]
         return any_of(text_among(spelling, words) for spelling in _spellings(scope, value, choices))

@@ -54,3 +54,7 @@ needs a truth value:
   given: "a,b\n1,2\n"
   step: {where: a + 1}
   error: A boolean is needed
+a list with a code in it is a list of texts:
+  given: "zip\n01234\n1234\n90210\nHU1 1AA\n"
+  step: {conditions: [{column: zip, operator: in, value: ["01234", 90210]}]}
+  gives: "zip\n01234\n90210\n"

@@ -192,6 +192,18 @@ a locale does not fall back on another:
 two-digit years lie within fifty years of the run:
   given: "d\n25/12/73\n25/12/74\n"
   gives: "d\n2073-12-25\n1974-12-25\n"
+  notes: ["Read 'd' as dates from 1974 to 2073"]
+nobody is born after the run:
+  given: "DOB,dateOfBirth,adobe\n25/04/65,25/04/24,25/04/65\n"
+  gives: "DOB,dateOfBirth,adobe\n1965-04-25,2024-04-25,2065-04-25\n"
+a watershed that is given holds for births too:
+  given: "born\n25/04/65\n"
+  step: {watershed: 50}
+  gives: "born\n2065-04-25\n"
+IP addresses are no numbers, and grouped thousands are pointed out:
+  given: "ip,n\n192.168.100.101,\"1,250,000\"\n10.100.200.102,7\n"
+  gives: "ip,n\n192.168.100.101,1250000\n10.100.200.102,7\n"
+  notes: ["Read 'n' as numbers with grouped thousands"]
 a floating watershed:
   given: "d\n25/12/24\n25/12/25\n"
   step: {watershed: 99}

@@ -29,6 +29,7 @@ PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "
 
 # Numbers that a float would round although they are written out in full, or could not hold at all.
 BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
+_IP_ADDRESS = r"\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}"
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
 _SHAPE = str.maketrans("012345678", "9" * 9)
 
@@ -130,7 +131,9 @@ def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:
 
 
 def _look_like_identifiers(numbers: list[str]) -> bool:
-    """Phone numbers and addresses such as 612 345 678 or 192.168.100.200 all have one shape."""
+    """Phone numbers such as 612 345 678 all have one shape, and no part of an IP address is above 255."""
+    if numbers and all(map(compiled(_IP_ADDRESS).fullmatch, numbers)):
+        return True
     if not numbers or not re.fullmatch(r"\d{3}(?:[ .]\d{3}){2,}", numbers[0]):
         return False
     return len({number.translate(_SHAPE) for number in numbers}) == 1

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from siftwell.errors import WorkflowError, quoted
 from siftwell.sql import defaults
+
+_BIRTH = r"(?i:birth|geburt|geboorte|naissance|nacimiento|nascita|nascimento|(?<![a-z])(?:d.?o.?b|born)(?![a-z]))|DOB"
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,17 @@ class Conventions:
     doubt_points: bool = False  # in this file, 1.234 may well be a thousand and more
     # The earliest year that two digits can mean or, below 100, how long before the run that is.
     watershed: int = field(default_factory=defaults.watershed.get)
+    watershed_is_given: bool = field(default=False, compare=False)
+    past: bool = field(default=False, compare=False)  # no year of two digits is after the run's
+
+    def of_column(self, heading: str) -> Conventions:
+        """Nobody was born next year."""
+        return replace(self, past=True) if not self.watershed_is_given and re.search(_BIRTH, heading) else self
 
     def last_year(self, this_year: int) -> int:
         """The latest year that two digits can mean."""
-        return (this_year - self.watershed if self.watershed < 100 else self.watershed) + 99
+        last = (this_year - self.watershed if self.watershed < 100 else self.watershed) + 99
+        return min(last, this_year) if self.past else last
 
 
 def compiled(pattern: str) -> re.Pattern[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
@@ -121,8 +122,6 @@ class Loading:
             "reason": Value(reason, TEXT, Role.DECLARED),
         })  # fmt: skip
         everything = replace(rejected.where(case(stops, True)) if stops else rejected, columns=self._columns)
-        counts = everything.totals(rows=sql("count(*)"), rejected=call("count", reason))
-        self._context.observe(Query(counts), partial(_record, self._context.step, self._reader))
 
         rows = everything.where(missing(reason)) if keeps_rejects else everything
         loaded, siblings = Scope(rows, self._knowledge), list[Origin]()
@@ -131,6 +130,8 @@ class Loading:
             if columns[name].type == TEXT:
                 origin = self._origin(name, columns[name], self._conventions, loaded)
                 columns[name] = replace(columns[name], origin=replace(origin, siblings=siblings))
+        counts = everything.totals(rows=sql("count(*)"), rejected=call("count", reason))
+        self._context.observe(Query(counts), partial(self._record, self._context.step, columns))
         misfits = replace(everything, columns=rejected.columns).where(present(reason))
         return replace(rows, columns=columns | lineage), misfits
 
@@ -150,7 +151,7 @@ class Loading:
         return cell.at(self._scope.let(when(text_among(cell, self._markers), None, cell)))
 
     def _origin(self, name: str, cell: Value, conventions: Conventions, scope: Scope) -> Origin:
-        index, sample = self._indexes[name], self._reader.sample
+        index, sample, conventions = self._indexes[name], self._reader.sample, conventions.of_column(name)
         if self._raw[index].role is Role.PLAIN:  # numbers that the reader spelled itself
             conventions = replace(conventions, decimal_comma=False)
 
@@ -190,9 +191,22 @@ class Loading:
         parts = [self._scanned.file or "", _APART, cast(self._lines.number, TEXT), _APART, reason]
         return self._knowledge.fault(joined(" || ", parts), describe)
 
+    def _record(self, step: str, columns: Mapping[str, Value], counts: Rows, findings: Findings) -> None:
+        [(rows, rejected)] = counts
+        file, remarks = self._reader.file, self._reader.remarks()
+        findings.sources.append(Read(step, file, rows - rejected, rejected, remarks.empty_lines, remarks.detected))
+        assumed = _assumptions(columns, self._knowledge.now.year)
+        findings.notes.extend(Note(step, note) for note in [*remarks.notes, *assumed])
 
-def _record(step: str, reader: Reader, counts: Rows, findings: Findings) -> None:
-    [(rows, rejected)] = counts
-    remarks = reader.remarks()
-    findings.sources.append(Read(step, reader.file, rows - rejected, rejected, remarks.empty_lines, remarks.detected))
-    findings.notes.extend(Note(step, note) for note in remarks.notes)
+
+def _assumptions(columns: Mapping[str, Value], this_year: int) -> list[str]:
+    """The spellings that a code or a list can have too, such as 20-10-15 and 101,102."""
+    read_as = defaultdict[str, list[str]](list)
+    for name, origin in ((name, value.origin) for name, value in columns.items() if value.origin):
+        for reading in (one for one in origin.evidence.readings.values() if one.proven and one.spelled):
+            if any("%y" in format for format in reading.formats):
+                last = origin.conventions.last_year(this_year)
+                read_as[f"dates from {last - 99} to {last}. If that is wrong, set `watershed` or"].append(name)
+            elif reading.type == INTEGER:
+                read_as["numbers with grouped thousands. If that is wrong,"].append(name)
+    return [f"Read {', '.join(map(quoted, names))} as {what} declare it as text." for what, names in read_as.items()]

@@ -62,7 +62,8 @@ class Parsing(Encryption):
     date_format: DateFormat | None = None
     """The strftime format of the dates. A column in which no value has it is read as usual."""
     watershed: Annotated[int, accepted_by(_check_watershed)] = 50
-    """The earliest year that two digits can mean: a year such as 1930, or so many years before the run."""
+    """The earliest year that two digits can mean: a year such as 1930, or so many years before the run.
+    If it is not set, a date of birth is never after the run's year."""
 
     def open(self, context: Context, path: Path | Fetched) -> Reader:
         if self.delimiter and self.delimiter in ('"' if self.quote is None else self.quote, self.escape):
@@ -89,5 +90,6 @@ class Parsing(Encryption):
     def conventions(self) -> Conventions:
         local = locale_conventions(self.locale) if self.locale else Conventions()
         comma = self.decimal_mark == "," if self.decimal_mark else local.decimal_comma
-        watershed = self.watershed if "watershed" in self.model_fields_set else defaults.watershed.get()
-        return Conventions(comma, local.date_order, self.date_format, watershed=watershed)
+        given = "watershed" in self.model_fields_set
+        watershed = self.watershed if given else defaults.watershed.get()
+        return Conventions(comma, local.date_order, self.date_format, watershed=watershed, watershed_is_given=given)

@@ -235,6 +235,9 @@ def test_a_table_is_made_and_mapped_to(database):
     for _ in range(2):
         database.write(text, "new", create=True, mode="insert_or_update", keys="id")
     assert database.read(table="new") == text
+    for versions in ("v,n\n1.10,a\n1.2,b\n", "v,n\n1.1,c\n"):
+        database.write(versions, "versions", create=True, mode="insert_or_update", keys="v")
+    assert database.rows("versions") == [("1.1", "c"), ("1.10", "a"), ("1.2", "b")]
     database.run("CREATE TABLE t (first_name VARCHAR(9), born DATE, state VARCHAR(9) DEFAULT 'new', note TEXT)")
     steps = write_sources(database.folder, {"in": "First name,dob\nAnn,31.01.1990\n"})
     steps["mapped"] = {

@@ -12,11 +12,13 @@ from siftwell.connections.databases.model import Statement, Table, TableName
 from siftwell.connections.databases.session import TableSystem
 from siftwell.engines import Answer
 from siftwell.errors import DataError, WorkflowError, did_you_mean, quoted
+from siftwell.sql.coerce import as_type
 from siftwell.sql.expr import missing
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Value, find_name, loosely
 from siftwell.sql.scope import Fault, Scope
 from siftwell.sql.tables import ParquetFile
+from siftwell.sql.types import TEXT
 from siftwell.steps.context import Context, Outbox, for_each, tell
 from siftwell.steps.findings import Findings, Note, Written
 from siftwell.steps.io._database import statement
@@ -73,6 +75,8 @@ def export(context: Context, settings: ToTable, system: TableSystem, scope: Scop
     def convert(column: str) -> Value:
         given = scope.input.column(pairs[column])
         value = given if table else natural(scope, given)
+        if not table and column in keys and given.type == TEXT and value.type.kind in ("decimal", "float"):
+            value = as_type(scope, given, TEXT)  # or the key 1.1 would overwrite 1.10
         target = table.columns[column] if table else system.new_column(column, value.type)
         value = scope.once(fitted(scope, value, target) if target else value)
         if column in keys:

@@ -107,10 +107,11 @@ def test_a_schema_change_waits_and_each_outcome_is_an_event(catalog):
     assert dataset.decide(optional="b", exclude="secret") is None
     load(dataset, changed)
     assert dataset.read().to_pydict() == {"a": ["1", "x"], "b": [2, None], "c": [None, 5]}
-    log = [(event.kind.removeprefix("dataset."), event.details) for event in dataset.events()][-4:]
-    assert [kind for kind, _ in log] == ["schema_change_waiting", "schema_changed", "schema_changed", "loaded"]
-    assert log[1][1] == {"added": ["c"], "retyped": ["a"], "excluded": ["d"]}
-    assert log[3][1]["missing_optional"] == ["b"]
+    log = [(event.kind.removeprefix("dataset."), event.details) for event in dataset.events()][-5:]
+    kinds = ["schema_change_waiting", "load_failed", "schema_changed", "schema_changed", "loaded"]
+    assert [kind for kind, _ in log] == kinds
+    assert log[2][1] == {"added": ["c"], "retyped": ["a"], "excluded": ["d"]}
+    assert log[4][1]["missing_optional"] == ["b"]
     load(dataset, "a,c,secret\ny,1,new\n", accept=["secret"])
     assert column(dataset.read(), "secret") == [None, None, "new"]  # what was removed does not come back
 

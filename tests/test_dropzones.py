@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from test_dataset_crashes import each_kill  # noqa: F401
+from test_dataset_crashes import each_kill
 
 from siftwell import Dataset
 from siftwell.api import dropzones
@@ -111,16 +111,14 @@ def test_a_file_that_keeps_killing_its_loader_is_set_aside(zone):
     assert "cut short 3 times" in dropzones.scan()[0].error
 
 
-@pytest.mark.service
-@pytest.mark.parametrize("catalog", ["sqlite"], indirect=True)
-def test_a_killed_scan_loads_the_file_once_even_if_its_batch_is_used_up(each_kill, monkeypatch):  # noqa: F811
+def test_a_killed_scan_loads_the_file_once_even_if_its_batch_is_used_up(monkeypatch):
     monkeypatch.setenv("SIFTWELL_DROPZONE_SECONDS", "0")
 
     def prepare():
-        (new_zone().path / "a.csv").write_text("id\n1\n")
+        (new_zone("d").path / "a.csv").write_text("id\n1\n")
 
-    for _ in each_kill(prepare, "from siftwell.api import dropzones; dropzones.scan()"):
-        orders = Dataset("orders")
+    for _ in each_kill(prepare, dropzones.scan):
+        orders = Dataset("d")
         used = [batch.number for batch in orders.batches()]
         orders.delete_batches(*used)
         dropzones.scan()

@@ -84,6 +84,8 @@ def test_a_webhook_is_signed_keeps_its_id_and_follows_no_redirect(hook, clock):
 def test_an_event_starts_a_run_with_its_items_and_a_circle_ends(monkeypatch):
     monkeypatch.setattr(orders, "LONGEST_CHAIN", 2)
     publish("flow", FIRING, why="a")
+    with pytest.raises(WorkflowError, match="no parameter 'wyh'"):
+        Automations().create("again", "custom", run="flow", parameters={"wyh": "${why}+"})
     Automations().create("again", "custom", run="flow", parameters={"why": "${why}+"})
     Runs().start("flow")
     work()

@@ -176,7 +176,11 @@ def test_a_cancelled_run_never_starts_and_a_deleted_workflow_does_not_run():
 def test_a_run_takes_the_engine_of_its_queue(monkeypatch):
     monkeypatch.setattr("siftwell.engines.spark.session.find_spec", lambda name: None)
     publish("flow", TOUCH)
+    Server().set_queue("big", 2)
     Server().set_queue("big", engine="spark")
+    assert Server().queues()[-1].most_runs == 2
+    Server().set_queue("big", 0)
+    assert Server().queues()[-1].most_runs is None
     for queue in ("default", "big"):
         Scheduler().plan("flow", queue=queue)
         last = Runs().start("flow")

@@ -233,7 +233,8 @@ def test_every_form_opens_edits_and_saves(editor, page):
 
 def test_the_engine_is_chosen(editor, page, shot):
     editor.open(START)
-    page.get_by_label("Engine").select_option("Spark")
+    editor.press("Parameters")
+    page.get_by_role("combobox", name="Engine").select_option("Spark")
     expect(page.get_by_text("Saved as version 2")).to_be_visible()
     assert "engine: spark\nsteps:" in editor.saved()
     shot("engine")
@@ -244,7 +245,7 @@ def test_a_parameter_is_picked_and_asked_for(editor, page, space, api):
     editor.open(START + f"  near:\n    type: filter\n    input: customers\n    conditions: [{condition}]\n")
     editor.press("Parameters")
     editor.field("Name of a new parameter").fill("code")
-    editor.press("Add")
+    editor.press("Add the parameter")
     editor.field("Default of code").fill("10115")
     editor.field("code is a text").check()
     editor.step("near").click()

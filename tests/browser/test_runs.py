@@ -40,7 +40,9 @@ def test_a_run_gives_its_files_scores_and_reports(page, space, api, shot):
     page.get_by_role("link", name=f"Checks #{run}").click()
     expect_status(page, "Done")
     expect(page.get_by_role("region", name="Steps")).to_contain_text("386 passing")
-    expect(page.get_by_role("row", name="has_country").first).to_contain_text("97.50%")
+    expect(page.get_by_role("region", name="Rules", exact=True).get_by_role("row", name="has_country")).to_contain_text(
+        "97.50%"
+    )
     shot("run")
     with page.expect_download() as started:
         page.get_by_role("link", name="Download clean.csv").click()

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import siftwell
 from siftwell import Dataset, WorkflowError
 from siftwell.access.refusals import Forbidden
-from siftwell.cli import labels, spaces
+from siftwell.cli import labels, saved_workflows
 
 LABELLING = {
     "in": {"type": "source", "dataset": "people"},
@@ -127,6 +127,6 @@ def test_wrong_answers(template, answers, message):
 
 def test_the_command_writes_a_new_file_only(folder):
     command = ["new", "flow.yaml", "--template", "extract", "--set", "main=a", "--set", "into=b"]
-    assert [CliRunner().invoke(spaces.workflows, command).exit_code for _ in range(2)] == [0, 2]
+    assert [CliRunner().invoke(saved_workflows.workflows, command).exit_code for _ in range(2)] == [0, 2]
     assert (folder / "flow.yaml").read_text() == siftwell.from_template("extract", main="a", into="b")
-    assert "partition_key*" in CliRunner().invoke(spaces.workflows, ["templates"]).stdout
+    assert "partition_key*" in CliRunner().invoke(saved_workflows.workflows, ["templates"]).stdout

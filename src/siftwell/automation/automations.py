@@ -159,7 +159,7 @@ def _target(db: Connection, space_id: int, settings: AutomationSettings) -> int 
         return None
     plan = plans.of(db, plans.space_of(db, space_id), settings.run)
     if any("${" in str(value) for value in settings.parameters.values()):
-        plan.published()  # their values are known only with the event
+        plans.require_parameters(db, plan, settings.parameters)  # their values are known only with the event
     else:
         plans.understood(db, plan, settings.parameters)
     return plan.id

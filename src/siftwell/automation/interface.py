@@ -211,10 +211,12 @@ class Server:
         with database.reading() as db:
             return queues.every(db)
 
-    def set_queue(self, name: str, most_runs: int | None = None, engine: str = "duckdb") -> None:
-        """It is created if need be. Its `engine` is for the workflows that name none."""
+    def set_queue(self, name: str, most_runs: int | None = None, engine: str | None = None) -> None:
+        """It is created if need be. What is not given stays, and `most_runs=0` lifts the limit."""
+        given: dict[str, object] = {} if most_runs is None else {"most_runs": most_runs or None}
+        given |= {"engine": engine} if engine else {}
         with database.writing() as db:
-            queues.save(db, name, checked_settings(queues.QueueSettings, {"most_runs": most_runs, "engine": engine}))
+            queues.save(db, name, checked_settings(queues.QueueSettings, given))
 
     def delete_queue(self, name: str) -> None:
         with database.writing() as db:

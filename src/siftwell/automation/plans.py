@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,7 +17,7 @@ from siftwell.automation.tables import plans, queues
 from siftwell.catalog import events, names, spaces, workflows
 from siftwell.catalog.spaces import SpaceInfo
 from siftwell.catalog.tables import workflows as versions
-from siftwell.errors import WorkflowError, quoted, raise_all
+from siftwell.errors import WorkflowError, quoted, raise_all, unknown
 from siftwell.runs.preview.models import Model, Parameters
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
@@ -93,6 +94,17 @@ def space_of(db: Connection, space_id: int) -> SpaceInfo:
 def unattended(db: Connection, space_id: int, version_id: int | None = None) -> Confinement:
     author = db.scalar(select(versions.c.saved_by).filter_by(id=version_id))
     return Confinement(_NOBODY, space_id, space_of(db, space_id).path, server_settings.read(db), author=author)
+
+
+def text(db: Connection, version_id: int) -> str:
+    return str(db.scalar(select(versions.c.document).filter_by(id=version_id)))
+
+
+def require_parameters(db: Connection, plan: Plan, names: Iterable[str]) -> None:
+    known = document(db, plan.published()).data.get("parameters") or {}
+    for name in names:
+        if name not in known:
+            raise unknown("parameter", name, known)
 
 
 def document(db: Connection, version_id: int) -> Document:

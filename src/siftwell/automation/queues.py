@@ -55,11 +55,13 @@ def engine_of(db: Connection, name: str) -> str | None:
 
 
 def save(db: Connection, name: str, settings: QueueSettings) -> None:
+    """Only those that are set in `settings` change."""
+    given = settings.model_dump(exclude_unset=True)
     if row := names.find(db, queues, name):
-        db.execute(update(queues).where(queues.c.id == row.id), settings.model_dump())
+        db.execute(update(queues).where(queues.c.id == row.id), {"name": row.name, **given})
     else:
         db.execute(insert(queues), {"name": names.valid("queue", name), **settings.model_dump()})
-    events.record(db, None, "queue.saved", name.strip(), **settings.model_dump())
+    events.record(db, None, "queue.saved", name.strip(), **given)
 
 
 def remove(db: Connection, name: str) -> None:

@@ -89,7 +89,7 @@ def _lost(db: Connection, schedule_id: int, batch: Row[Any], key: str) -> list[i
 
 
 def _watched_by(db: Connection, schedule_id: int, plan: Plan, parameters: Parameters) -> dict[str, str | None]:
-    basis = plan.published_id, parameters, plan.workflow
+    basis = plans.text(db, plan.published()), parameters, plan.workflow  # an id can be given out again
     if schedule_id not in _watched or _watched[schedule_id][0] != basis:
         _watched[schedule_id] = basis, watched(plans.understood(db, plan, parameters))
     return _watched[schedule_id][1]

@@ -20,6 +20,7 @@ from siftwell.home import home, is_shared, storage_place
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _WAIT_SECONDS = 120
+_WAKING_SECONDS = 15
 _CONNECT_SECONDS = 10
 _WRITE_LOCK = 0x5349_4654  # any number that no other program on the database uses
 _IDLE_CONNECTIONS = 3
@@ -242,7 +243,10 @@ def _transaction(url: URL, *, writes: bool) -> Iterator[Connection]:
     if _is_sqlite(url):
         start = ["PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON", "BEGIN IMMEDIATE" if writes else "BEGIN"]
     elif writes:
-        start = [f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"]
+        # A process that froze while it waited is still given the lock, and must then lose it.
+        idle = "SET LOCAL idle_in_transaction_session_timeout"
+        waiting = f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'; {idle} = '{_WAKING_SECONDS}s'"
+        start = [f"{waiting}; SELECT pg_advisory_xact_lock({_WRITE_LOCK})", f"{idle} TO DEFAULT"]
     else:
         start = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"]
     with errors(), _engine(url).begin() as db:

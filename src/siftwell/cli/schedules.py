@@ -201,10 +201,10 @@ def list_queues(as_json: AsJson = False) -> None:
 @queues.command("set")
 def set_queue(
     name: Annotated[str, typer.Argument(metavar="NAME")],
-    most_runs: Annotated[int | None, typer.Option(metavar="N", help="At once, on all workers together.")] = None,
-    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="For the workflows that name none.")] = "duckdb",
+    most_runs: Annotated[int | None, typer.Option(metavar="N", help="At once, on all workers. 0 is any.")] = None,
+    engine: Annotated[Literal["duckdb", "spark"] | None, typer.Option(help="For workflows that name none.")] = None,
 ) -> None:
-    """Create a queue, or replace its settings."""
+    """Create a queue, or change the settings that are given."""
     with display.reporting(as_json=False):
         siftwell.Server().set_queue(name, most_runs, engine)
 

@@ -44,7 +44,7 @@ class Document:
             with path.open("rb") as file:
                 return cls(file.read(MAX_BYTES + 1), path)
         except OSError as error:
-            raise WorkflowError(f"The workflow cannot be read: {error.strerror}.", place=Place(str(path))) from None
+            raise WorkflowError(f"The file cannot be read: {error.strerror}.", place=Place(str(path))) from None
 
     @classmethod
     def of(cls, data: dict[str, Any]) -> Document:

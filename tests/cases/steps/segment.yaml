@@ -26,3 +26,8 @@ a segment without labels:
   given: "id,labels\n"
   step: {segments: {Adults: {}}}
   error: needs a label
+letter case has no effect, and a label that nobody has is named:
+  given: "name,labels\nAnn,adult\nBob,minor\n"
+  step: {segments: {Others: {none: [Adult, senior]}}}
+  gives: "segment,name,labels\nOthers,Bob,minor\n"
+  notes: ["Nobody has the label 'senior'."]

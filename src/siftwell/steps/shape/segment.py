@@ -8,12 +8,15 @@ from pydantic import Field, model_validator
 
 from siftwell.errors import WorkflowError, counted, quoted
 from siftwell.sql.coerce import as_text, constant
-from siftwell.sql.expr import TRUE, Expr, all_of, any_of, call, equal, is_true, missing, negate, sql, when
+from siftwell.sql.expr import TRUE, Expr, all_of, any_of, call, equal, is_true, missing, negate, op, sql, when
+from siftwell.sql.knowledge import Rows
+from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role
 from siftwell.sql.scope import Scope
 from siftwell.sql.stacking import expanded, stacked
 from siftwell.steps.base import MAIN_PORT, Settings, Step
 from siftwell.steps.context import Context, for_each, scope_of
+from siftwell.steps.findings import Findings, Note
 from siftwell.steps.settings import Column, Columns, Input, Name, one_or_more, short_for
 from siftwell.steps.shape._columns import existing
 from siftwell.steps.shape._labels import COLUMN, JOINT, LabelName
@@ -23,7 +26,7 @@ _NAME = "segment"
 
 
 class Members(Settings):
-    """Who belongs to a segment. A plain list of labels means `all`."""
+    """Who belongs to a segment. A plain list of labels means `all`. Letter case has no effect."""
 
     all: Labels = Field(default_factory=list)
     """They have each of these labels."""
@@ -67,13 +70,17 @@ class Segment(Step):
         if taken := existing(scope.input, _NAME):
             raise WorkflowError(f"There already is a column {quoted(taken)}.", "Rename it before this step.")
         with context.at("labels"):
-            written = scope.let(sql("({0} || {1} || {0})", JOINT, as_text(scope, scope.input.column(self.labels))))
+            labels = op("fold_case", as_text(scope, scope.input.column(self.labels)))
+        written = scope.let(sql("({0} || {1} || {0})", JOINT, labels))
         keys = for_each(context, "person", enumerate(self.person), lambda _, name: scope.input.column(name))
         person: list[Expr] = [as_text(scope, key) for key in keys]
         person += [when(any_of(map(missing, person)), scope.position())] if person else []
 
+        in_row: dict[str, Expr] = {}
+
         def has(label: str) -> Expr:
-            here = is_true(sql("(instr({0}, {1}) > 0)", written, f"{JOINT}{label}{JOINT}"))
+            wanted = op("fold_case", f"{JOINT}{label}{JOINT}")
+            here = in_row[label] = is_true(sql("(instr({0}, {1}) > 0)", written, wanted))
             return equal(scope.window(call("max", scope.let(when(here, 1, 0))), person), 1) if person else here
 
         def belongs(members: Members) -> Expr:
@@ -81,6 +88,7 @@ class Segment(Step):
             return scope.let(all_of([*map(has, members.all), *some, *(negate(has(one)) for one in members.none)]))
 
         tests = {name: belongs(members) for name, members in self.segments.items()}
+        _note_unused(context, scope.relation({}), in_row)
         is_first = equal(scope.rank(person, scope.input.order), 1) if person else TRUE
         people = scope.relation(scope.input.columns).where(is_first)
         names = [replace(constant(name), role=Role.DECLARED) for name in tests]
@@ -93,3 +101,15 @@ class Segment(Step):
         members, everybody = [totals.columns[size] for size in sizes], [totals.columns["people"]] * len(sizes)
         counts = expanded(Scope(totals, context.knowledge), {}, {_NAME: names, "members": members, "people": everybody})
         return {MAIN_PORT: stacked(parts), "counts": counts}
+
+
+def _note_unused(context: Context, rows: Relation, in_row: Mapping[str, Expr]) -> None:
+    """The rules may have renamed such a label, and `none` would then keep nobody out."""
+    step = context.step
+
+    def note(counts: Rows, findings: Findings) -> None:
+        if unused := [quoted(label) for label, count in zip(in_row, counts[0], strict=True) if not count]:
+            findings.notes.append(Note(step, f"Nobody has the label {' or '.join(unused)}."))
+
+    counts = {f"n{index}": call("count", when(test, 1)) for index, test in enumerate(in_row.values())}
+    context.observe(Query(rows.totals(**counts)), note)

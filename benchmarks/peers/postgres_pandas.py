@@ -27,6 +27,7 @@ def upsert(table, connection, keys, rows):
 if job == "read":
     pandas.read_sql("SELECT * FROM customers", engine).to_csv(file, index=False)
 else:
-    frame = pandas.read_csv(file, dtype={"phone": str, "postcode": str}, parse_dates=["birth_date", "signed_up_at"])
+    types = {"dtype": {"phone": str, "postcode": str}, "parse_dates": ["birth_date", "signed_up_at"]}
+    frame = pandas.read_csv(file, keep_default_na=False, na_values=[""], **types)
     method = upsert if job == "upsert" else None
     frame.to_sql("customers", engine, if_exists="append", index=False, chunksize=50_000, method=method)

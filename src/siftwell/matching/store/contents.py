@@ -95,6 +95,9 @@ class Contents:
     def part(self, part: str) -> Array:
         return self.hashes(_PART + part)
 
+    def parts(self, key: Sequence[str]) -> pa.Table:
+        return self.table.select([_PART + part for part in key])
+
     def _taken(self, column: str, rows: Array) -> pa.ChunkedArray:
         """Piece by piece if they are in order, since Arrow would first copy the whole column into one piece."""
         whole = self.table[column]
@@ -175,6 +178,10 @@ def written(contents: Contents, folder: Path) -> dict[str, Any]:
 
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     left, right = contents.links.astype(np.int32)
+    standing = pa.table({"cluster": contents.clusters, "level": contents.levels, "reach": contents.reach})
+    links = pa.table({"left": left, "right": right, "odds": contents.odds})
+    parts = [Segment(standing), Segment(links), *contents.segments]
+    standing_file, links_file, *segment_files = in_parallel(lambda part: part.file or write(part.table), parts)
     return {
         "settings": contents.settings,
         "model": asdict(contents.model),
@@ -187,9 +194,9 @@ def written(contents: Contents, folder: Path) -> dict[str, Any]:
         "next_cluster": contents.next_cluster,
         "has_sources": contents.has_sources,
         "frequencies": contents.frequencies_file or write(_tallies(contents.frequencies)),
-        "segments": [segment.file or write(segment.table) for segment in contents.segments],
-        "standing": write(pa.table({"cluster": contents.clusters, "level": contents.levels, "reach": contents.reach})),
-        "links": write(pa.table({"left": left, "right": right, "odds": contents.odds})),
+        "segments": segment_files,
+        "standing": standing_file,
+        "links": links_file,
     }
 
 

@@ -77,11 +77,12 @@ def loaded(contents: Contents, arriving: pa.Table, learning: Learning) -> Load:
     replaced = rows_with(contents, keys)
     differs = np.append(contents.hashes("whole"), np.uint64(0))[replaced] != arriving["whole"].to_numpy()
     differs |= replaced < 0
+    places = np.where(differs, len(contents.clusters) - 1 + np.cumsum(differs), replaced)
     arriving, replaced = arriving if differs.all() else arriving.filter(differs), replaced[differs]
     records = int(contents.alive.sum() + (replaced < 0).sum())
 
     def done(revision: Revision, *, learned: bool) -> Load:
-        rows = rows_with(revision.contents, keys)
+        rows = rows_with(revision.contents, keys) if learned else places
         return Load(revision, rows, rows[differs], learned)
 
     def outgrown(copies: int) -> bool:

@@ -6,28 +6,31 @@ and only the clusters that such links can reach are made again.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from siftwell.matching.arrays import (
     Array,
     components,
-    distinct,
     firsts,
+    flags,
     in_parallel,
     numbered,
     packed,
     places_in,
     run_lengths,
+    slices,
     unpacked,
 )
 from siftwell.matching.blocking import LARGEST_BLOCK
 from siftwell.matching.clustering import Links
 from siftwell.matching.fitting import records_for
 from siftwell.matching.linking import linked
+from siftwell.matching.model import Key
 from siftwell.matching.records import Records
 from siftwell.matching.resolving import NONE, resolved
 from siftwell.matching.scoring import Scorer
@@ -36,6 +39,7 @@ from siftwell.matching.store.decisions import Decided
 
 NEW = -1  # the cluster of a row that has just arrived
 _SIEVE_BITS = 20
+_IN_CACHE = 1 << 16  # rows at once; whole columns would each need fresh memory
 
 
 @dataclass(frozen=True)
@@ -73,20 +77,25 @@ def without(contents: Contents, rows: Array) -> Contents:
 
 def having(hashes: Array, wanted: Array) -> Array:
     """The rows whose hash is one of these. A sieve of bits spares the search for most."""
-    wanted, mask = distinct(wanted[wanted != 0]), (1 << _SIEVE_BITS) - 1
+    wanted, mask = wanted[wanted != 0], (1 << _SIEVE_BITS) - 1
     sieve = np.zeros(mask + 1, bool)
     sieve[wanted & mask] = True
-    rows = np.flatnonzero(sieve.take(hashes & mask))
-    found: Array = rows[places_in(wanted, hashes[rows]) >= 0]
-    return found
+    passes = np.empty(len(hashes), bool)
+    for part in slices(len(hashes), _IN_CACHE):
+        sieve.take(hashes[part] & mask, out=passes[part], mode="wrap")
+    rows = np.flatnonzero(passes)
+    return rows.compress(flags(pc.is_in(pa.array(hashes[rows]), pa.array(wanted))))
 
 
-def key_hashes(parts: Iterable[Array]) -> Array:
-    total, *others = parts
-    whole = total != 0
-    for part in others:
-        total, whole = total + part, whole & (part != 0)
-    hashes: Array = total * whole
+def _key_hashes(contents: Contents, key: Key) -> Array:
+    """Zero where a part is missing."""
+    hashes, start = np.zeros(len(contents.clusters), np.uint32), 0
+    for piece in contents.parts(key).to_batches(_IN_CACHE):
+        total, whole = hashes[start : (start := start + len(piece))], np.ones(len(piece), bool)
+        for part in (column.to_numpy() for column in piece.columns):
+            total += part
+            whole &= part != 0
+        total *= whole
     return hashes
 
 
@@ -120,18 +129,23 @@ def _stirred(contents: Contents, changed: Array) -> tuple[Array, Array]:
     In an oversized block one more member changes who is compared with whom, so it stirs all the others.
     """
     model = contents.model
-    keys = in_parallel(lambda key: key_hashes(map(contents.part, key)), (*model.blocking, *model.always_same))
+    keys = in_parallel(partial(_key_hashes, contents), (*model.blocking, *model.always_same))
     stirred, counted = np.zeros(len(contents.clusters), bool), contents.alive
     stirred[changed] = counted[changed] = True
-    for hashes, mates in zip(keys, in_parallel(lambda one: having(one, one[changed]), keys), strict=True):
-        mates = mates[counted[mates]]
-        blocks = numbered(hashes[mates])[0]
-        stirred[mates[np.bincount(blocks)[blocks] > LARGEST_BLOCK]] = True
-    copies = having(contents.hashes("content"), contents.hashes("content")[stirred])
-    stirred[copies[counted[copies]]] = True
     near = stirred.copy()
-    rows = np.flatnonzero(stirred)
-    for mates in in_parallel(lambda one: having(one, one[rows]), keys):
+
+    def stir(hashes: Array) -> None:
+        mates = having(hashes, hashes[changed])
+        mates = mates[counted[mates]]
+        blocks = numbered(hashes[mates].astype(np.uint64) << 32)[0]
+        near[mates] = stirred[mates[np.bincount(blocks)[blocks] > LARGEST_BLOCK]] = True
+
+    in_parallel(stir, keys)
+    content = contents.hashes("content")
+    copies = having(content, content[stirred])
+    stirred[copies[counted[copies]]] = True
+    further = np.setdiff1d(np.flatnonzero(stirred), changed)
+    for mates in [further, *in_parallel(lambda one: having(one, one[further]), keys)]:
         near[mates] = True
     return stirred, near & counted
 

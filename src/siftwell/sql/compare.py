@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from siftwell.sql.coerce import as_text, constant, parse_constant, to_one_type
+from siftwell.sql.coerce import as_family, as_text, constant, parse_constant, to_one_type, widened
 from siftwell.sql.expr import (
     Constant,
     Expr,
@@ -102,7 +102,7 @@ def literal_pattern(text: str) -> str:
 def in_one_order(scope: Scope, values: Sequence[Value]) -> list[Value]:
     """These values in one type, for `<` and its kin."""
     if any(value.type.family not in ("text", "missing") for value in values):
-        return to_one_type(scope, values)
+        return _against_limits(scope, values) or to_one_type(scope, values)
     if any(value.role is Role.DECLARED for value in values):
         return [as_text(scope, value) for value in values]
     words = [str(value.expr.value) for value in values if isinstance(value.expr, Constant) and value.type == TEXT]
@@ -110,3 +110,16 @@ def in_one_order(scope: Scope, values: Sequence[Value]) -> list[Value]:
     # Against a word, computed text is simply text. A loaded column of numbers makes the word a mistake.
     ordered = [views.ordered(scope, value) if value.refs and (value.origin or not wordy) else value for value in values]
     return to_one_type(scope, ordered)
+
+
+def _against_limits(scope: Scope, values: Sequence[Value]) -> list[Value] | None:
+    """A number and whole constants. They take its type if they fit, since the widest decimal is slow to compare."""
+    value, *others = values
+    limits = [one.expr.value for one in others if isinstance(one.expr, Constant) and one.type == INTEGER]
+    if len(limits) < len(others) or value.type.family not in ("text", "number"):
+        return None
+    number = as_family(scope, value, "number")
+    room = 10 ** (number.type.precision - number.type.scale) if number.type.kind == "decimal" else 0
+    if all(isinstance(limit, int) and abs(limit) < room for limit in limits):
+        return [number, *(widened(one, number.type) for one in others)]
+    return to_one_type(scope, [number, *others])

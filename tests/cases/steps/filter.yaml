@@ -58,3 +58,7 @@ a list with a code in it is a list of texts:
   given: "zip\n01234\n1234\n90210\nHU1 1AA\n"
   step: {conditions: [{column: zip, operator: in, value: ["01234", 90210]}]}
   gives: "zip\n01234\n90210\n"
+a limit that is far beyond the decimals:
+  given: "a\n1.50\n-2.25\n"
+  step: {where: a between 0 and 100000000000000000 and a > -3}
+  gives: "a\n1.50\n"

@@ -4,6 +4,7 @@ import pytest
 from harness import write_sources, write_workflow
 
 import siftwell
+from siftwell.engines import duckdb
 
 
 def exporting(folder, *files):
@@ -32,3 +33,18 @@ def test_options_in_other_forms(folder):
     with pytest.raises(siftwell.WorkflowError, match="`now` must be a datetime"):
         siftwell.run(flow, now="2020-01-01")
     assert siftwell.run(flow, memory_limit=10**9, outputs=None).outputs[0].rows == 1
+
+
+def test_a_table_too_large_to_hold_is_counted_apart_from_its_join(folder, monkeypatch):
+    steps = write_sources(folder, {"orders": "id,n\n" + "1,2\n2,3\n" * 9, "people": "id,name\n1,Ann\n"})
+    steps["joined"] = {"type": "join", "left": "orders", "right": "people", "keys": "id"}
+    steps["out"] = {"type": "export", "input": "joined", "file": "out.csv"}
+    statements, plan = [], duckdb.plan
+    monkeypatch.setattr(duckdb, "_ROW_BYTES", 10**12)
+    monkeypatch.setattr(
+        duckdb, "plan", lambda queries, *more, **named: statements.append(queries) or plan(queries, *more, **named)
+    )
+    result = siftwell.run(write_workflow(folder, steps))
+    assert [[bool(query.output) for query in queries] for queries in statements] == [[False], [False, True]]
+    assert [source.rows for source in result.sources] == [18, 1]
+    assert (folder / "out.csv").read_text() == "id,n,name\n" + "1,2,Ann\n" * 9

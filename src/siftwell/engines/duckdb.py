@@ -18,7 +18,7 @@ from siftwell.errors import DataError, DiskFull, Place
 from siftwell.sql.dialects import DUCKDB
 from siftwell.sql.expr import Expr, Ref
 from siftwell.sql.nodes import Scan, ancestry
-from siftwell.sql.planner import Query, plan
+from siftwell.sql.planner import Query, beside_joins, plan
 from siftwell.sql.routines import Routine, called_in
 from siftwell.sql.tables import BATCH_ROWS, Applied, ArrowInput, CsvInput, Input, ParquetFile
 from siftwell.sql.types import Type
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # What the engine does not count: the allocator's slack, and Python with its libraries.
 _SLACK, _OWN_BYTES = 0.15, 100_000_000
+_ROW_BYTES = 100  # of a usual row, while the engine holds it
 _CONFIG = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
@@ -106,6 +107,10 @@ class DuckDBEngine:
             return []
         if queries[0].as_arrow and queries[1:]:  # sharing would hold the rows three times over
             return [*self.compute(queries[:1]), *self.compute(queries[1:])]
+        if apart := beside_joins(queries, self._would_crowd_memory):
+            rest = [query for query in queries if query not in apart]
+            answers = dict(zip([*apart, *rest], [*self.compute(apart), *self.compute(rest)], strict=True))
+            return [answers[query] for query in queries]
         scans = [node for node in ancestry(query.relation.node for query in queries) if isinstance(node, Scan)]
         with self._translating([scan.table for scan in scans]):
             planned = plan(queries, DUCKDB, self._scan, keeps_stored_order=True)
@@ -127,6 +132,10 @@ class DuckDBEngine:
                     counts.append("0")
             written = self._db.execute(f"WITH {', '.join(parts)} SELECT {', '.join(counts)}").fetchall()[0]
         return [self._answer(*answer) for answer in zip(queries, tables, written, strict=True)]
+
+    def _would_crowd_memory(self, rows: float) -> bool:
+        [(limit,)] = self._db.execute("SELECT parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+        return bool(rows * _ROW_BYTES > limit / 4)
 
     def _as_arrow(self, query: Query, shared: Sequence[str], select: str) -> Answer:
         statement = f"WITH {', '.join(shared)} {select}" if shared else select

@@ -26,6 +26,7 @@ from siftwell.sql.nodes import (
     Window,
     Zip,
     ancestry,
+    beneath,
     estimated_rows,
 )
 from siftwell.sql.relation import Relation, clauses
@@ -104,6 +105,27 @@ def _pruned(
     for node in reversed(nodes):
         planner.prune(node)
     return planner
+
+
+def beside_joins(queries: Sequence[Query], is_large: Callable[[float], bool]) -> list[Query]:
+    """The counts and checks of a large table that also streams through a join.
+
+    DuckDB holds all the rows that a join shares with another reader, so these are better off reading them again.
+    """
+    joins = [node for node in ancestry(query.relation.node for query in queries) if type(node) is Join]
+    streams = {beneath(_streamed(join), Project, Filter) for join in joins}
+    large = {node for node in streams if isinstance(node, Scan) and is_large(node.rows)}
+
+    def reads_only_those(query: Query) -> bool:
+        nodes = ancestry([query.relation.node])
+        return all(node in large if not node.inputs else not isinstance(node, Join) for node in nodes)
+
+    return [query for query in queries if large and not query.output and reads_only_those(query)]
+
+
+def _streamed(join: Join) -> Node:
+    """A hash join keeps its other side in memory, and the engine cannot tell the size of a text file."""
+    return max(join.inputs, key=estimated_rows)
 
 
 class _Ending(NamedTuple):
@@ -337,9 +359,8 @@ class _Planner:
         return f"SELECT {self._items(wanted - {node.number}, used({node.number: number}, wanted)[0])} FROM {tables}"
 
     def _joined(self, node: Join) -> str:
-        # A hash join keeps its right side in memory, and the engine cannot tell the size of a text file.
         first, second, kind = node.left, node.right, str(node.kind)
-        if estimated_rows(first) < estimated_rows(second):
+        if _streamed(node) is not first:
             first, second, kind = second, first, _MIRRORED.get(kind, kind)
         tables = f"{self.table(first, node)} AS a {kind} JOIN {self.table(second, node)} AS b"
         test = "({0} IS NOT DISTINCT FROM {1})" if node.missing_keys_match else "({0} = {1})"

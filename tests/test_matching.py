@@ -46,6 +46,13 @@ def test_accuracy_on_made_up_sets(name):
     assert measured(pa.Table.from_pylist(rows), truth).f1 >= 0.95
 
 
+@pytest.mark.parametrize("gap", [None, ""])
+def test_a_long_column_is_standardised_as_its_values_are_one_by_one(gap):
+    given = [gap, *(f"Ann{number}@Example.org" for number in range(150_000))]
+    found = Cells.of(pa.chunked_array([given])).mapped(standardise.email).row_text
+    assert found.equals(as_text([(one or "").lower() for one in given]))
+
+
 @pytest.mark.parametrize(
     ("clean", "spellings", "standard"),
     [

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Text: TypeAlias = pa.LargeStringArray  # without nulls: a missing value is empty
@@ -90,10 +91,15 @@ def as_text(values: pa.Array | pa.ChunkedArray | list[str]) -> Text:
     array = pa.array(values, pa.large_string()) if isinstance(values, list) else values.cast(pa.large_string())
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-    if not array.null_count:
+    if not len(array):
         return array
-    unmasked = pa.Array.from_buffers(array.type, len(array), [None, *array.buffers()[1:]], offset=array.offset)
-    return array.fill_null("") if np.diff(_offsets(array))[flags(array.is_null())].any() else unmasked
+    offsets, missing = _offsets(array), array.is_null() if array.null_count else None
+    if not (offsets[0] or array.offset or missing):
+        return array
+    # A cast slice starts in the middle of its bytes. Arrow's `ascii_lower` then gives other rows' text.
+    data = (array.buffers()[2] or pa.py_buffer(b"")).slice(offsets[0], offsets[-1] - offsets[0])
+    text = pa.LargeStringArray.from_buffers(len(array), pa.py_buffer(offsets - offsets[0]), data)
+    return pc.if_else(missing, "", text) if missing and np.diff(offsets)[flags(missing)].any() else text
 
 
 def _offsets(text: Text) -> Array:

@@ -204,7 +204,7 @@ def test_an_erased_person_leaves_no_value_hash_or_id():
     assert all(traces())
     assert store.holding("EMAIL", [f" {email}"])["id"].to_pylist() == ["zq-1", "zq-2"]
     assert store.erase("no such column", [email]) == store.erase("email", [""]) == 0
-    assert store.erase("email", [email]) == 2
+    assert store.erase("email", [email.upper()]) == 2
     assert not any(traces())
     assert ids(store)["a"] == ids(store)["b"]
     assert "zq-3" in ids(store)

@@ -14,7 +14,6 @@ from siftwell.erasure.clues import holding
 from siftwell.erasure.models import ErasurePlan
 from siftwell.errors import quoted
 from siftwell.matching.arrays import as_text
-from siftwell.matching.store import erasing as store_erasing
 from siftwell.matching.store import keeping
 from siftwell.review import erasing, sets, storage, tables
 from siftwell.review.layout import KEY_JOINT
@@ -49,11 +48,10 @@ def in_duplicates(space: SpaceInfo, plan: ErasurePlan, keys: pa.Array, *, dry_ru
     for store in DuplicateStore.every(space.path):
         for column in plan.columns:
             contents = keeping.current(space.path, store.name, needed=True).contents
-            if not (contents and (cells := store_erasing.cells_of(contents, column))):
+            if not (contents and loosely(column) in map(loosely, contents.columns)):
                 continue
-            named = [end.id for decision in contents.decisions for end in decision[:2]]
-            spelled = set(keys.to_pylist()).union(*(_spellings(texts, keys) for texts in [*cells, named]))
-            count = len(store.holding(column, spelled)) if dry_run else store.erase(column, spelled)
+            texts = keys.to_pylist()
+            count = len(store.holding(column, texts)) if dry_run else store.erase(column, texts)
             plan.remove("duplicate store", store.name, records=count)
 
 

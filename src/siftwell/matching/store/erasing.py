@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
+from siftwell.datasets.blocking import comparable
 from siftwell.matching.arrays import Array, Text, as_text, flags
 from siftwell.matching.store.contents import Contents
 from siftwell.matching.store.decisions import RecordId, keys_of
@@ -21,7 +22,7 @@ def cells_of(contents: Contents, column: str) -> list[Text]:
 
 
 def _among(cells: Text, keys: Sequence[str]) -> Array:
-    return flags(pc.is_in(pc.utf8_trim_whitespace(cells), as_text([key.strip() for key in keys if key.strip()])))
+    return flags(pc.is_in(comparable(cells), comparable(as_text([key for key in keys if key.strip()]))))
 
 
 def rows_holding(contents: Contents, column: str, keys: Sequence[str]) -> Array:

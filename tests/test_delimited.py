@@ -233,5 +233,19 @@ def test_no_row_is_lost_where_the_engine_starts_its_last_piece(folder, ending, o
     agrees_with_python(folder, f"{start}{odd}3,4{ending}5,6{ending}", 2, ",")
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_lines_in_a_cell_are_no_rows_wherever_the_engine_cuts(folder, seed):
+    dice = random.Random(seed)
+    cells = [f"Order {n}\r\npen,blue,3,box,paid\r\nthanks" if dice.random() < 0.7 else "none" for n in range(70_000)]
+    text = written([["id", "note"], *enumerate(cells)], lineterminator="\r\n")
+    rows, rejected = load(folder, text, ("it", "it.rejected"), lineage=["line"])
+    assert ([row[1] for row in rows], rejected) == (cells, [])
+
+
+def test_a_rejected_repeat_of_the_header_has_no_say_in_the_types(folder):
+    rows, rejected = load(folder, "id,amount\n1,2\nid,amount\n3,4\n", ("it", "it.rejected"))
+    assert (rows, len(rejected)) == ([[1, 2], [3, 4]], 1)
+
+
 def test_a_long_last_line_is_not_lost(folder):
     assert len(load(folder, "a,b\n" + "1,2\n" * 1000 + "3," + "x" * (5 << 20) + "\n")) == 1001

@@ -50,13 +50,17 @@ def reader(table: CsvInput | ParquetFile) -> str:
     text = table.text()
     columns = ", ".join(f"f{index}: 'VARCHAR'" for index in range(table.width))
     # No cell can equal this `nullstr`. With the usual '', empty cells past the last column would pass unnoticed.
-    return (
+    cells = (
         f"read_csv({_without_globs(text.path)}, columns = {{{columns}}}, auto_detect = false, "
         f"delim = {string(text.delimiter)}, quote = {string(text.quote)}, escape = {string(text.escape)}, "
         f"header = {text.header}, strict_mode = true, nullstr = '\n', allow_quoted_nulls = false, comment = '', "
         f"compression = 'none', hive_partitioning = false, max_line_size = {text.max_line_bytes}, "
         f"buffer_size = {max(_BUFFER_BYTES, 2 * text.max_line_bytes)})"
     )
+    if not text.break_mark:
+        return cells
+    returns, feeds = (string(text.break_mark + letter) for letter in "rn")
+    return f"(SELECT replace(replace(COLUMNS(*), {returns}, chr(13)), {feeds}, chr(10)) FROM {cells})"
 
 
 def refuses_csv(message: str) -> bool:

@@ -43,6 +43,7 @@ class CsvText:
     header: bool
     max_line_bytes: int
     mended: bool = False  # it is the regular copy of an irregular file
+    break_mark: str = ""  # with `r` or `n` after it, this stands for a line break in a cell
     # Of a file that only Spark's executors read whole. `examine` gives the empty lines and all the lines of a
     # piece of it, or None if that must not be read as it is. `examined` is told their sums.
     remote: Remote | None = None

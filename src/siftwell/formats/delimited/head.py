@@ -80,6 +80,8 @@ def read_head(path: Path, encoding: str, options: ReadOptions, name: str = "") -
     if misfit and not options.keeps_rejects:
         raise misfit_error(misfit, file)
     cells = [row.cells for row in rows if not row.problem]
+    if options.header and options.keeps_rejects and is_distinctive(headings):  # a repeat of it will be rejected
+        cells = [row for row in cells if [row[0].lstrip("\ufeff"), *row[1:]] != headings]
     doubt = dialect.delimiter == ";" or points_in_doubt(zip(*cells, strict=False))
     require_plain_header([first.cells, *cells[:100]], options, Place(file, first.line))
     last = found[above - 1]

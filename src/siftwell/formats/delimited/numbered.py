@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import csv
 import io
+import secrets
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ class Copy:
     path: Path
     dialect: Dialect
     longest_line: int  # in bytes, at most
+    break_mark: str  # see `CsvText`
 
 
 class Numbering:
@@ -41,16 +43,15 @@ class Numbering:
         self._lines: list[str] = []  # the current block
         self._first, self._next = first_line, 0  # the number of its first line, and the index of the next
         self._others: list[int] = []  # the indexes of its lines that are not plainly rows, and then its length
-        self._longest = 0
+        self._longest, self._break_mark = 0, ""
 
     def write(self, path: Path, has_header: bool, empty_lines: list[int], misfit: Callable[[Record], None]) -> Copy:
         if has_header:
             next(records(self, self._dialect, self._first))
         blank = [""] * self._width
         with path.open("wb") as copy:
-            # A header, since the engine takes the first line break, even one in quotes, for the end of all lines.
             copy.write(self._copied.delimiter.join("x" * (self._width + 3)).encode() + b"\r\n")
-            encoding = SimpleNamespace(write=lambda line: copy.write(line.encode()))
+            encoding = SimpleNamespace(write=lambda row: copy.write(self._on_one_line(row).encode()))
             write = csv.writer(encoding, delimiter=self._copied.delimiter, quotechar=self._copied.quote).writerow
             for row in data_rows(self._records(), self._width, empty_lines):
                 if row.copied is not None:
@@ -61,7 +62,15 @@ class Numbering:
                 text = row.text.rstrip("\r\n") if self._keeps_text else ""
                 size = write([*(blank if row.problem else row.cells), row.line, text, row.problem])
                 self._longest = max(self._longest, size)
-        return Copy(path, self._copied, self._longest)
+        return Copy(path, self._copied, self._longest, self._break_mark)
+
+    def _on_one_line(self, row: str) -> str:
+        """The engine's threads guess where rows start, and a line break in a cell can mislead them."""
+        cells = row.removesuffix("\r\n")
+        if "\r" not in cells and "\n" not in cells:
+            return row
+        mark = self._break_mark = self._break_mark or f"\x01{secrets.token_urlsafe(6)}"
+        return cells.replace("\r", f"{mark}r").replace("\n", f"{mark}n") + "\r\n"
 
     def __iter__(self) -> Numbering:
         return self

@@ -221,4 +221,5 @@ class DelimitedReader(Reader):
             True,
             seams.piece_bytes_of_copy(copy.path, copy.longest_line),
             mended=True,
+            break_mark=copy.break_mark,
         )

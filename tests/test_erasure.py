@@ -82,8 +82,17 @@ def test_a_block_looks_into_lists():
         Dataset.imported(home() / "earlier.dataset", name="imported")
 
 
+def test_lists_among_texts_are_looked_into(folder):
+    emails = ["z@example.org", ["b@example.org", "ann@example.org"], "[none"]
+    (folder / "in.json").write_text(json.dumps([{"id": id, "email": one} for id, one in enumerate(emails)]))
+    Dataset("people").load(folder / "in.json")
+    Erasures().people("email", "ann@example.org", block=True)
+    Dataset("again").load(folder / "in.json")
+    assert column("people") == column("again") == [0, 2]
+
+
 def test_a_key_inside_a_longer_text_is_listed(folder):
-    rows = "Bob <bob@example.org>,none,jim.bob@example.org\nx@example.org,Call bob@example.org.,no\n"
+    rows = "Bob <bob@example.org>,none,jim.bob@example.org\nx@example.org,?to=bob@example.org.,no\n"
     load(folder, "people", f"email,remark,other\n{rows}")
     assert left(Erasures().people("email", "bob@example.org"), "other column") == ["people: email", "people: remark"]
 
@@ -240,6 +249,8 @@ def test_a_run_that_began_earlier_is_waited_for_or_named(folder, monkeypatch):
         ("a.csv", "hans.jörg@example.org".encode(), "perhaps"),
         ("a.csv", "jörg@example.org.uk".encode(), "perhaps"),
         ("a.csv", "Write to 'jörg@example.org'.".encode(), "theirs"),
+        ("a.json", rb'{"note": "Hello\nj\u00f6rg@example.org"}', "theirs"),
+        ("jörg@example.org.csv", b"a,b", "theirs"),
         ("a.csv", b"north,100125", "perhaps"),
         ("a.csv", b"Vantongeren,100125.50", "perhaps"),
         ("a.csv", b"Vantongeren,100125", "theirs"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hmac
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, delete, func, insert, select
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pyarrow
     from numpy.typing import NDArray
 
+NESTED = r"[\[{]"  # a column of both texts and lists has the lists as JSON
 DIGITS = 20  # of a hash, in hexadecimal
 PURPOSE = "blocked "  # so that these hashes match none that the same key makes elsewhere
 
@@ -48,7 +50,27 @@ def leaves(cells: pyarrow.Array) -> Iterable[tuple[NDArray[Any], pyarrow.Array]]
         for items, texts in leaves(cells.flatten()):
             yield rows[items], texts
     else:
-        yield np.arange(len(cells)), cells.cast(pyarrow.string())
+        yield np.arange(len(cells)), (texts := cells.cast(pyarrow.string()))
+        rows = pc.indices_nonzero(pc.match_substring_regex(texts, f"^{NESTED}")).to_numpy()
+        inner = list(map(_within, texts.take(rows).to_pylist()))
+        if any(inner):
+            yield np.repeat(rows.astype(int), list(map(len, inner))), pyarrow.array(chain(*inner), pyarrow.string())
+
+
+def _within(nested: str) -> list[str]:
+    """The values in a JSON list or record, and none in any other text."""
+
+    def texts(value: object) -> Iterator[str]:
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from texts(item)
+        elif isinstance(value, str):
+            yield value.encode(errors="replace").decode()
+
+    try:
+        return list(texts(json.loads(nested, parse_int=str, parse_float=str)))
+    except (ValueError, RecursionError):
+        return []
 
 
 def _digest(secret: bytes, key: str) -> str:
@@ -60,14 +82,7 @@ def digests_within(nested: str, secret: str) -> str:
     """Of all the values in a list or record, which is given as JSON."""
     import pyarrow
 
-    def texts(value: object) -> Iterator[str]:
-        if isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from texts(item)
-        elif isinstance(value, str):
-            yield value
-
-    keys = pyarrow.array(texts(json.loads(nested, parse_int=str, parse_float=str)), pyarrow.string())
+    keys = pyarrow.array(_within(nested), pyarrow.string())
     return " ".join(_digest(bytes.fromhex(secret), key) for key in comparable(keys).to_pylist())
 
 

@@ -22,6 +22,7 @@ _TELLING_VALUE = 4
 _QUOTED = 60  # characters, which a message shows of any value
 _TELLING_NUMBER = 9  # digits. A shorter number could be an amount.
 _ALONE = r"(?<!\w)(?<!\w[.+'-])", r"(?!\w|[.@-]\w)"
+_BETWEEN_WORDS = r'[,;|<>:=/&?()\[\]"“”‘’«»]'
 _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -59,10 +60,11 @@ def mentioning(cells: pa.Array, keys: pa.Array) -> Array:
     """For each row, whether one of the keys is a word of its text, as in `Ann <ann@example.org>`."""
     found = np.zeros(len(cells), bool)
     for rows, texts in leaves(cells):
-        for mark in ",;|<:":
-            texts = pc.replace_substring(texts, mark, " ")
+        if (marked := pc.match_substring_regex(texts, _BETWEEN_WORDS).fill_null(False)).true_count:
+            spaced = pc.replace_substring_regex(texts.filter(marked), _BETWEEN_WORDS, " ")
+            texts = pc.replace_with_mask(texts, marked, spaced)
         for at, words in leaves(pc.ascii_split_whitespace(texts)):
-            found[rows[at[holding(pc.ascii_trim(words, "()[]>'\".!?"), keys)]]] = True
+            found[rows[at[holding(pc.ascii_trim(words, "'.!"), keys)]]] = True
     return found
 
 

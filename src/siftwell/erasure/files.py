@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, Literal
 
@@ -30,11 +32,16 @@ _MOST_UNPACKED = 4 << 30
 _DEEPEST = 3
 # Whose text cannot be seen in their bytes.
 _OPAQUE = {".aes", ".enc", ".gpg", ".pgp", ".asc", ".sas7bdat", ".xls", ".xlsb", ".bz2", ".xz", ".zst", ".7z"}
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")  # as in JSON
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # an old or an encrypted workbook
 
 
 class _Opaque(Exception):
     pass
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else " "
 
 
 def _texts(file: IO[bytes], name: str, depth: int = 0) -> Iterator[str]:
@@ -60,6 +67,7 @@ def _texts(file: IO[bytes], name: str, depth: int = 0) -> Iterator[str]:
         while block := file.read(_BLOCK):
             last = last[-_OVERLAP:] + block
             yield last.decode(errors="replace")
+            yield from [_ESCAPE.sub(_unescaped, last.decode(errors="replace"))] if b"\\" in last else ()
             yield from () if last.isascii() else [last.decode("cp1252", errors="replace")]
             yield from (last.decode(order, errors="replace") for order in ("utf-16-le", "utf-16-be") if b"\0" in last)
     if start == _COMPOUND or Path(name).suffix.lower() in _OPAQUE:
@@ -71,7 +79,7 @@ def verdict(path: Path, clues: Clues) -> Verdict:
     has_key, has_value, has_trace, size = False, False, False, 0
     try:
         with path.open("rb") as file:
-            for text in _texts(file, path.name):
+            for text in chain([path.stem], _texts(file, path.name)):
                 if clues.any_keys.occur_in(text) or clues.values.occur_in(text):
                     has_trace = True
                     has_key = has_key or clues.whole_keys.occur_in(text)

@@ -41,15 +41,13 @@ def without_blocked(context: Context, rows: Relation) -> Relation:
         return rows
     scope, tests = Scope(rows, context.knowledge), list[Expr]()
     for name, digests in blocked.items():
-        text = as_text(scope, rows.column(name))
-        groups = [digests[start : start + _AT_ONCE] for start in range(0, len(digests), _AT_ONCE)]
-        if rows.column(name).type.family in ("list", "record"):
-            within = scope.let(blocking.digests_within(text, concealed(installation_key().hex())))
-            tests += [op("fits", within, f".*(?:{'|'.join(group)}).*") for group in groups]
-        else:
-            key = sql("({0} || {1})", blocking.PURPOSE, blocking.comparable_in_sql(text))
-            digest = scope.let(call("left", hmac(key, installation_key()), blocking.DIGITS))
-            tests += [text_among(digest, group) for group in groups]
+        text = scope.let(as_text(scope, rows.column(name)))
+        key = sql("({0} || {1})", blocking.PURPOSE, blocking.comparable_in_sql(text))
+        digest = scope.let(call("left", hmac(key, installation_key()), blocking.DIGITS))
+        nested = scope.let(when(op("fits", text, f"{blocking.NESTED}.*"), text))
+        within = scope.let(blocking.digests_within(nested, concealed(installation_key().hex())))
+        for group in (digests[start : start + _AT_ONCE] for start in range(0, len(digests), _AT_ONCE)):
+            tests += [text_among(digest, group), op("fits", within, f".*(?:{'|'.join(group)}).*")]
     is_blocked = scope.let(is_true(any_of(tests)))
     judged, step = replace(rows, node=scope.node), context.step
 

@@ -53,6 +53,12 @@ def test_placeholders_and_rounded_numbers_link_nobody(tmp_path):
     )
 
 
+def test_what_programs_write_for_nothing_is_no_id(tmp_path):
+    steps = {"in": {"type": "source"}, "it": {"type": "one_id", "inputs": ["in"]}}
+    table = pa.table({"member_id": ["#N/A", "\\N", "1E+11"], "email": ["@", "-@-", None]})
+    assert ids(siftwell.run(write_workflow(tmp_path, steps), sources={"in": table}, outputs=["it"])) == [None] * 3
+
+
 def test_headings_are_found_whatever_their_punctuation(tmp_path):
     steps = {"in": {"type": "source"}, "it": {"type": "one_id", "inputs": ["in"]}}
     table = pa.table({"E-mail": ["ida@example.com"], "MemberID": ["1001"], "mobile": ["555 0100"]})

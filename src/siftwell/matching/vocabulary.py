@@ -25,7 +25,7 @@ PLACEHOLDERS = _words("""
 """)
 NOBODYS_MAILBOXES = _words("noemail nomail noreply donotreply none unknown dummy null nobody")
 PLACEHOLDER_MAILBOXES = [*NOBODYS_MAILBOXES, *_words("no na test x xx xxx")]  # which somebody may really have
-ROUNDED = r"\s*\d[.,]\d{1,5}[eE]\+\d\d\s*"  # a spreadsheet has kept only the first digits of a long number
+ROUNDED = r"\s*\d(?:[.,]\d{1,5})?[eE]\+\d\d\s*"  # a spreadsheet has kept only the first digits of a long number
 FORMULA_ERROR = r"#(?:value!|ref!|name\?|div/0!|num!|null!|spill!|#+)"
 COUNTING = "0?123456789?0?"
 OFFICE_MAILBOXES = _words("""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
-from siftwell.sql.coerce import as_family, as_text, constant, parse_constant, to_one_type, widened
+from siftwell.sql.coerce import as_family, as_text, parse_constant, to_one_type, widened
 from siftwell.sql.expr import (
     Constant,
     Expr,
@@ -54,8 +55,12 @@ def _is_text_constant(value: Value) -> bool:
     return value.type == TEXT and isinstance(value.expr, Constant)
 
 
-def _as_code(value: Value) -> Value:
-    return constant(str(value.expr.value)) if isinstance(value.expr, Constant) and value.type == INTEGER else value
+def _number_pattern(value: Value) -> str | None:
+    """The plain spellings of a constant number."""
+    if not (isinstance(value.expr, Constant) and value.type.family == "number"):
+        return None
+    whole, _, fraction = format(Decimal(str(value.expr.value)), "f").partition(".")
+    return whole + (rf"\.{fraction.rstrip('0')}0*" if fraction.strip("0") else r"(?:\.0+)?")
 
 
 def _spellings(scope: Scope, cell: Value, constants: Sequence[Value]) -> list[Ref]:
@@ -77,8 +82,13 @@ def is_among(scope: Scope, value: Value, choices: Sequence[Value]) -> Expr:
     if any(choice.refs for choice in choices):
         value = scope.once(value)
         return any_of(equals(scope, value, choice) for choice in choices)
-    if value.type == TEXT and any(map(_is_text_constant, choices)):  # a list of codes, such as 04101 and 90210
-        choices = list(map(_as_code, choices))
+    numbers = [pattern for choice in choices if (pattern := _number_pattern(choice))]
+    if value.type == TEXT and numbers and any(map(_is_text_constant, choices)):
+        # A list of codes, such as 04101 and 90210. No cell has to be a number, and 4101 is not among them.
+        value = scope.once(value)
+        others = [choice for choice in choices if not _number_pattern(choice)]
+        plain = views.for_matching(scope, value)
+        return any_of([is_among(scope, value, others), op("fits", plain, f" *(?:{'|'.join(numbers)}) *")])
     if value.origin and all(map(_is_text_constant, choices)):
         words = [str(choice.expr.value) for choice in choices if isinstance(choice.expr, Constant)]
         return any_of(text_among(spelling, words) for spelling in _spellings(scope, value, choices))

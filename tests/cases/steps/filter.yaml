@@ -62,3 +62,7 @@ a limit that is far beyond the decimals:
   given: "a\n1.50\n-2.25\n"
   step: {where: a between 0 and 100000000000000000 and a > -3}
   gives: "a\n1.50\n"
+the numbers in a list with a text match however many zeros they end in:
+  given: "z\n1.0\n2.5\n1\n3.00\nn/a\n01\n10\n"
+  step: {where: "z in (1, 2.50, 'n/a')"}
+  gives: "z\n1.0\n2.5\n1\nn/a\n"

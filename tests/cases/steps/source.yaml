@@ -194,8 +194,13 @@ two-digit years lie within fifty years of the run:
   gives: "d\n2073-12-25\n1974-12-25\n"
   notes: ["Read 'd' as dates from 1974 to 2073"]
 nobody is born after the run:
-  given: "DOB,dateOfBirth,adobe\n25/04/65,25/04/24,25/04/65\n"
-  gives: "DOB,dateOfBirth,adobe\n1965-04-25,2024-04-25,2065-04-25\n"
+  given: "custDob,dateOfBirth,ADOBE,next_birthday\n25/04/65,25/04/24,25/04/65,25/04/25\n"
+  gives: "custDob,dateOfBirth,ADOBE,next_birthday\n1965-04-25,2024-04-25,2065-04-25,2025-04-25\n"
+nor in a formula:
+  given: "dob\n25/04/68\n"
+  step: {as_text: true}
+  more: {read: {type: transform, input: it, set: {a: "date(dob, '%d/%m/%y')", b: try_date(trim(dob))}}}
+  gives: {read: "dob,a,b\n25/04/68,1968-04-25,1968-04-25\n"}
 a watershed that is given holds for births too:
   given: "born\n25/04/65\n"
   step: {watershed: 50}

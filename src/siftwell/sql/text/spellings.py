@@ -14,7 +14,8 @@ from functools import cache
 from siftwell.errors import WorkflowError, quoted
 from siftwell.sql import defaults
 
-_BIRTH = r"(?i:birth|geburt|geboorte|naissance|nacimiento|nascita|nascimento|(?<![a-z])(?:d.?o.?b|born)(?![a-z]))|DOB"
+_BIRTH = r"birth|geburt|geboorte|naissance|nacimiento|nascita|nascimento|(?<![a-z])(?:d.?o.?b|born)(?![a-z])"
+_AHEAD = r"expir|expect|estimat|next|due|renew|until|valid|prévue|prevista|voraus"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ class Conventions:
 
     def of_column(self, heading: str) -> Conventions:
         """Nobody was born next year."""
-        return replace(self, past=True) if not self.watershed_is_given and re.search(_BIRTH, heading) else self
+        words = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+        is_birth = re.search(_BIRTH, words) and not re.search(_AHEAD, words)
+        return replace(self, past=True) if is_birth and not self.watershed_is_given else self
 
     def last_year(self, this_year: int) -> int:
         """The latest year that two digits can mean."""

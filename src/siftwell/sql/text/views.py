@@ -35,7 +35,10 @@ def origin_of(scope: Scope, value: Value, conventions: Conventions | None = None
     key = (scope.knowledge.setting, value.label, conventions)
     evidence = scope.knowledge.remember(key, Evidence)
     locate = value.origin.locate if value.origin else None
-    return Origin(lambda: scope.node, ref, lambda: evidence, conventions or value.conventions or Conventions(), locate)
+    conventions = conventions or value.conventions or Conventions()
+    if not (value.origin and value.origin.conventions.watershed_is_given):
+        conventions = conventions.of_column(value.label)
+    return Origin(lambda: scope.node, ref, lambda: evidence, conventions, locate)
 
 
 def inheriting(result: Value, operands: Iterable[Value]) -> Value:

@@ -42,11 +42,11 @@ ID_DIGITS = 32
 _NO_PHONE = rf"\+?(?:{'|'.join(f'{digit}*' for digit in range(10))}|{vocabulary.COUNTING})|.{{0,4}}"
 _FILLER = f"(?:{'|'.join(word for word in vocabulary.PLACEHOLDER_MAILBOXES if word[1:])})"
 _NO_MAILBOX = "|".join([
-    "[^@]*",
+    r"[^@]*|[^\pL\pN]*@.*|.*@[^\pL\pN]*",
     f"(?:{'|'.join(vocabulary.NOBODYS_MAILBOXES)}|no[._-]?(?:e?mail|reply))@.*",
     rf"{_FILLER}@(?:{_FILLER}|e?mail)\..*",
 ])  # fmt: skip
-_SPOILED = f"(?i:{vocabulary.ROUNDED}|{vocabulary.FORMULA_ERROR})"
+_SPOILED = rf"(?i:{vocabulary.ROUNDED}| *(?:{vocabulary.FORMULA_ERROR}|#n/a|\\n) *)"
 
 
 class OneId(Step):

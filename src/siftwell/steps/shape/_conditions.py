@@ -40,7 +40,7 @@ class Condition(Settings):
     """The test. `in_range` includes both ends; `matches` looks for a regular expression."""
     value: Annotated[list[Constant], one_or_more(Constant)] = Field(default_factory=list)
     """What to test against: a list for `in`, `[low, high]` for `in_range`, nothing for the null tests.
-    If a list for `in` has a text, such as `04101`, its whole numbers are texts too."""
+    If a list for `in` has a text, such as `04101`, the cells need not be numbers."""
 
     @model_validator(mode="after")
     def _has_its_values(self) -> Self:

@@ -59,3 +59,24 @@ def test_a_bad_value_is_named_at_its_own_line(folder, formula, engine):
     }
     with pytest.raises(siftwell.DataError, match=r"in\.csv, line 6: "):
         run_steps(folder, given | steps, ["it"], engine)
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [("k = 1", "2,1234.5\n"), ("b is not null", "2,1234.5\n"), ("k > 0", "'oops' in column 'a' is not a number")],
+)
+def test_each_step_judges_a_column_that_an_earlier_one_converted(folder, where, expected):
+    steps = {
+        "lenient": {"type": "transform", "input": "in", "set": {"b": "try_number(a)"}},
+        "some": {"type": "filter", "input": "lenient", "where": where},
+        "strict": {"type": "transform", "input": "some", "set": {"c": "a + 0"}},
+        "it": {"type": "group", "input": "strict", "aggregates": {"n": "count(distinct c)", "most": "max(c)"}},
+    }
+    assert expected in outcome(folder, [*["1;5"] * 400, "1;1,234.5", "2;oops"], steps)
+
+
+@pytest.mark.parametrize(("late", "expected"), [("1,234.5", "1234.5"), ("25.04.2019", "25.04.2019")])
+def test_a_late_spelling_among_plain_numbers_is_written_as_an_early_one(folder, late, expected):
+    steps = {"it": {"type": "filter", "input": "in", "where": "k = 2"}}
+    for lines in ([*["1;5"] * 400, f"2;{late}"], [f"2;{late}", *["1;5"] * 400]):
+        assert outcome(folder, lines, steps) == f"2,{expected}\n"

@@ -15,7 +15,7 @@ from siftwell.sql.planner import Query
 from siftwell.sql.tables import CsvInput, CsvOutput, Input, JsonOutput, ParquetFile
 from siftwell.sql.types import Type
 
-_BUFFER_BYTES = 4 << 20
+_BUFFER_BYTES = 4 << 20  # always two pieces, or the seams would not be where the reader has looked
 _TYPES = {
     **dict.fromkeys(["tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger"], types.INTEGER),
     **dict.fromkeys(["timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns"], types.DATETIME),

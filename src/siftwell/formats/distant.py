@@ -75,7 +75,7 @@ def _write_excerpt(distant: Distant, path: Path, format_name: str | None, option
 
 def _examine(dialect: Dialect, header: str, piece: Path, has_header: bool) -> tuple[int, int] | None:
     found = body.survey(piece, dialect, header.encode(), has_header)
-    if found.may_repeat_header or body.has_space_around_quotes(piece, dialect):
+    if found.may_repeat_header or body.quotes_in(piece, dialect) == "spaced":
         return None
     return found.empty_lines, body.count_lines(piece)
 

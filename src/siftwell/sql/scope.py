@@ -22,7 +22,7 @@ from siftwell.sql.expr import (
     when,
 )
 from siftwell.sql.knowledge import Knowledge
-from siftwell.sql.nodes import Node, Numbered, Project, Scan, Window, beneath
+from siftwell.sql.nodes import Filter, Node, Numbered, Project, Scan, Window, beneath
 from siftwell.sql.relation import Relation, SortKey, Value, clauses
 
 
@@ -86,6 +86,15 @@ class Scope:
             self._known[expr] = Ref()
             self._pending[self._known[expr]] = expr
         return self._known[expr]
+
+    def first_at_hand(self, refs: Sequence[Ref]) -> Ref | None:
+        """The first of these that is defined here, or by a step from which only projections and filters lead here."""
+        node, defined = self._node, list[Mapping[Ref, Expr]]([self._pending])
+        while refs and isinstance(node, Project | Filter):
+            if isinstance(node, Project):
+                defined.append(node.definitions)
+            node = node.input
+        return next((ref for ref in refs if any(ref in some for some in defined)), None)
 
     def once(self, value: Value) -> Value:
         """A value that is cheap to repeat."""

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import BinaryIO, Literal, NamedTuple, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -106,12 +106,6 @@ def count_lines(path: Path) -> int:
     return lines + (last != b"\n")
 
 
-def has_quote(path: Path, dialect: Dialect) -> bool:
-    quote = dialect.quote.encode()[-1:]
-    with path.open("rb", buffering=0) as file:
-        return bool(quote) and any(quote in block for block in iter(partial(file.read, _BLOCK), b""))
-
-
 class Survey(NamedTuple):
     empty_lines: int
     may_repeat_header: bool
@@ -147,19 +141,19 @@ def has_blank_line(path: Path) -> bool:
     return False
 
 
-def has_space_around_quotes(path: Path, dialect: Dialect) -> bool:
-    """Whether a space may stand before a cell's opening quote or after its closing one. It errs towards yes."""
+def quotes_in(path: Path, dialect: Dialect) -> Literal["none", "tight", "spaced"]:
+    """`spaced` if a space may stand before a cell's opening quote or after its closing one. It errs towards that."""
     if not (quote := dialect.quote.encode()):
-        return False
+        return "none"
     mark, edge = re.escape(quote), re.escape(dialect.delimiter.encode()) + rb"\r\n"
     after_space = rb"(?<=[%b] %b)(?!%b\w)" % (edge, mark, mark)
     suspect = re.compile(rb"%b(?:%b| +(?:[%b%b]|\Z))" % (mark, after_space, edge, mark))
     with path.open("rb", buffering=0) as file:
-        end = b"\n"
+        end, found = b"\n", False
         while block := file.read(_BLOCK):
-            if quote in block or quote in end:  # the quickest tests come first
-                text = end + block
+            if quote[-1:] in block or quote[-1:] in end:  # the quickest tests come first
+                text, found = end + block, True
                 if (text.rfind(b" " + quote) >= 0 or text.rfind(quote + b" ") >= 0) and suspect.search(text):
-                    return True
+                    return "spaced"
             end = block[-2:]
-    return False
+    return "tight" if found else "none"

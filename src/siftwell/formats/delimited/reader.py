@@ -82,7 +82,7 @@ class DelimitedReader(Reader):
 
     def first_line(self, rows: int) -> int | None:
         table = self._body
-        if self._counting and not body.has_quote(table.path, self._head.dialect):  # so no cell holds a line break
+        if self._counting and self._quotes == "none":  # so no cell holds a line break
             unbroken = not self._counting.result().empty_lines
         else:
             unbroken = body.count_lines(table.path) == rows + table.has_header
@@ -132,7 +132,7 @@ class DelimitedReader(Reader):
         if self._head.encoding == encoding:
             self._careful = True
         else:
-            del self._body, self._direct
+            del self._body, self._quotes, self._direct
 
     @cached_property
     def _body(self) -> _Body:
@@ -171,11 +171,15 @@ class DelimitedReader(Reader):
             )
 
     @cached_property
+    def _quotes(self) -> str:
+        return body.quotes_in(self._body.path, self._head.dialect)
+
+    @cached_property
     def _direct(self) -> CsvText:
         table, dialect = self._body, self._head.dialect
         has_gap = len(self.headings) == 1 and body.has_blank_line(table.path)  # a missing value
         piece = seams.safe_piece_bytes(table.path, dialect, len(self.headings))
-        if has_gap or not piece or body.has_space_around_quotes(table.path, dialect):  # the engine would lose some
+        if has_gap or not piece or self._quotes == "spaced":  # the engine would lose some
             self.keep_lines()
             raise PlanAgain
         if len(self.headings) > 1:  # the engine does not say how many it passed over; it leaves Python free meanwhile

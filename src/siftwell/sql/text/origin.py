@@ -52,6 +52,7 @@ class Origin:
     conventions: Conventions = field(default_factory=Conventions)
     locate: Callable[[str], Place] | None = None  # where its file has a given value
     siblings: list[Origin] = field(default_factory=list)  # the columns of its file that the plan relies on
+    conversions: dict[tuple[Ref, Reading], list[Ref]] = field(default_factory=dict, init=False)  # for later steps
 
     @property
     def evidence(self) -> Evidence:

@@ -70,17 +70,24 @@ def converted(scope: Scope, value: Value, family: Family, conventions: Conventio
     reading = origin.reading(family)
     if reading.ambiguous and origin.settled:
         raise _ambiguity(value, origin, reading)
-    result = parse(scope, text, reading, origin.conventions, codes=True)
-    if not origin.settled and family != "boolean" and not origin.conventions.only_date_format:
-        unsure = reading.ambiguous or reading.doubtful
-        # Without any evidence, the text may just as well be of another family.
-        families = [family] if origin.evidence.values else _SPELLED
-        spelled = op("fits", text, origin.pattern(*families))
-        doubt = when(spelled, origin.alarm(text, scope.knowledge))
-        result = scope.let(when(present(text) if unsure else lost(result, text), doubt, result))
+    earlier = origin.conversions.setdefault((text, reading), [])
+    if (result := scope.first_at_hand(earlier)) is None:
+        earlier.append(result := _parsed(scope, origin, text, reading))
     hint = _CORRECT.format(family)
     scope.fault(lost(result, text), text, partial(_stray, value, origin, family, hint))
     return Value(result, reading.type, label=value.label)
+
+
+def _parsed(scope: Scope, origin: Origin, text: Ref, reading: Reading) -> Ref:
+    """The converted text, with an alarm for any value that calls for another reading."""
+    result, family = parse(scope, text, reading, origin.conventions, codes=True), reading.type.family
+    if origin.settled or family == "boolean" or origin.conventions.only_date_format:
+        return result
+    unsure = reading.ambiguous or reading.doubtful
+    # Without any evidence, the text may just as well be of another family.
+    families = [family] if origin.evidence.values else _SPELLED
+    doubt = when(op("fits", text, origin.pattern(*families)), origin.alarm(text, scope.knowledge))
+    return scope.let(when(present(text) if unsure else lost(result, text), doubt, result))
 
 
 def likeliest(scope: Scope, value: Value) -> Reading | None:
@@ -168,7 +175,7 @@ def proven(scope: Scope, value: Value) -> Value:
     return value.at(_everywhere(scope, origin, text, _surveyed))
 
 
-def plainly(scope: Scope, value: Value) -> Value:
+def plainly(scope: Scope, value: Value, *, strays_matter: bool = False) -> Value:
     """Loaded text as it was written, or in plain spelling if all of its column has one other spelling."""
     if value.role is not Role.LOADED or value.origin is None:
         return value
@@ -178,7 +185,10 @@ def plainly(scope: Scope, value: Value) -> Value:
         result = _everywhere(scope, origin, text, partial(_proved, reading=reading))
         return Value(scope.let(_respelled(text, result, reading)), TEXT, Role.PLAIN, label=value.label)
     if not (origin.settled or reading.strays or reading.codes or reading.type.family == "boolean"):
-        text = _watched(scope, origin, text, reading if reading.proven else None)
+        # Beside numbers a date is only a stray, and its long pattern would be compiled for each of many columns.
+        numbers = reading.proven and reading.type.family == "number" and not origin.conventions.date_format
+        families: Sequence[Family] = ["number"] if numbers and not strays_matter else _SPELLED
+        text = _watched(scope, origin, text, reading if reading.proven else None, families)
     return replace(value, expr=text, role=Role.PLAIN)
 
 
@@ -189,7 +199,7 @@ def for_matching(scope: Scope, value: Value) -> Value:
         return value
     reading, text = origin.likeliest, scope.let(value)
     if origin.surely_text or not reading.strays:
-        return plainly(scope, value)
+        return plainly(scope, value, strays_matter=True)
     if not (reading.prevails and reading.spelled):  # so far; `plainly` would look no further after a stray
         watched = text if origin.settled else _watched(scope, origin, text, reading if reading.prevails else None)
         return replace(value, expr=watched, role=Role.PLAIN)
@@ -220,7 +230,9 @@ def _respelled(text: Ref, converted: Ref, reading: Reading) -> Expr:
     return when(present(converted), when(plain, text, cast(converted, TEXT)))
 
 
-def _watched(scope: Scope, origin: Origin, text: Ref, usual: Reading | None) -> Ref:
+def _watched(
+    scope: Scope, origin: Origin, text: Ref, usual: Reading | None, families: Sequence[Family] = _SPELLED
+) -> Ref:
     """The text, with an alarm for any number or date that is not spelled in the `usual` way."""
     harmless = [missing(text)]
     if usual and usual.type.family == "number":
@@ -229,7 +241,7 @@ def _watched(scope: Scope, origin: Origin, text: Ref, usual: Reading | None) -> 
         harmless.append(op("like", text, re.sub(r"\d", "_", usual.example)))
         harmless.append(op("fits", text, spellings.plain_pattern(usual.type.kind)))
     branches: list[tuple[Expr, Expr]] = [(condition, text) for condition in harmless]
-    branches.append((op("fits", text, origin.pattern(*_SPELLED)), origin.alarm(text, scope.knowledge)))
+    branches.append((op("fits", text, origin.pattern(*families)), origin.alarm(text, scope.knowledge)))
     return scope.let(case(branches, text))
 
 

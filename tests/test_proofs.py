@@ -80,3 +80,21 @@ def test_a_late_spelling_among_plain_numbers_is_written_as_an_early_one(folder, 
     steps = {"it": {"type": "filter", "input": "in", "where": "k = 2"}}
     for lines in ([*["1;5"] * 400, f"2;{late}"], [f"2;{late}", *["1;5"] * 400]):
         assert outcome(folder, lines, steps) == f"2,{expected}\n"
+
+
+@pytest.mark.parametrize("repeats", [1, 400])
+@pytest.mark.parametrize(
+    ("heading", "cells", "written"),
+    [
+        ("Sort Code", ["20-10-15", "30-12-11"], ["20-10-15", "30-12-11"]),
+        ("appVersion", ["13.10.15", "14.11.02"], ["13.10.15", "14.11.02"]),
+        ("date_ref", ["20-10-15", "30-12-11"], ["2015-10-20", "2011-12-30"]),
+        ("batch_id", ["20-10-2015", "30-12-2011"], ["2015-10-20", "2011-12-30"]),
+        ("tag_ids", ["101", "101,102,103"], ["101", '"101,102,103"']),
+        ("bids", ["101", "101,102,103"], ["101", "101102103"]),
+    ],
+)
+def test_a_heading_tells_codes_and_lists_from_dates_and_numbers(folder, heading, cells, written, repeats):
+    (folder / "in.csv").write_text(f"k;{heading}\n" + f"1;{cells[0]}\n" * repeats + f"1;{cells[1]}\n")
+    siftwell.convert("in.csv", "out.csv")
+    assert (folder / "out.csv").read_text().splitlines()[-2:] == [f"1,{cell}" for cell in written]

@@ -9,7 +9,7 @@ import siftwell
 from siftwell.cli import display, listing
 from siftwell.cli.groups import group
 from siftwell.cli.options import AsJson, InSpace, Name
-from siftwell.errors import counted, quoted
+from siftwell.errors import counted, quoted, unknown
 from siftwell.steps.shape._labels import LabelRules
 from siftwell.workflow.document import Document
 from siftwell.workflow.validation import validated
@@ -28,7 +28,10 @@ def list_rules(space: InSpace = None, as_json: AsJson = False) -> None:
 def show(name: Name, space: InSpace = None) -> None:
     """Print the rules, in the form that `set` takes."""
     with display.reporting(as_json=False):
-        listing.print_json({"rules": siftwell.LabelRules(name, space).info().rules})
+        info = siftwell.LabelRules(name, space).info()
+        if not (info.version or info.used_by):
+            raise unknown("set of label rules", name, [one.name for one in siftwell.LabelRules.every(space)])
+        listing.print_json({"rules": info.rules})
 
 
 @commands.command("set")

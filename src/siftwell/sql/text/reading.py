@@ -30,6 +30,7 @@ PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "
 # Numbers that a float would round although they are written out in full, or could not hold at all.
 BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
 _IP_ADDRESS = r"\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}"
+_THREE_PAIRS = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
 _SHAPE = str.maketrans("012345678", "9" * 9)
 
@@ -109,6 +110,7 @@ def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[st
     type, too_long = _number_type(signed, "," if comma else ".")
     spelled = comma or len(_matching(spellings.PLAIN_NUMBER, numbers)) < len(numbers)
     codes = too_long or any(map(compiled(r"\+|-?0\d").match, signed)) or _look_like_identifiers(numbers)
+    codes |= conventions.holds_lists and spelled
     reading = Reading(type, codes=codes, spelled=spelled, decimal_comma=comma, ambiguous=ambiguous, doubtful=doubtful)
     return replace(reading, open_mark=open_mark, odd_signs=signed != numbers), numbers
 
@@ -158,7 +160,7 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
     timed = any(len(value) > len("2000-01-01") for value in plain) or any(map(spellings.has_clock, formats))
     reading = Reading(
         DATETIME if timed else DATE,
-        codes=_past_microseconds(plain),
+        codes=_past_microseconds(plain) or (conventions.holds_codes and any(map(_THREE_PAIRS.fullmatch, spelled))),
         spelled=bool(spelled),
         formats=formats,
         ambiguous=ambiguous,

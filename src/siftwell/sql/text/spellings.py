@@ -16,6 +16,9 @@ from siftwell.sql import defaults
 
 _BIRTH = r"birth|geburt|geboorte|naissance|nacimiento|nascita|nascimento|(?<![a-z])(?:d.?o.?b|born)(?![a-z])"
 _AHEAD = r"expir|expect|estimat|next|due|renew|until|valid|prévue|prevista|voraus"
+_DAY = r"(?<![a-z])(?:dat[eau]|day|dt|fecha)"
+_CODE = rf"^(?!.*{_DAY}).*(?:code|version|(?<![a-z])(?:id|sku|ref|reference|no|nr|number))[^a-z]*$"
+_LIST = r"(?:codes|(?<![a-z])(?:ids|skus|refs|numbers))[^a-z]*$"
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,15 @@ class Conventions:
     watershed: int = field(default_factory=defaults.watershed.get)
     watershed_is_given: bool = field(default=False, compare=False)
     past: bool = field(default=False, compare=False)  # no year of two digits is after the run's
+    holds_codes: bool = field(default=False, compare=False)  # 20-10-15 is no date
+    holds_lists: bool = field(default=False, compare=False)  # 101,102,103 is no number
 
     def of_column(self, heading: str) -> Conventions:
-        """Nobody was born next year."""
+        """With what the heading tells: nobody was born next year, and a sort code is no date."""
         words = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()
-        is_birth = re.search(_BIRTH, words) and not re.search(_AHEAD, words)
-        return replace(self, past=True) if is_birth and not self.watershed_is_given else self
+        is_birth = re.search(_BIRTH, words) and not re.search(_AHEAD, words) and not self.watershed_is_given
+        codes, lists = (re.search(pattern, words) is not None for pattern in (_CODE, _LIST))
+        return replace(self, past=self.past or bool(is_birth), holds_codes=codes, holds_lists=lists)
 
     def last_year(self, this_year: int) -> int:
         """The latest year that two digits can mean."""

@@ -57,6 +57,8 @@ def test_a_failure_is_named(folder, code, settings, message):
         ("from pandas import *\nn = 1\ndef more():\n  global n\n  n += 1\nmore()\nDataFrame({'n': [n]})", "n\n2\n"),
         ("import pickle\nclass Model: pass\npickle.dumps(Model())\nINPUT_DATA[0][['zip']][1:]", "zip\n90210\n"),
         ("try:\n  return INPUT_DATA[0][['zip']]\nexcept:\n  return None", "zip\n04101\n90210\n"),
+        ("INPUT_DATA[0].assign(k=1).groupby('k')[['price']].prod()", "k,price\n1,0.25\n"),
+        ("INPUT_DATA[0][['price']].describe().loc[['mean', '25%']]", "index,price\nmean,1.3\n25%,0.7\n"),
         ("INPUT_DATA[0][['price']].agg(['min', 'max'])", "index,price\nmin,0.10\nmax,2.50\n"),
         (
             "import pandas as pd\npd.DataFrame({'bin': pd.cut([1, 9], [0, 5]), 'month': pd.Period('2020-01', 'M')})",
@@ -66,6 +68,14 @@ def test_a_failure_is_named(folder, code, settings, message):
 )
 def test_everyday_python_and_pandas(folder, code, rows):
     assert run_steps(folder, script(folder, code), ["it"])[1]["it"] == rows
+
+
+@pytest.mark.parametrize("mean", ["groupby('k')[['p']].mean()", "pivot_table('p', 'k')", "assign(p=rows.p.mean())"])
+def test_the_mean_of_decimals_is_not_rounded(folder, mean):
+    code = f"rows = INPUT_DATA[0]\nrows.{mean}[['p']][:1].reset_index(drop=True)"
+    steps = write_sources(folder, {"in": "k,p\na,0.5\na,1.0\n"})
+    steps["it"] = {"type": "script", "inputs": "in", "code": code}
+    assert run_steps(folder, steps, ["it"])[1]["it"] == "p\n0.75\n"
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
 from types import ModuleType
@@ -17,11 +18,31 @@ import pyarrow
 import pyarrow.parquet
 
 _NAME = "<script>"
+_INEXACT = ("mean", "median", "prod")
 
 
 def _end_with_parent(lifeline: int) -> None:
     os.read(lifeline, 1)
     os.killpg(0, signal.SIGKILL) if hasattr(os, "killpg") else os._exit(1)
+
+
+def _floats(column: Any) -> Any:
+    is_decimal = isinstance(column.dtype, pandas.ArrowDtype) and pyarrow.types.is_decimal(column.dtype.pyarrow_dtype)
+    return column.astype("string[pyarrow]").astype("double[pyarrow]") if is_decimal else column
+
+
+def _average_decimals_as_floats() -> None:
+    """pandas keeps the few places of decimals, so that 0.1 and 0.2 average 0.2, and cannot `describe` them at all."""
+
+    def patch(owner: type, name: str, prepare: Callable[..., Any]) -> None:
+        method = getattr(owner, name)
+        setattr(owner, name, lambda *args, **options: method(prepare(*args, **options), *args[1:], **options))
+
+    columns = pandas.arrays.ArrowExtensionArray
+    patch(columns, "_reduce", lambda column, name, **_: _floats(column) if name in _INEXACT else column)
+    patch(columns, "_groupby_op", lambda column, how, **_: _floats(column) if how in _INEXACT else column)
+    patch(pandas.Series, "describe", lambda column, *_, **__: _floats(column))
+    patch(pandas.DataFrame, "describe", lambda frame, *_, **__: frame.apply(_floats) if len(frame) else frame)
 
 
 def _frame(rows: str | pyarrow.Table, names: list[str]) -> Any:
@@ -93,6 +114,7 @@ def main(scratch: Path) -> None:
     Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     code, inputs, parameters = pickle.loads((scratch / "task").read_bytes())
+    _average_decimals_as_floats()
     frames = [_frame(rows, names) for rows, names in inputs]
     sys.path.append(os.getcwd())
     report: dict[str, Any]

@@ -27,9 +27,9 @@ class Script(Step):
     """Runs Python in a process of its own, and takes the pandas frame that it returns.
 
     `INPUT_DATA` is a list with a frame for each input. Its columns are Arrow-backed, so that decimals and
-    integers with gaps stay exact. They have the types that an [`sql`](sql.md) query sees. An index of labels comes
-    back as a column. What the script prints is shown in the run's notes. `siftwell check`
-    learns its columns by running it on frames without rows, so it must work on those too.
+    integers with gaps stay exact; their averages are floats. They have the types that an [`sql`](sql.md) query
+    sees. An index of labels comes back as a column. What the script prints is shown in the run's notes.
+    `siftwell check` learns its columns by running it on frames without rows, so it must work on those too.
 
     The script runs in the workflow's folder, with none of Siftwell's environment variables. It is
     not confined otherwise: it can do whatever the user who runs Siftwell can. It needs the `script` extra.

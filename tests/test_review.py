@@ -57,13 +57,27 @@ def test_pages_from_either_end_give_every_row_once(folder, catalog):
     assert [row.id for row in INVOICES.rows(batch="")] == [1]
 
 
+def test_a_type_can_widen_while_there_are_rows(folder, catalog):
+    intake(folder, "invoice,amount,zip\nA,-1,90210\nB,-20,10001\nC,-3,10002\n")
+    intake(folder, "invoice,amount,zip\nD,-2.5,n/a\n")
+    with pytest.raises(WorkflowError, match="change the column's type"):
+        INVOICES.edit(1, {"zip": "02134"})
+    problems = lambda: len(next(row for row in INVOICES.rows() if row.cells["invoice"] == "D").problems)  # noqa: E731
+    before = problems()
+    invoice, amount, zip = INVOICES.definition().columns
+    INVOICES.configure(columns=[invoice, amount.but(type="decimal"), zip.but(type="string")])
+    INVOICES.edit(1, {"amount": "1.50", "zip": "02134"})
+    assert problems() == before - 2
+    assert [row.cells["amount"] for row in INVOICES.rows(sort="amount")] == ["-20", "-3", "-2.5", "1.50"]
+
+
 def test_a_layout_changes_all_at_once(folder, catalog):
     intake(folder, "invoice,amount,Paid on,city\nA,-1,2024-01-01,x\nA,2,2024-01-02,y\n", send={"batch_by": "city"})
     INVOICES.edit(1, {"city": "y", "Paid on": "2024-01-03"})
     assert [(batch.name, batch.counts.new) for batch in INVOICES.batches()] == [("y", 2)]
     invoice, amount, paid, city = before = INVOICES.definition().columns
     with pytest.raises(WorkflowError, match="only while the set is empty"):
-        INVOICES.configure(columns=[invoice, amount.but(type="string"), city])
+        INVOICES.configure(columns=[invoice, amount.but(type="date"), city])
     with pytest.raises(WorkflowError, match="no column 'invoice'"):
         INVOICES.configure(columns=[amount, paid, city])
     assert INVOICES.definition().columns == before

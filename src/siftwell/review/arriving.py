@@ -14,11 +14,11 @@ from sqlalchemy import Connection, Text, func, literal_column, select, update
 
 from siftwell.catalog import database
 from siftwell.review import checking, memory, overtaking, storage, tables, values
-from siftwell.review.checking import Judge, Rulebook, Touched, flag
+from siftwell.review.checking import Judge, Rulebook, Touched
 from siftwell.review.layout import is_missing
 from siftwell.review.overtaking import Passing, changed_columns, log_unapproval
 from siftwell.review.sets import SetInfo
-from siftwell.review.storage import JOINT, Cells, Row
+from siftwell.review.storage import JOINT, Cells, Row, flag
 from siftwell.review.values import Likeness
 
 _ROWS_AT_ONCE = 50_000

@@ -17,11 +17,9 @@ from siftwell.errors import quoted
 from siftwell.review import storage, tables, values
 from siftwell.review.layout import ColumnType, Model, ReviewDefinition
 from siftwell.review.sets import SetInfo
-from siftwell.review.storage import Cells, Row
+from siftwell.review.storage import Cells, Row, is_rule
 
 T = TypeVar("T")
-Flag = Literal["type", "lookup", "source", "passes"]
-_FLAG = "\x1e"
 
 
 class Input(Model):
@@ -66,14 +64,6 @@ class Judge:
 
     failures: Callable[[Rulebook, Sequence[Check], Mapping[int, ColumnType], Sequence[Cells]], list[list[bool]]]
     call: Call = lambda function: function()
-
-
-def flag(kind: Flag, column: int = 0) -> str:
-    return f"{_FLAG}{kind} {column}"
-
-
-def is_rule(problem: str) -> bool:
-    return not problem.startswith(_FLAG)
 
 
 def described(problem: str, book: Rulebook, definition: ReviewDefinition) -> tuple[str, list[int]]:

@@ -14,12 +14,12 @@ from siftwell.access.refusals import Conflict, Forbidden, NotFound
 from siftwell.catalog import database
 from siftwell.errors import WorkflowError, quoted
 from siftwell.review import checking, lookups, selecting, sets, showing, storage, tables, values
-from siftwell.review.checking import Judge, Touched, flag
+from siftwell.review.checking import Judge, Touched
 from siftwell.review.layout import Model, Number, Prose, ReviewColumn, ReviewDefinition, column_among
 from siftwell.review.selecting import ReviewSelection
 from siftwell.review.sets import Actor, SetInfo
 from siftwell.review.showing import ReviewRow
-from siftwell.review.storage import Cells, Row
+from siftwell.review.storage import Cells, Row, flag
 
 MOST_ROWS = 100_000
 _UNDOABLE = ("edit", "replace", "undo")
@@ -260,7 +260,7 @@ def _require_unchanged(db: Connection, info: SetInfo, rows: Mapping[int, Row], v
         if stored[id].version != row.version:
             raise _conflict(db, stored[id])
         # Its problems can change without a new version, when another row stops repeating it.
-        rules = [problem for problem in stored[id].problems if checking.is_rule(problem)]
-        row.problems = [*rules, *(problem for problem in row.problems if not checking.is_rule(problem))]
+        rules = [problem for problem in stored[id].problems if storage.is_rule(problem)]
+        row.problems = [*rules, *(problem for problem in row.problems if not storage.is_rule(problem))]
         row.counted_as = stored[id].counted_as
         checking.apply(row, verdicts)

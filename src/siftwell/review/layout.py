@@ -122,6 +122,10 @@ class ReviewDefinition(Model):
 
 
 @lru_cache(10_000)
+def widens(old: ColumnType, new: ColumnType) -> bool:
+    return new == "string" or (old, new) == ("integer", "decimal")
+
+
 def shortest(type: ColumnType, text: str) -> str:
     for pattern, replacement in SHORTENINGS[type]:
         text = re.sub(pattern.removesuffix("$") + r"\Z", replacement, text, flags=re.ASCII)

@@ -156,7 +156,7 @@ def accept_rows(
 ) -> None:
     """Under their corrected keys, which are the ones that `validate` will see."""
     key = info.definition.key_columns
-    failures = {(row.key_now(key), rule) for row in rows for rule in row.problems if checking.is_rule(rule)}
+    failures = {(row.key_now(key), rule) for row in rows for rule in row.problems if storage.is_rule(rule)}
     if failures:
         accept(db, info, by, failures, reason, until)
 

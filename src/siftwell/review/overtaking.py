@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlalchemy import Connection, select
 
 from siftwell.review import lifecycle, storage
-from siftwell.review.checking import flag
 from siftwell.review.layout import is_missing
 from siftwell.review.sets import SetInfo
-from siftwell.review.storage import Cells, Row
+from siftwell.review.storage import Cells, Row, flag
 from siftwell.review.values import Likeness
 
 # By a key of which the run saw no row fail, the rows that passed. They matter only if the set's row is approved.

@@ -166,9 +166,10 @@ def configure(db: Connection, info: SetInfo, wanted: ReviewDefinition) -> SetInf
     _require_free(db, info.space, after.name, info.id)
     now = after.by_id
     retyped = [column for column in before.columns if column.id in now and now[column.id].type != column.type]
-    if retyped and info.counts:
-        problem = f"The type of {quoted(retyped[0].name)} can change only while the set is empty."
-        raise WorkflowError(problem, "Add a new column instead.")
+    for column in retyped if info.counts else ():
+        if column in before.key_columns or not layout.widens(column.type, now[column.id].type):
+            problem = f"The type of {quoted(column.name)} can change in this way only while the set is empty."
+            raise WorkflowError(problem, "Outside the key, a column can always become string, and an integer decimal.")
     if [one.id for one in before.key_columns] != [one.id for one in after.key_columns] and _has_keys(db, info):
         raise WorkflowError(f"The key cannot change, since rows, corrections or issues of the {info.title} go by it.")
     changed = replace(info, definition=after, revision=info.revision + 1, columns_made=max(info.columns_made, *now))

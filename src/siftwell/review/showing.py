@@ -92,7 +92,7 @@ def shown(db: Connection, info: SetInfo, rows: Sequence[Row]) -> list[ReviewRow]
 
     def problem(row: Row, name: str) -> ReviewProblem:
         message, columns = checking.described(name, books[row.rulebook], definition)
-        rule, on = name if checking.is_rule(name) else None, [codes[id] for id in columns if id in codes]
+        rule, on = name if storage.is_rule(name) else None, [codes[id] for id in columns if id in codes]
         return ReviewProblem(rule=rule, message=message, columns=on, accepted=name in accepted.get(row.id, ()))
 
     return [

@@ -25,8 +25,9 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 Cells = dict[int, str | None]  # by the column's id
 Kind = tuple[Status, bool, bool]  # by which rows are counted: status, deleted, has problems
 Entry = tuple[int, int | None, str | None, str | None]  # of the history: row, column, old, new
+Flag = Literal["type", "lookup", "source", "passes"]  # a problem that is no failed rule
 
-JOINT = "\x1f"
+JOINT, _FLAG = "\x1f", "\x1e"
 _CHUNK = 5000  # values in one IN
 _TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")  # so that both databases sort alike
 _OWN: dict[str, Any] = {
@@ -82,6 +83,14 @@ class Row:
 
     def key_now(self, key: Sequence[ReviewColumn]) -> str:
         return key_text(key, (self.cells[column.id] for column in key))
+
+
+def flag(kind: Flag, column: int = 0) -> str:
+    return f"{_FLAG}{kind} {column}"
+
+
+def is_rule(problem: str) -> bool:
+    return not problem.startswith(_FLAG)
 
 
 def listed(items: Sequence[str]) -> str | None:
@@ -180,7 +189,25 @@ def reshape(db: Connection, info: SetInfo, before: ReviewDefinition) -> None:
     for id in sorted(now.keys() - before.by_id.keys()):
         for name, type in _stored(id, now[id].type).items():
             db.exec_driver_sql(f"ALTER TABLE {table} ADD COLUMN {name} {type.compile(db.dialect)}")
+    for old in before.columns:
+        if old.id in now and now[old.id].type != old.type:
+            _widen(db, info, now[old.id])
     _index_batches(db, info)
+
+
+def _widen(db: Connection, info: SetInfo, column: ReviewColumn) -> None:
+    """The texts stay. Those that did not fit the old type may fit the new one."""
+    table, misfit = table_of(info), flag("type", column.id)
+    db.exec_driver_sql(f"ALTER TABLE {table.name} DROP COLUMN r{column.id}")
+    if rank := _stored(column.id, column.type).get(f"r{column.id}"):
+        db.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN r{column.id} {rank.compile(db.dialect)}")
+    stale = text_of(table, column).is_not(None) if rank else has_item(table.c.problems, misfit)
+    for ids in chunks(db.scalars(select(table.c.id).where(stale))):
+        rows = fetch(db, info, table.c.id.in_(ids))
+        unfit = values.misfits(column.type, values.texts_of([row.cells[column.id] for row in rows]))
+        for row, is_unfit in zip(rows, unfit.to_pylist(), strict=True):
+            row.problems = [problem for problem in row.problems if is_unfit or problem != misfit]
+        save(db, info, rows, [column.id])
 
 
 def _forget_sent(db: Connection, info: SetInfo, column: int) -> None:

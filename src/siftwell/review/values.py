@@ -117,7 +117,8 @@ def typed_in(column: ReviewColumn, given: Sequence[object]) -> list[str | None]:
     plain = {text: _plainly(column, text) for text in dict.fromkeys(map(_text, given))}
     for index in places(misfits(column.type, texts_of(list(plain.values())))):
         text = list(plain)[index]
-        raise WorkflowError(f"{quoted(text)} in column {quoted(column.name)} is not {EXPECTED[column.type]}.")
+        problem = f"{quoted(text)} in column {quoted(column.name)} is not {EXPECTED[column.type]}."
+        raise WorkflowError(problem, "If the value is right, an admin of the set can change the column's type.")
     return [plain[_text(value)] for value in given]
 
 

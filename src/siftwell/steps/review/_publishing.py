@@ -16,11 +16,11 @@ from siftwell.catalog import database, names
 from siftwell.catalog.tables import publications
 from siftwell.errors import DataError, counted, quoted
 from siftwell.review import arriving, issues, lifecycle, lookups, sets, values
-from siftwell.review.checking import Judge, Rulebook, flag
+from siftwell.review.checking import Judge, Rulebook
 from siftwell.review.layout import KEY_JOINT
 from siftwell.review.overtaking import Passing
 from siftwell.review.sets import Actor, SetInfo
-from siftwell.review.storage import JOINT, Cells
+from siftwell.review.storage import JOINT, Cells, flag
 from siftwell.steps.review._cells import settled_type
 from siftwell.steps.review._rulebook import failures
 from siftwell.steps.review._sending import Outcome, new_definition, require_columns

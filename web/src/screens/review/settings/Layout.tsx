@@ -17,6 +17,11 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
     api.useQuery("get", "/api/spaces/{space_id}/datasets", { params: { path } }, { enabled: may("designer") }).data ??
     [];
   const holdsRows = STATUSES.some((status) => set?.counts[status]);
+  function typesOf({ id }: Column) {
+    const saved = holdsRows ? set?.definition.columns.find((one) => one.id === id)?.type : undefined;
+    const wider = ["string", saved, saved === "integer" && "decimal"];
+    return saved ? TYPES.filter((type) => wider.includes(type)) : TYPES;
+  }
   // A dataset's name has no slash.
   const named = (lookup: Column["lookup"]) => lookup && `${lookup.dataset}/${lookup.column}`;
   const lookups = new Set([
@@ -55,11 +60,10 @@ export function Layout({ draft: { columns }, change, set }: PartProps) {
       <NativeSelect
         key="type"
         aria-label={`Type ${of}`}
-        data={TYPES}
+        data={typesOf(column)}
         miw={96}
         value={column.type}
-        disabled={holdsRows && column.id > 0}
-        title={holdsRows && column.id > 0 ? "A type can change only while the set is empty." : undefined}
+        title={typesOf(column) === TYPES ? undefined : "Other types need an empty set."}
         onChange={(event) => edit({ type: event.target.value as Column["type"] })}
       />,
       <TextInput

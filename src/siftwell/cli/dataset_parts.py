@@ -170,7 +170,7 @@ def column(
     summary: Text = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help='All its tags; "" for none.')] = None,
     optional: Annotated[bool | None, typer.Option("--optional/--required", help="Whether batches need it.")] = None,
-    type: Annotated[str | None, typer.Option(metavar="T", help="A type that takes all its stored values.")] = None,
+    type: Annotated[str | None, typer.Option(metavar="T", help="Text, or a wider type than the stored one.")] = None,
     space: InSpace = None,
 ) -> None:
     """Change a column's summary, tags or type, or whether it is optional."""

@@ -132,6 +132,8 @@ def _in_habit(scope: Scope, name: str, value: Value, habit: Spelling | None) -> 
         return value
     if not (origin.likeliest.ambiguous or origin.likeliest.doubtful):
         return value
+    if habit.get("decimal_comma") and not origin.likeliest.ambiguous:
+        habit = {"doubt_points": True}  # 1.250 in a file with no sign of that habit may well come from elsewhere
     gather = scope.knowledge.remembering(("habit", name), lambda: Evidence(origin.evidence.values, complete=True))
     return replace(value, origin=replace(origin, gather=gather, conventions=replace(origin.conventions, **habit)))
 

@@ -118,7 +118,7 @@ def in_one_order(scope: Scope, values: Sequence[Value]) -> list[Value]:
     words = [str(value.expr.value) for value in values if isinstance(value.expr, Constant) and value.type == TEXT]
     wordy = any(all(parse_constant(word, kind) is None for kind in ("number", "date", "time")) for word in words)
     # Against a word, computed text is simply text. A loaded column of numbers makes the word a mistake.
-    ordered = [views.ordered(scope, value) if value.refs and (value.origin or not wordy) else value for value in values]
+    ordered = [views.by_size(scope, value) if value.refs and (value.origin or not wordy) else value for value in values]
     return to_one_type(scope, ordered)
 
 

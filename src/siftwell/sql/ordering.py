@@ -22,13 +22,13 @@ def strict_key(scope: Scope, value: Value, descending: bool) -> SortKey:
     for key in scope.input.order:
         if key.written == value.bare:
             return key._replace(descending=descending)
-    return SortKey(_short(scope, scope.strictly(partial(views.ordered, scope, value))), descending)
+    return SortKey(_short(scope, scope.strictly(partial(views.by_size, scope, value))), descending)
 
 
 def lenient_keys(scope: Scope, value: Value, descending: bool) -> list[SortKey]:
     """Stray words come last, and a column with two readings sorts as text."""
     with scope.catching():
-        natural = views.ordered(scope, value, settle=False)
+        natural = views.by_size(scope, value, settle=False)
     ranks = [natural, value] if natural.type != value.type else [natural]
     return [SortKey(scope.let(rank), descending) for rank in ranks]
 

@@ -67,7 +67,7 @@ def _over(binder: Binder, clause: exp.Window) -> Over:
         partition.append(scope.let(scope.population))
     order = []
     for key in clause.args["order"].expressions if clause.args.get("order") else []:
-        value = views.ordered(scope, binder.value(key.this))
+        value = views.by_size(scope, binder.value(key.this))
         if value.type.family in ("list", "record"):
             raise WorkflowError(f"Rows cannot be put in order by {value.label}, which is a {value.type.kind}.")
         if key.meta.get("missing_first"):

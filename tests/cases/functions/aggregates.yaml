@@ -26,6 +26,12 @@ min:
 max:
   - {formula: max(a), a: [31/12/2023, 01/01/2024], gives: 2024-01-01}
   - {formula: max(a), a: [Zoe, ann], gives: ann}
+  - {formula: max(a), a: ["+5", "+12", "-3"], gives: 12}
+  - {formula: max(a), a: ["09.50", "100.25", "9.75"], gives: 100.25}
+  - {formula: max(a), a: ["04101", "08748"], gives: "08748"}
+  - {formula: max(a), a: ["+4420794600", "+12125550100"], gives: "+4420794600"}
+  - {formula: max(a), a: [24-01-15, 23-12-31], error: whether the day or the year comes first}
+  - {formula: max(a), a: [24-01-15, 13-12-16], gives: 2016-12-13}
 first:
   - {formula: first(a), a: [b, a], gives: b}
   - {formula: first(a), a: [~, a], gives: ~}

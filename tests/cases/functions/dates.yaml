@@ -19,6 +19,7 @@ days_between:
 format_date:
   - {formula: "format_date(a, '%d %B %Y')", a: [2024-03-01, ~], gives: [01 March 2024, ~]}
   - {formula: "format_date(a, '%Q')", a: [2024-03-01], error: is not part of a date format}
+  - {formula: "format_date(a, 'dd/MM/yyyy')", a: [2024-01-31], error: has no % in it}
 quarter:
   - {formula: quarter(a), a: [2024-03-31, 2024-10-01, ~], gives: [1, 4, ~]}
 week:

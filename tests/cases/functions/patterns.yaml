@@ -3,6 +3,8 @@ matches:
   - {formula: "matches(a, '(?i)ann')", a: [JoANNa, bob], gives: [true, false]}
   - {formula: "matches(a, '(a)\\1')", a: [aa], error: [is not valid, RE2]}
   - {formula: "matches(a, a)", a: [aa], error: A constant or a parameter is needed}
+  - {formula: "matches(a, '^[0-9]{2}/[0-9]{2}/[0-9]{4}$')", a: [25/04/2019, 2019-04-26, ~], gives: [true, false, ~]}
+  - {formula: "matches(a, '^2019-')", a: [25/04/2019, 25/04/2020], gives: [true, false]}
 regexp_extract:
   - {formula: "regexp_extract(a, '(\\w+)@(\\w+)', 2)", a: [ann@host, none, ~], gives: [host, ~, ~]}
   - {formula: "regexp_extract(a, 'x', 1)", a: [x], error: has no group 1}

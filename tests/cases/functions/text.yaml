@@ -21,6 +21,8 @@ right:
   - {formula: "right(a, n)", a: [abc, abc, abc, abc], n: [2, 0, 9, ~], gives: [bc, "", abc, ~]}
 replace:
   - {formula: "replace(a, '.', '\\')", a: [a.b.c, ~], gives: ['a\b\c', ~]}
+  - {formula: "replace(replace(a, '.', ''), ',', '.')", a: ["1.234,50", "1,5"], gives: ["1234.50", "1.5"]}
+  - {formula: "replace(a, ',', '')", a: ["1.234,50", "1,5"], gives: ["1234.50", "1.5"]}
 concat:
   - {formula: "concat(a, '-', b)", a: [x, ~], b: [1.50, 2], gives: [x-1.50, "-2"]}
 concat_ws:
@@ -34,6 +36,8 @@ ends_with:
 split_part:
   - {formula: "split_part(a, '.', 2)", a: [a.b.c, a, ~], gives: [b, ~, ~]}
   - {formula: "split_part(a, '@', -1)", a: [ann@example.com], gives: [example.com]}
+  - {formula: "split_part(a, '/', 3)", a: [25/04/2019], gives: [2019]}
+  - {formula: "split_part(a, '-', 1)", a: [25/04/2019], gives: [2019]}
 lpad:
   - {formula: "lpad(a, 5, '0')", a: [4101, 123456, ~], gives: [04101, 123456, ~]}
 rpad:

@@ -102,3 +102,7 @@ an alias that is taken:
   given: "a,b\n1,2\n"
   step: {columns: {a: {alias: b}}}
   error: "Two columns would be named 'b'"
+a truthy number is true in any of its spellings:
+  given: "a\n1.0\n0.0\n1\n01\n"
+  step: {columns: {a: {type: boolean, truthy: 1}}}
+  gives: "a\ntrue\nfalse\ntrue\nfalse\n"

@@ -39,9 +39,14 @@ a column that was empty takes its type later, and may be empty again:
   holds: {d: "a,b\n1,\n2,2024-01-31\n3,\n"}
 a point is read as the earlier batches proved it:
   datasets: {d: "n;x\n1.234,5;a\n"}
-  given: "n,x\n2.500,b\n"
+  given: "n;x\n2.500;b\n"
   step: {dataset: d}
   holds: {d: "n,x\n1234.5,a\n2500,b\n"}
+but not in a file with no sign of their spelling:
+  datasets: {d: "n;x\n1.234,5;a\n"}
+  given: "n,x\n2.500,b\n"
+  step: {dataset: d}
+  error: ["'2.500' in column 'n' may have a decimal mark", locale]
 a date that no batch has settled is never guessed:
   datasets: {d: "d\n2024-01-31\n"}
   given: "d\n03/04/2024\n"

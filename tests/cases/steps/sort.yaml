@@ -55,3 +55,11 @@ groups by their key, where one number has two spellings:
     counts: {type: group, input: it, by: id, aggregates: {n: count(*)}}
     again: {type: sort, input: counts, by: id desc}
   gives: {again: "id,n\n10,2\n 9,1\n9,1\n-1,1\n"}
+amounts with a plus sort by size, and keep it:
+  given: "a\n+12\n-3\n+5\n"
+  step: {by: a}
+  gives: "a\n-3\n+5\n+12\n"
+a date that does not fit the locale says so:
+  given: {text: "a\n2019-04-25\n2019-04-26\n03/04/2019\n", locale: en-CA}
+  step: {by: a}
+  error: ["'03/04/2019' in column 'a' is not a date with the year first"]

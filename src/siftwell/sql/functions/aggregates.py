@@ -175,7 +175,7 @@ def _extreme(group: Group, value: Pending, end: str) -> Value:
         if given.type.family == "number" or views.holds_numbers(group.scope, given):
             numbers = group.numbers(value)
             return group.numeric_result(pick(numbers), numbers.type)
-    values = group.values(value, views.ordered)
+    values = group.values(value, views.by_size)
     return values.at(pick(values))
 
 

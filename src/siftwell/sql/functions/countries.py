@@ -27,7 +27,7 @@ _ALSO_KNOWN_AS = {
     "IE": ["Republic of Ireland"],
     "MM": ["Burma"],
     "MO": ["Macau"],
-    "NL": ["Holland"],
+    "NL": ["Holland", "Netherlands, Kingdom of the"],
     "PS": ["Palestine"],
     "RU": ["Russia"],
     "SH": ["Saint Helena"],

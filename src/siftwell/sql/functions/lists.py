@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from siftwell.errors import WorkflowError
-from siftwell.sql.coerce import as_text, to_one_choice, to_one_type, widened
+from siftwell.sql.coerce import as_text, as_text_to_search, to_one_choice, to_one_type, widened
 from siftwell.sql.expr import Constant, all_of, call, cast, joined, op, present, when
-from siftwell.sql.functions.catalogue import Anything, FixedText, Integer, List, Text, function
+from siftwell.sql.functions.catalogue import Anything, FixedText, Integer, List, function
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import BOOLEAN, TEXT, Type, list_of
@@ -29,9 +29,9 @@ def _plain_item_type(list: Value) -> Type:
 
 
 @function
-def split(scope: Scope, text: Text, separator: FixedText) -> Value:
+def split(scope: Scope, text: Anything, separator: FixedText) -> Value:
     """The parts between separators, as a list. Nothing is trimmed or left out."""
-    return Value(op("split", scope.let(text), separator), list_of(TEXT))
+    return Value(op("split", scope.let(as_text_to_search(scope, text, separator)), separator), list_of(TEXT))
 
 
 @function

@@ -3,8 +3,9 @@
 import re
 
 from siftwell.errors import SiftwellError, WorkflowError, quoted
-from siftwell.sql.expr import op, when
-from siftwell.sql.functions.catalogue import FixedInteger, FixedText, Text, function
+from siftwell.sql.coerce import as_text
+from siftwell.sql.expr import any_of, op, when
+from siftwell.sql.functions.catalogue import Anything, FixedInteger, FixedText, Text, function
 from siftwell.sql.relation import Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.types import BOOLEAN, TEXT, list_of
@@ -29,10 +30,12 @@ def _has_group(scope: Scope, pattern: str, group: int) -> bool:
 
 
 @function
-def matches(scope: Scope, text: Text, pattern: FixedText) -> Value:
+def matches(scope: Scope, text: Anything, pattern: FixedText) -> Value:
     """Whether the pattern occurs anywhere in the text. Put it between `^` and `$` to match the whole."""
     _check(scope, pattern)
-    return Value(op("re2_matches", scope.let(text), pattern), BOOLEAN)
+    plain = as_text(scope, text)
+    spellings = [plain, text] if text.origin and not plain.origin else [plain]  # a cell that is respelled has two
+    return Value(any_of(op("re2_matches", scope.let(one), pattern) for one in spellings), BOOLEAN)
 
 
 @function

@@ -1,7 +1,7 @@
 """Text. These work on any column, and count characters from 1."""
 
 from siftwell.errors import DataError, WorkflowError
-from siftwell.sql.coerce import as_text
+from siftwell.sql.coerce import as_text, as_text_to_search
 from siftwell.sql.compare import literal_pattern
 from siftwell.sql.expr import Expr, call, cast, op, sql, when
 from siftwell.sql.functions.catalogue import Anything, FixedInteger, FixedText, Integer, Text, function
@@ -93,9 +93,9 @@ def right(scope: Scope, text: Text, length: Integer) -> Value:
 
 
 @function
-def replace(scope: Scope, text: Text, old: Text, new: Text) -> Value:
+def replace(scope: Scope, text: Anything, old: Text, new: Text) -> Value:
     """The text with every `old` changed to `new`."""
-    return Value(call("replace", text, old, new), TEXT)
+    return Value(call("replace", as_text_to_search(scope, text, old), old, new), TEXT)
 
 
 @function
@@ -127,26 +127,26 @@ def contains(scope: Scope, text: Anything, part: Anything) -> Value:
     """Whether the part occurs in the text, in the same letter case. For a list, as `list_contains`."""
     if text.type.item:
         return list_contains(scope, text, part)
-    return Value(call("contains", as_text(scope, text), as_text(scope, part)), BOOLEAN)
+    return Value(call("contains", as_text_to_search(scope, text, part), as_text(scope, part)), BOOLEAN)
 
 
 @function
-def position(scope: Scope, part: Text, text: Text) -> Value:
+def position(scope: Scope, part: Text, text: Anything) -> Value:
     """Where the part first occurs, or 0 if it does not. Also written `position(part in text)`."""
-    return Value(cast(call("instr", text, part), INTEGER), INTEGER)
+    return Value(cast(call("instr", as_text_to_search(scope, text, part), part), INTEGER), INTEGER)
 
 
 @function
-def before(scope: Scope, text: Text, part: Text) -> Value:
+def before(scope: Scope, text: Anything, part: Text) -> Value:
     """The text before the first occurrence of the part. Missing if there is none."""
-    text = scope.once(text)
+    text = scope.once(as_text_to_search(scope, text, part))
     return Value(call("substr", text, 1, sql("({0} - 1)", _found(text, part))), TEXT)
 
 
 @function
-def after(scope: Scope, text: Text, part: Text) -> Value:
+def after(scope: Scope, text: Anything, part: Text) -> Value:
     """The text after the first occurrence of the part. Missing if there is none."""
-    text, part = scope.once(text), scope.once(part)
+    text, part = scope.once(as_text_to_search(scope, text, part)), scope.once(part)
     return Value(call("substr", text, sql("({0} + length({1}))", _found(text, part), part)), TEXT)
 
 
@@ -167,11 +167,11 @@ def ends_with(scope: Scope, text: Text, part: Text) -> Value:
 
 
 @function
-def split_part(scope: Scope, text: Text, separator: FixedText, number: FixedInteger) -> Value:
+def split_part(scope: Scope, text: Anything, separator: FixedText, number: FixedInteger) -> Value:
     """One of the parts between separators; -1 is the last. Missing if there is no such part."""
     if not 0 < abs(number) < _LONGEST:
         raise WorkflowError("Parts are counted from 1, or back from -1.")
-    return Value(op("split_part", scope.let(text), separator, number), TEXT)
+    return Value(op("split_part", scope.let(as_text_to_search(scope, text, separator)), separator, number), TEXT)
 
 
 def _padded(scope: Scope, side: str, text: Value, width: int, filler: str) -> Value:

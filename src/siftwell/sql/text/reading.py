@@ -29,6 +29,7 @@ PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "
 
 # Numbers that a float would round although they are written out in full, or could not hold at all.
 BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
+SIGN_OR_FRACTION = rf" *[-+({spellings.MINUS}][\d.,].*|[\d ]*[.,][\d., ]+-? *"
 _IP_ADDRESS = r"\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}"
 _THREE_PAIRS = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
@@ -45,6 +46,7 @@ class Reading:
     words: int = 0  # the strays that speak for a column of text: no placeholders, and a lone word once
     example: str = ""
     codes: bool = False  # some values convert but are not numbers or dates by nature, such as 04101
+    amounts: bool = False  # in spite of that, signs or fractions show that they are in order by size: +5, 09.50
     spelled: bool = False  # some values are not plainly spelled
     plain: bool = True  # ISO dates are accepted
     decimal_comma: bool = False
@@ -109,10 +111,11 @@ def _numbers(values: Counts, conventions: Conventions) -> tuple[Reading, list[st
     signed = list(map(spellings.plainly_signed, numbers))
     type, too_long = _number_type(signed, "," if comma else ".")
     spelled = comma or len(_matching(spellings.PLAIN_NUMBER, numbers)) < len(numbers)
-    codes = too_long or any(map(compiled(r"\+|-?0\d").match, signed)) or _look_like_identifiers(numbers)
-    codes |= conventions.holds_lists and spelled
+    never_numbers = too_long or _look_like_identifiers(numbers) or (conventions.holds_lists and spelled)
+    codes = never_numbers or any(map(compiled(r"\+|-?0\d").match, signed))
+    amounts = codes and not (never_numbers or conventions.holds_codes) and _look_like_amounts(signed)
     reading = Reading(type, codes=codes, spelled=spelled, decimal_comma=comma, ambiguous=ambiguous, doubtful=doubtful)
-    return replace(reading, open_mark=open_mark, odd_signs=signed != numbers), numbers
+    return replace(reading, amounts=amounts, open_mark=open_mark, odd_signs=signed != numbers), numbers
 
 
 def _number_type(numbers: list[str], mark: str) -> tuple[Type, bool]:
@@ -141,6 +144,12 @@ def _look_like_identifiers(numbers: list[str]) -> bool:
     return len({number.translate(_SHAPE) for number in numbers}) == 1
 
 
+def _look_like_amounts(numbers: list[str]) -> bool:
+    """Whether some have a sign or a fraction, and none is a phone number."""
+    marked = _matching(SIGN_OR_FRACTION, numbers)
+    return bool(marked) and not any(map(compiled(r"\+(?:\d[ .]?){7,}").fullmatch, marked))
+
+
 def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
     if format := conventions.date_format:
         dates = _matching(format_pattern(format), values)
@@ -151,6 +160,9 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
     known = set(plain)
     others = {value: spellings.date_formats(value) for value in values if value not in known}
     order, ambiguous = _date_order(others, conventions)
+    year_first = _year_first(others) if order == "dmy" and not conventions.date_order else -1
+    if year_first > 0:
+        order, ambiguous = None, next(value for value, forms in others.items() if "mdy" not in forms and forms)
     spelled = {
         value: form for value, forms in others.items() if (form := forms.get("any") or forms.get(order or "dmy"))
     }
@@ -164,7 +176,7 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
         spelled=bool(spelled),
         formats=formats,
         ambiguous=ambiguous,
-        doubtful=order is None and any("any" not in forms for forms in others.values() if forms),
+        doubtful=year_first == 0 or (order is None and any("any" not in forms for forms in others.values() if forms)),
     )
     return reading, [*plain, *spelled]
 
@@ -183,6 +195,18 @@ def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> t
         if "dmy" in forms and "mdy" in forms and len({int(n) for n in re.findall(r"\d+", value)[:2]}) == 2
     ]
     return None, next(iter(twofold + month_first), None)
+
+
+def _year_first(dates: dict[str, dict[str, str]]) -> int:
+    """For dates that all read both as 24-01-15 and as 2024-01-15: by how much their ends vary more than their starts.
+
+    Days vary more than years do.
+    """
+    if not all(forms.get("ymd", "").startswith("%y-%m-%d") for forms in dates.values() if forms):
+        return -1
+    parts = [re.findall(r"\d+", value) for value, forms in dates.items() if forms]
+    starts, ends = ([int(numbers[place]) for numbers in parts] for place in (0, 2))
+    return (max(ends) - min(ends)) - (max(starts) - min(starts))
 
 
 def _times(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:

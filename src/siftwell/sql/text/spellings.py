@@ -136,6 +136,8 @@ _DIRECTIVE = re.compile(r"%-?(.?)|(.)", re.DOTALL)
 @cache
 def format_pattern(format: str) -> str:
     """The values that a strftime format describes. The engine's own parser accepts more."""
+    if "%" not in format:
+        raise WorkflowError(f"The date format {quoted(format)} has no % in it.", "Write it like '%d/%m/%Y'.")
     parts = []
     for piece in _DIRECTIVE.finditer(format):
         letter, literal = piece.groups()

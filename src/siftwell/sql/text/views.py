@@ -17,12 +17,13 @@ from siftwell.sql.scope import Scope
 from siftwell.sql.text import spellings
 from siftwell.sql.text.origin import Evidence, Origin
 from siftwell.sql.text.parsing import parse, plain_number
-from siftwell.sql.text.reading import Reading
+from siftwell.sql.text.reading import SIGN_OR_FRACTION, Reading
 from siftwell.sql.text.spellings import Conventions
 from siftwell.sql.types import FLOAT, TEXT, Family
 
 _SPELLED: tuple[Family, ...] = ("number", "date", "time")
 _NOUNS = {"number": "a number", "date": "a date", "time": "a time", "boolean": "true or false"}
+_FIRST = {"d": "day", "m": "month", "y": "year"}
 _CORRECT = "Correct it, list it under the source's `null_markers`, or use try_{0}() to get a missing value."
 _KEEP_TEXT = "Correct it, list it under the source's `null_markers`, or declare the column as text."
 
@@ -135,6 +136,21 @@ def ordered(scope: Scope, value: Value, *, settle: bool = True) -> Value:
     return Value(result, reading.type, label=value.label)
 
 
+def by_size(scope: Scope, value: Value, *, settle: bool = True) -> Value:
+    """As `ordered`, but also numbers that prove no type, such as +5 and 09.50, if they look like amounts."""
+    if value.type != TEXT or value.role is Role.DECLARED:
+        return value
+    origin, text = origin_of(scope, value), scope.let(value)
+    reading = origin.likeliest
+    if reading.amounts and origin.settled and reading.fitting >= reading.words and (settle or not reading.ambiguous):
+        return converted(scope, value, "number")
+    result = ordered(scope, value, settle=settle)
+    if origin.settled or not reading.codes or result.type != TEXT:
+        return result
+    telling = op("fits", text, SIGN_OR_FRACTION)
+    return result.at(scope.let(when(telling, origin.alarm(text, scope.knowledge), result)))
+
+
 def _numbers_come_this_way(scope: Scope, value: Value, origin: Origin) -> bool:
     """Whether a filter or join has left mostly numbers or dates of a column of words, such as one of attributes."""
     if not (_is_part(scope, origin) and origin.likeliest.strays):
@@ -190,6 +206,15 @@ def plainly(scope: Scope, value: Value, *, strays_matter: bool = False) -> Value
         families: Sequence[Family] = ["number"] if numbers and not strays_matter else _SPELLED
         text = _watched(scope, origin, text, reading if reading.proven else None, families)
     return replace(value, expr=text, role=Role.PLAIN)
+
+
+def is_searched_as_written(value: Value, sought: str) -> bool:
+    """Whether `sought` holds a mark that respelling would take away, as the point of 1.234,50 or the / of a date."""
+    if value.role is not Role.LOADED or value.origin is None or not _respells(value.origin):
+        return False
+    reading = value.origin.likeliest
+    marks = "." * reading.decimal_comma + "".join(re.findall("[./]", "".join(reading.formats).replace(".%f", "")))
+    return any(mark in sought for mark in marks)
 
 
 def for_matching(scope: Scope, value: Value) -> Value:
@@ -271,6 +296,9 @@ def _everywhere(scope: Scope, origin: Origin, text: Ref, guarded: Callable[[Scop
 def _stray(value: Value, origin: Origin, family: Family, hint: str, text: str) -> DataError:
     format = origin.conventions.date_format
     expected = _NOUNS[family] + (f" like {format}" if family == "date" and format else "")
+    order = origin.conventions.date_order
+    if family == "date" and order and not format and (forms := spellings.date_formats(text)) and order not in forms:
+        expected += "" if "any" in forms else f" with the {_FIRST[order[0]]} first, as the `locale` has it"
     message = f"{quoted(text)} in {value.label} is not {expected}."
     return DataError(message, hint, data=origin.locate(text) if origin.locate else None)
 
@@ -281,6 +309,10 @@ def _ambiguity(value: Value, origin: Origin, reading: Reading) -> DataError:
         problem = "may have a decimal mark or a thousands mark"
         hint = "Set `locale` on the source, such as en-US or de-DE."
         own = "Name the mark, as in number(x, ',')."
+    elif "mdy" not in (forms := spellings.date_formats(text)) and "ymd" in forms:
+        problem = "leaves open whether the day or the year comes first"
+        hint = "Set `locale` on the source, such as en-GB, or `date_format`, such as '%y-%m-%d'."
+        own = "Give the format, as in date(x, '%y-%m-%d')."
     else:
         problem = "leaves open whether the day or the month comes first"
         hint = "Set `locale` on the source, such as en-GB or en-US."

@@ -210,6 +210,6 @@ class _Ranker:
             places = [(equal(source, op("fold_case", name.strip())), at) for at, name in enumerate(priority.order)]
             return case(places)
         if formula := ranking.highest or ranking.lowest:
-            return scope.strictly(lambda: views.ordered(scope, Binder(scope, formula).result()))
+            return scope.strictly(lambda: views.by_size(scope, Binder(scope, formula).result()))
         column = scope.input.column(str(ranking.newest or ranking.oldest))
         return scope.strictly(partial(as_family, scope, column, "date"))

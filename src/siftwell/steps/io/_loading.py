@@ -207,6 +207,7 @@ def _assumptions(columns: Mapping[str, Value], this_year: int) -> list[str]:
             if any("%y" in format for format in reading.formats):
                 last = origin.conventions.last_year(this_year)
                 read_as[f"dates from {last - 99} to {last}. If that is wrong, set `watershed` or"].append(name)
-            elif reading.type == INTEGER:
+            elif reading.type == INTEGER and not all(value.lstrip("-").isdigit() for value in origin.evidence.values):
                 read_as["numbers with grouped thousands. If that is wrong,"].append(name)
-    return [f"Read {', '.join(map(quoted, names))} as {what} declare it as text." for what, names in read_as.items()]
+    advice = "declare it as text in `types`."
+    return [f"Read {', '.join(map(quoted, names))} as {what} {advice}" for what, names in read_as.items()]

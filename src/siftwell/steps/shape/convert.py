@@ -11,9 +11,9 @@ from pydantic import Field, model_validator
 
 from siftwell.errors import DataError, WorkflowError, quoted
 from siftwell.sql import arithmetic
-from siftwell.sql.coerce import as_family, as_text, as_type, constant, widened
-from siftwell.sql.compare import text_among
-from siftwell.sql.expr import Expr, call, case, cast, equal, lost, op, sql, try_cast, when
+from siftwell.sql.coerce import as_family, as_text, as_type, constant, parse_constant, widened
+from siftwell.sql.compare import same_number, text_among
+from siftwell.sql.expr import Expr, any_of, call, case, cast, equal, lost, op, sql, try_cast, when
 from siftwell.sql.formula import spelled
 from siftwell.sql.functions import FUNCTIONS
 from siftwell.sql.relation import Relation, Role, Value, loosely
@@ -108,11 +108,13 @@ def _truth(scope: Scope, value: Value, truthy: Sequence[Constant], falsy: Sequen
     def folded(text: Expr) -> Expr:
         return op("fold_case", call("trim", text))
 
+    def among(words: Sequence[Constant]) -> Expr:
+        texts = [scope.knowledge.evaluate(folded(constant(spelled(one)))) for one in words]
+        numbers = [text for text in texts if parse_constant(text, "number") is not None]  # 1 is also 1.0
+        return any_of([text_among(word, texts), *(same_number(word, constant(text)) for text in numbers)])
+
     word = scope.let(folded(as_text(scope, value)))
-    is_true, is_false = (
-        text_among(word, [scope.knowledge.evaluate(folded(constant(spelled(one)))) for one in words]) if words else None
-        for words in (truthy, falsy)
-    )
+    is_true, is_false = (among(words) if words else None for words in (truthy, falsy))
     if is_true is None or is_false is None:
         return Value(is_true or sql("(NOT {0})", is_false), BOOLEAN)
     result = scope.let(case([(is_true, True), (is_false, False)]))

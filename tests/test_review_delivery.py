@@ -1,6 +1,8 @@
 """Review sets: rows arrive, are delivered and committed, each once."""
 
 import datetime as dt
+import sqlite3
+from contextlib import closing
 
 import pytest
 from harness import write_sources, write_workflow
@@ -166,3 +168,38 @@ def test_a_workflow_that_both_corrects_and_delivers_writes_each_row_once(folder)
         intake(folder, SENT, more=more)
         assert (folder / "good.csv").read_text() == "invoice,amount\nA,1\n,2\nC,3\nE,4\nD,5\n"
         assert INVOICES.count() == INVOICES.count(statuses=["committed"]) == 4
+
+
+@pytest.fixture
+def to_table(folder):
+    """An export to a table that refuses large amounts, with A and B approved and B too large."""
+    with closing(sqlite3.connect(folder / "accounts.db")) as db:
+        db.execute("CREATE TABLE invoices (invoice TEXT PRIMARY KEY, amount INTEGER CHECK (amount < 100))")
+    intake(folder, "invoice,amount\nA,-1\nB,-2\n")
+    INVOICES.edit(1, {"amount": 1})
+    INVOICES.edit(2, {"amount": 200})
+    INVOICES.approve([1, 2])
+    table = {"database": "sqlite:///accounts.db", "table": "invoices", "extra_columns": "drop"}
+    return lambda input: {
+        "out": {"type": "export", "input": input, **table},
+        "refused": {"type": "export", "input": "out.rejected", "file": "refused.csv"},
+    }
+
+
+def test_a_row_that_passes_but_that_a_table_refuses_stays_approved(folder, to_table):
+    intake(folder, "invoice,amount\nA,-1\nB,-2\n", more=to_table("checked.passing"))
+    assert [row.status for row in INVOICES.rows()] == ["committed", "approved"]
+
+
+def test_a_reviewed_row_that_a_table_refuses_is_not_committed(folder, to_table):
+    steps = {
+        "approved": {"type": "read_reviewed", "review_set": "invoices"},
+        "commit": {"type": "commit_reviewed", "input": "approved", "review_set": "invoices"},
+        "plain": {"type": "transform", "input": "approved", "drop": ["review_id"]},
+    }
+    with pytest.raises(WorkflowError, match="without their `review_id`"):
+        siftwell.run(write_workflow(folder, steps | to_table("plain")))
+    assert [row.status for row in INVOICES.rows()] == ["approved", "approved"]
+    result = siftwell.run(write_workflow(folder, steps | to_table("approved")))
+    assert [row.status for row in INVOICES.rows()] == ["committed", "approved"]
+    assert "a table has refused them: 1 row" in notes(result)

@@ -70,9 +70,9 @@ class Arrived:
 
 
 def arrive(
-    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Passing, *, passed_on: bool
+    db: Connection, info: SetInfo, by: str, arrivals: Arrivals, judge: Judge, passing: Passing, passed_on: set[str]
 ) -> Arrived:
-    """`passed_on` says that the run delivers the rows that have passed."""
+    """`passed_on` has the keys of the rows that have passed and that the run delivers."""
     book, outcome = checking.keep(db, info, arrivals.book), Arrived()
     problems = _problems(info, arrivals)
     known = _untouched(db, info, arrivals, book)
@@ -84,7 +84,7 @@ def arrive(
     if passing:
         keys = passing.keys() - set(arrivals.key_list)
         outcome.superseded = overtaking.supersede(db, info, change, passing, keys)
-        outcome.committed = overtaking.commit_passed(db, info, by, passing, keys) if passed_on else 0
+        outcome.committed = overtaking.commit_passed(db, info, by, passing, keys & passed_on)
     outcome.known = len(known) - outcome.updated
     if fresh := [place for place in range(len(arrivals.keys)) if place not in known]:
         _add(db, info, storage.begin_change(db, info, by, "load"), book, arrivals, problems, fresh)

@@ -28,6 +28,7 @@ from siftwell.sql.types import INTEGER, MISSING, TEXT
 from siftwell.steps.context import Context, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.io._table_export import TableDelivery
+from siftwell.steps.refusals import Refusal, refusals
 
 _FAULT, _SHOWN = "fault", "shown"
 
@@ -61,7 +62,10 @@ def sift(
         tell(context, lambda findings: findings.notes.append(note))
     names = unique_names([*scope.input.columns, "reason"])
     like = dict(zip(names, [*given, Value(NULL, TEXT, Role.DECLARED)], strict=True))
-    return Relation.stored(ParquetFile(rejected), like, count)
+    rows = Relation.stored(ParquetFile(rejected), like, count)
+    if count:
+        refusals(context)[context.step] = Refusal(scope.input, rows)
+    return rows
 
 
 def _computed(context: Context, delivery: TableDelivery) -> Load:

@@ -23,7 +23,7 @@ from siftwell.review.sets import Actor, SetInfo
 from siftwell.review.storage import JOINT, Cells, flag
 from siftwell.steps.review._cells import settled_type
 from siftwell.steps.review._rulebook import failures
-from siftwell.steps.review._sending import Outcome, new_definition, require_columns
+from siftwell.steps.review._sending import REFUSED, Outcome, new_definition, require_columns
 from siftwell.steps.review._sets import actor_for
 
 Entry = Mapping[str, Any]
@@ -64,6 +64,12 @@ def _table(entry: Entry, name: str) -> pa.Table:
     return table
 
 
+def _refused(entry: Entry) -> set[str | None]:
+    """The keys or ids of the rows that exports have set aside. None stands for rows that cannot be told."""
+    files = [file for name, file in entry.items() if name.startswith(REFUSED)]
+    return {key for file in files for key in ParquetFile(file).read()["key"].cast(pa.string()).to_pylist()}
+
+
 def _keyed_set(db: Connection, actor: Actor, entry: Entry, rows: pa.Table, outcome: Outcome) -> SetInfo:
     if sets.find(db, actor.space, entry["set"]) is None:
         cells = zip(entry["types"].items(), rows.columns[2:], strict=False)
@@ -96,9 +102,9 @@ def _send(db: Connection, actor: Actor, entry: Entry, others: Sequence[Entry]) -
     restricted = [column for column in info.definition.columns if column.lookup and column.id in cells]
     outside = {flag("lookup", one.id): lookups.outside(info.space.path, one, cells[one.id]) for one in restricted}
     arrivals = arriving.Arrivals(rows["key"], cells, arriving.with_flags(rows["failed"], outside), book)
-    done = arriving.arrive(
-        db, info, actor.name, arrivals, Judge(failures), _passing(entry, book, others), passed_on=entry["passed_on"]
-    )
+    passing, refused = _passing(entry, book, others), _refused(entry)
+    passed_on = passing.keys() - refused if entry["passed_on"] and None not in refused else set()
+    done = arriving.arrive(db, info, actor.name, arrivals, Judge(failures), passing, passed_on)
     outcome.rows = done.added
     notes = {
         "Not sent again, since they are or were in review": done.known,
@@ -149,9 +155,11 @@ def _commit(db: Connection, actor: Actor, entry: Entry, resumed: bool) -> Outcom
     """Once the files are out, all that can still be committed is."""
     info, rows = sets.opened(db, actor, entry["set"], "approver"), _table(entry, "versions").drop_null()
     versions = dict(zip(*(column.to_pylist() for column in rows.columns), strict=True))
+    refused = versions.keys() & {int(id) for id in _refused(entry) if id}
+    versions = {id: version for id, version in versions.items() if id not in refused}
     changed = lifecycle.commit(db, info, actor.name, versions, skip_changed=resumed or entry["skip_changed"])
     outcome = Outcome(f"{info.title}, as committed", len(versions) - len(changed))
-    if changed:
-        note = f"Not committed, since they changed after they were read: {counted(len(changed), 'row')}."
-        outcome.notes.append((note, len(changed)))
+    for why, left in (("they changed after they were read", changed), ("a table has refused them", refused)):
+        if left:
+            outcome.notes.append((f"Not committed, since {why}: {counted(len(left), 'row')}.", len(left)))
     return outcome

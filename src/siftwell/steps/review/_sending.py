@@ -15,7 +15,7 @@ from siftwell.review import issues, layout, overtaking
 from siftwell.review.checking import Input, Rulebook
 from siftwell.review.layout import ColumnType
 from siftwell.review.sets import KIND, SetInfo
-from siftwell.sql.expr import FALSE, missing, present
+from siftwell.sql.expr import FALSE, NULL, missing, present
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, Value
 from siftwell.sql.scope import Scope
@@ -24,10 +24,12 @@ from siftwell.sql.types import TEXT
 from siftwell.steps.blocked import without_blocked
 from siftwell.steps.context import Context, Outbox, for_each
 from siftwell.steps.findings import Findings, Note, Written
+from siftwell.steps.refusals import refused_among
 from siftwell.steps.review import _sets
 from siftwell.steps.review._cells import cell_text, conventions_of, key_of, likely_type, with_key_among
 from siftwell.steps.review._judged import Judged, judged
 
+REFUSED = "refused"
 _LINEAGE = ("source_file", "source_sheet", "source_line", "source_batch", "source_loaded_at")
 
 
@@ -47,6 +49,7 @@ class Change:
 
     entry: dict[str, Any]
     tables: Mapping[str, Relation]
+    refused: Callable[[], Sequence[Relation]] = list  # which rows exports have set aside, once all are built
     claim = None
     _files: dict[str, Path] = field(init=False)
 
@@ -54,8 +57,9 @@ class Change:
         """Only the rows could stop it."""
 
     def queries(self, outbox: Outbox) -> Sequence[Query]:
-        self._files = {name: outbox.outgoing_file() for name in self.tables}
-        return [Query(rows, ParquetFile(self._files[name])) for name, rows in self.tables.items()]
+        tables = {**self.tables, **{f"{REFUSED}{index}": rows for index, rows in enumerate(self.refused())}}
+        self._files = {name: outbox.outgoing_file() for name in tables}
+        return [Query(rows, ParquetFile(self._files[name])) for name, rows in tables.items()]
 
     def finish(self, step: str, answers: Sequence[Answer], outbox: Outbox, findings: Findings) -> None:
         written = Written(step, f"{KIND} {quoted(self.entry['set'])}", answers[0].count)
@@ -150,7 +154,16 @@ class Sending:
         entry["passed_on"] = any(one.passes_on for one in self.judged.direct[:1])
         if seen := self._seen(overtaking.approved_keys, entry["judged"]):
             tables["approved"] = seen.where(missing(seen.columns["failed"]))
-        self.context.deliver(Change(entry, tables))
+        self.context.deliver(Change(entry, tables, self._refused_keys))
+
+    def _refused_keys(self) -> list[Relation]:
+        """Where the refused rows no longer have their key, any of the rows may be among them."""
+        found = []
+        for rows in refused_among(self.context, self.scope.input).values():
+            has_key = set(self.key) <= rows.columns.keys()
+            scope = Scope(rows, self.context.knowledge)
+            found.append(scope.relation({"key": key_of(scope, self.key, self.info) if has_key else Value(NULL, TEXT)}))
+        return found
 
     def record(self, complete: bool, owner: str | None) -> None:
         if not self.judged.checks and self.columns == list(self.scope.input.columns):

@@ -1,15 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from siftwell.errors import WorkflowError
+from siftwell.errors import Place, WorkflowError, quoted
 from siftwell.sql.coerce import as_type
 from siftwell.sql.relation import Relation
 from siftwell.sql.types import INTEGER
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, scope_of
+from siftwell.steps.refusals import refused_among
 from siftwell.steps.review import _sets
 from siftwell.steps.review._sending import Change
 from siftwell.steps.settings import Input, ReviewSetName
@@ -20,7 +22,8 @@ _NAMES = ("review_id", "review_version")
 class CommitReviewed(Action):
     """Marks approved rows of a review set as committed, together with the run's other outputs.
 
-    A row that has changed since `read_reviewed` read it is never committed.
+    A row that has changed since `read_reviewed` read it is never committed. One that a table's `rejected` port
+    takes stays approved.
     """
 
     input: Input
@@ -40,5 +43,14 @@ class CommitReviewed(Action):
             raise WorkflowError("The input lacks `review_id` and `review_version`.", "`read_reviewed` gives them.")
         numbers = {name: scope.strictly(partial(as_type, scope, scope.input.column(name), INTEGER)) for name in _NAMES}
         entry = _sets.entry(context, self.review_set, "commit") | {"skip_changed": self.changed == "skip"}
-        context.deliver(Change(entry | {"uses_up": True}, {"versions": scope.relation(numbers, ())}))
+        refused = partial(_refused_ids, context, scope.input, context.knowledge.place)
+        context.deliver(Change(entry | {"uses_up": True}, {"versions": scope.relation(numbers, ())}, refused))
         return {}
+
+
+def _refused_ids(context: Context, rows: Relation, place: Place | None) -> list[Relation]:
+    found = refused_among(context, rows)
+    for step in (step for step, refused in found.items() if "review_id" not in refused.columns):
+        problem = f"The step {quoted(step)} has rejected rows, which without their `review_id` would be committed."
+        raise WorkflowError(problem, "Keep that column up to there, and set `extra_columns: drop`.", place=place)
+    return [replace(one, columns={"key": one.columns["review_id"]}) for one in found.values()]

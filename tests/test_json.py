@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 from files import as_csv, assert_refused, notes, table, with_rejected
+from harness import run_steps
 
 import siftwell
 from siftwell.formats import blocks
@@ -162,3 +163,33 @@ def test_lines_are_read_block_by_block(folder, monkeypatch, encoding):
     rows, rejected = with_rejected(path)
     kept = ["40,,Änn" if n == 40 else f"{n},{n}.10," for n in range(60) if n not in (20, 30, 50)]
     assert (rows.splitlines(), [line for line, _ in rejected]) == (["n,x,s", *kept], [31, 51])
+
+
+@pytest.mark.parametrize(
+    ("full", "empty", "settings"),
+    [
+        (f"[{ANN}]", "[]", {}),
+        (f'{{"data": [{ANN}]}}', '{"data": [ ]}', {}),
+        (f'{{"day": 1, "invoices": [{ANN}]}}', '{"day": 2, "invoices": []}', {}),
+        (f'{{"day": 1, "invoices": [{ANN}]}}', '{"day": 2, "invoices": []}', {"sheet": "invoices"}),
+    ],
+)
+def test_an_empty_delivery_among_others_adds_no_row(folder, full, empty, settings):
+    saved(folder, empty, "1.json")
+    saved(folder, full, "2.json")
+    result, outputs = run_steps(folder, {"in": {"type": "source", "file": "*.json", **settings}}, ["in"])
+    assert outputs["in"] == "id,name\n1,Änn\n"
+    assert "Passed over 1 file without records." in [note.text for note in result.notes]
+
+
+def test_an_empty_delivery_alone_has_the_declared_columns(folder):
+    saved(folder, "[]")
+    source = {"type": "source", "file": "in.json", "types": {"id": "integer", "name": "text"}}
+    assert run_steps(folder, {"in": source}, ["in"])[1]["in"] == "id,name\n"
+
+
+def test_a_lone_record_is_never_passed_over_for_its_empty_list(folder):
+    saved(folder, '{"id": 1, "items": ["a"]}', "1.json")
+    saved(folder, '{"id": 2, "items": []}', "2.json")
+    with pytest.raises(siftwell.DataError, match=r"2\.json: The file has no records"):
+        run_steps(folder, {"in": {"type": "source", "file": "*.json"}}, ["in"])

@@ -13,7 +13,7 @@ from siftwell.errors import DataError, Place, SiftwellError, WorkflowError, quot
 from siftwell.formats.packing.keys import Keys
 from siftwell.formats.packing.layers import Packing, Plain, Unpacking, scratch_named
 from siftwell.formats.patterns import is_pattern, matching, names_several
-from siftwell.formats.reader import Reader, ReadOptions, Tools, require_file
+from siftwell.formats.reader import NoRecords, Reader, ReadOptions, Remarks, Tools, require_file
 from siftwell.formats.registry import FORMATS, Format, format_of, load
 from siftwell.formats.writer import WriteOptions, Writing
 from siftwell.sql.scope import Scope
@@ -40,9 +40,9 @@ def open_file(path: Path | Fetched, format_name: str | None, options: ReadOption
     try:
         if isinstance(path, Path):
             found = Fetched(str(path), {str(file): file for file in matching(path)}, names_several(path))
-        readers = []
+        readers, empty = list[Reader](), list[NoRecords]()
         for name, file in found.copies.items():
-            open_copy = partial(_open_copy, file, name, format_name, options, tools)
+            open_copy = partial(_open_copy, file, name, format_name, options, tools, empty)
             if distant := found.distant.get(name):
                 from siftwell.formats.distant import open_distant
 
@@ -52,11 +52,13 @@ def open_file(path: Path | Fetched, format_name: str | None, options: ReadOption
     except OSError as error:
         place = Place(str(error.filename or found.name))
         raise DataError(f"The file cannot be read: {error.strerror}.", data=place) from None
+    readers, passed_over = _with_records(readers, empty, options)
+    readers = readers or [_without_rows(found.name, options, tools)]
     reader = readers[0]
     if len(readers) > 1 or found.several or is_pattern(options.member or ""):
         from siftwell.formats.several import SeveralReader
 
-        reader = SeveralReader(found.name, readers)
+        reader = SeveralReader(found.name, readers, passed_over)
     reader.position = found.position
     return reader
 
@@ -72,11 +74,37 @@ def _named(copy: Path, name: str) -> Iterator[None]:
         raise
 
 
-def _open_copy(file: Path, name: str, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:
+def _with_records(readers: list[Reader], empty: list[NoRecords], options: ReadOptions) -> tuple[list[Reader], int]:
+    """And the number of the others. Only its kin can tell an object with an empty list from an empty delivery."""
+    keys = {reader.sheet for reader in readers}
+    for error in empty:
+        if not (readers or options.declared) or (error.is_wrapper and None in keys):
+            raise error
+    kept = [reader for reader in readers if keys.isdisjoint(reader.empty_lists)]
+    return kept, len(readers) - len(kept) + len(empty)
+
+
+def _without_rows(name: str, options: ReadOptions, tools: Tools) -> Reader:
+    import pyarrow
+
+    from siftwell.formats.memory import Column, MemoryReader, counting
+
+    columns = [Column(heading, pyarrow.array([], "string")) for heading in options.declared]
+    return MemoryReader(name, columns, counting(1, 0), options, tools, Remarks())
+
+
+def _open_copy(
+    file: Path, name: str, format_name: str | None, options: ReadOptions, tools: Tools, empty: list[NoRecords]
+) -> list[Reader]:
     with _named(file, name):
         require_file(file)
-    plain = Unpacking(file, name, options.keys, options.member, tools).files
-    return [reader for one in plain for reader in _open_plain(one, format_name, options, tools)]
+    readers = []
+    for plain in Unpacking(file, name, options.keys, options.member, tools).files:
+        try:
+            readers += _open_plain(plain, format_name, options, tools)
+        except NoRecords as error:
+            empty.append(error)
+    return readers
 
 
 def _open_plain(file: Plain, format_name: str | None, options: ReadOptions, tools: Tools) -> list[Reader]:

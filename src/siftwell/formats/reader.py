@@ -40,7 +40,17 @@ class ReadOptions:
     layout: Path | None = None
     member: str | None = None
     keys: Keys = field(default_factory=Keys)
+    declared: Sequence[str] = ()  # the names of columns, for files that have none without rows
     keeps_rejects: bool = False  # lines that do not fit are handed on instead of stopping the load
+
+
+class NoRecords(DataError):
+    """Of a format that names its columns only in its rows."""
+
+    def __init__(self, data: Place, is_wrapper: bool = False) -> None:
+        hint = "To read it as a table without rows, declare its columns under `types`."
+        super().__init__("The file has no records, and so no columns.", hint, data=data)
+        self.is_wrapper = is_wrapper  # and so might be one record after all
 
 
 @dataclass(frozen=True)
@@ -135,6 +145,7 @@ class Reader(ABC):
     headings: Sequence[str]  # as written: they may be empty or repeated
     sample: Sample | None = None  # None if the format has types of its own
     sheet: str | None = None  # of a workbook, the one that is read
+    empty_lists: Sequence[str] = ()  # of a lone JSON object: the keys under which its kin may have their records
     annotations: Sequence[Annotation] = ()  # one for each heading, or none at all
     position: Mapping[str, Any] | None = None  # for a dataset's source: how far it has been read, as JSON
 

@@ -18,8 +18,8 @@ _ROLES = (Role.PLAIN, Role.LOADED, Role.COMPUTED, Role.DECLARED)  # which one pr
 
 
 class SeveralReader(Reader):
-    def __init__(self, name: str, readers: Sequence[Reader]) -> None:
-        self.file, self._readers = name, readers
+    def __init__(self, name: str, readers: Sequence[Reader], without_records: int = 0) -> None:
+        self.file, self._readers, self._without_records = name, readers, without_records
         self._align()
 
     @property
@@ -114,6 +114,8 @@ class SeveralReader(Reader):
         notes = [f"{file}: {note}" for file, remarks in each for note in remarks.notes]
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"There are {counted(len(notes) - _MOST_NOTES, 'more such note')}."]
+        if self._without_records:
+            notes.append(f"Passed over {counted(self._without_records, 'file')} without records.")
         first = each[0][1]
         agreed = {
             setting: value

@@ -28,7 +28,7 @@ from siftwell.formats.json.records import (
 from siftwell.formats.json.stretches import Lined, Listed, Stretch, Texts
 from siftwell.formats.json.values import Gathered, TooDeep, decoder, keys_of, values_under
 from siftwell.formats.memory import MemoryReader, Misfits, without_collection
-from siftwell.formats.reader import Reader, ReadOptions, Remarks, Tools, require_width
+from siftwell.formats.reader import NoRecords, Reader, ReadOptions, Remarks, Tools, require_width
 
 _BLOCK_ROWS = 1024  # so few that their objects stay in the processor's cache
 _STRETCH_ROWS = 4 * _BLOCK_ROWS
@@ -47,6 +47,8 @@ def open_json(path: Path, options: ReadOptions, tools: Tools) -> Reader:
             columns = [gathered.column(heading) for heading, gathered in table.gather()]
         except (TooDeep, RecursionError):
             raise DataError(TOO_DEEP, data=Place(file)) from None
+    if not columns and not records.texts:
+        raise NoRecords(Place(file), is_wrapper=bool(records.empty_lists))
     if not columns and not table.problems:
         raise DataError("The file has no records with keys, and so no columns.", data=Place(file))
     if not columns:
@@ -54,7 +56,7 @@ def open_json(path: Path, options: ReadOptions, tools: Tools) -> Reader:
     remarks = Remarks({"encoding": encoding or blocks.encoding}, table.empty_lines, records.notes)
     numbers = lambda: pa.array(records.lines()[table.rows], pa.int64())  # noqa: E731
     reader = MemoryReader(file, columns, numbers, options, tools, remarks, table.misfits())
-    reader.sheet = records.key
+    reader.sheet, reader.empty_lists = records.key, records.empty_lists
     return reader
 
 

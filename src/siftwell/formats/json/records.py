@@ -18,7 +18,7 @@ from siftwell.errors import DataError, Place, counted, quoted, unknown
 from siftwell.formats.blocks import Blocks
 from siftwell.formats.delimited.body import detect_encoding, open_text
 from siftwell.formats.json.stretches import lines_in
-from siftwell.formats.reader import ReadOptions
+from siftwell.formats.reader import NoRecords, ReadOptions
 
 MAX_DEPTH = 50
 TOO_DEEP = f"The values are nested more deeply than the limit of {MAX_DEPTH} levels."
@@ -28,6 +28,7 @@ _FILLED = re.compile(rb"\S")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _encoder = msgspec.json.Encoder(enc_hook=len)  # only for counting colons, of which a number has none
 _OF_OBJECTS = re.compile(rb"\[\s*\{")
+_EMPTY = re.compile(rb"\[\s*\]")
 _OF_ARRAYS = re.compile(rb"\[\s*\[")
 
 
@@ -37,6 +38,7 @@ class Records:
     lines: Callable[[], list[int]]
     headings: list[str] | None = None  # of rows that are arrays, if the file has them apart
     key: str | None = None  # under which they stand
+    empty_lists: Sequence[str] = ()  # of a lone object: the keys under which it might have had records
     empty_lines: int = 0
     notes: list[str] = field(default_factory=list)
     more: Iterable[bytes] = ()  # blocks of further lines, of which `lines` knows too
@@ -72,7 +74,7 @@ def find_records(data: bytes, file: str, options: ReadOptions) -> Records:
         data = b"\n" * options.skip_rows + b"".join(data.split(b"\n", options.skip_rows)[options.skip_rows :])
     first = _FILLED.search(data)
     if first is None:
-        raise DataError("The file has no records.", data=Place(file, 1))
+        raise NoRecords(Place(file, 1))
     is_lines = file.lower().endswith((".jsonl", ".ndjson"))
     line_end = data.find(b"\n", first.start())
     if is_lines and first[0] == b"{" and (line_end < 0 or not _FILLED.search(data, line_end)):
@@ -164,10 +166,10 @@ def repeated_key(text: bytes) -> str | None:
 
 
 def _tables(members: dict[str, Raw], prefix: str, depth: int) -> Iterator[tuple[str, Raw]]:
-    """The lists of objects in an object, by their keys."""
+    """The lists of objects in an object, and its empty lists, by their keys."""
     for key, text in members.items():
         view = memoryview(text)
-        if _OF_OBJECTS.match(view) or (key.lower() in _USUAL_KEYS and _OF_ARRAYS.match(view)):
+        if _OF_OBJECTS.match(view) or _EMPTY.match(view) or (key.lower() in _USUAL_KEYS and _OF_ARRAYS.match(view)):
             yield prefix + key, text
         elif depth:
             yield from _tables(_members(text), f"{prefix}{key}.", depth - 1)
@@ -177,15 +179,13 @@ def _unwrapped(data: bytes, whole: Raw, file: str, options: ReadOptions) -> Reco
     members = _members(whole)
     if rows := _from_columns(members):
         return Records(rows, lambda: [1] * len(rows), list(members))
-    tables = dict(_tables(members, "", _WRAPPER_DEPTH))
-    if options.sheet is not None and options.sheet not in tables:
-        raise unknown("list of records under the key", options.sheet, tables)
+    lists = dict(_tables(members, "", _WRAPPER_DEPTH))
+    if options.sheet is not None and options.sheet not in lists:
+        raise unknown("list of records under the key", options.sheet, lists)
+    tables = {key: text for key, text in lists.items() if key == options.sheet or not _EMPTY.match(memoryview(text))}
     if not tables:
-        empty = any(
-            key.lower() in _USUAL_KEYS and bytes(text).split() in ([b"[]"], [b"[", b"]"])
-            for key, text in members.items()
-        )
-        return _within(data, [] if empty else [whole], 0)
+        is_wrapper = any(key.lower() in _USUAL_KEYS for key in lists)
+        return replace(_within(data, [] if is_wrapper else [whole], 0), empty_lists=list(lists))
     usual = [key for key in tables if key.lower() in _USUAL_KEYS]
     keys = [options.sheet] if options.sheet is not None else usual or list(tables)
     if len(keys) > 1:

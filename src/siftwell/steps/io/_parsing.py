@@ -83,9 +83,13 @@ class Parsing(Encryption):
             layout=context.path(self.layout) if self.layout else None,
             member=self.member,
             keys=self.key.opening(context, keys) if self.key else keys,
+            declared=self.declared_columns(),
             keeps_rejects=context.is_connected("rejected"),
         )
         return open_file(path, self.format, options, context.tools)
+
+    def declared_columns(self) -> list[str]:
+        return []
 
     def conventions(self) -> Conventions:
         local = locale_conventions(self.locale) if self.locale else Conventions()

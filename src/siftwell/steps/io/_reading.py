@@ -115,6 +115,9 @@ class Reading(FromTable, Parsing):
 
         return modelled(context, self, rows)
 
+    def declared_columns(self) -> list[str]:
+        return list(self.types)
+
     def declare(self, context: Context, loading: Loading) -> None:
         def declare(name: str, declared: Declared) -> None:
             type = parse_type(declared.type)

@@ -200,3 +200,10 @@ def test_the_schema_finds_mistakes(schema, mistake):
     old, new, _, _ = MISTAKES[mistake]
     assert schema.is_valid(YAML(typ="safe").load(FLOW))
     assert not schema.is_valid(YAML(typ="safe").load(FLOW.replace(old, new)))
+
+
+def test_a_step_that_is_typed_under_the_layout_is_named(folder):
+    text = "steps:\n  in: {type: source, file: in.csv}\nlayout:\n  in: [0, 0]\n  out: {type: export, input: in}\n"
+    (folder / "flow.yaml").write_text(text)
+    [problem] = siftwell.check(folder / "flow.yaml")
+    assert (problem.place.line, problem.hint) == (5, "Move it to `steps`.")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import partial
 from typing import Literal
 
-from siftwell.errors import WorkflowError
-from siftwell.sql.coerce import as_family, as_text, fitted
+from siftwell.errors import DataError, WorkflowError, quoted
+from siftwell.sql.coerce import CODE, as_family, as_text, fitted
 from siftwell.sql.expr import Expr, call, case, cast, op, present, sql
 from siftwell.sql.relation import Role, Value
 from siftwell.sql.scope import Scope
 from siftwell.sql.text import views
-from siftwell.sql.types import FLOAT, TEXT, decimal, wider
+from siftwell.sql.types import FLOAT, TEXT, Family, decimal, wider
 
 Match = Literal["exact", "ignore_datatype", "case_insensitive"]
 
@@ -43,9 +43,22 @@ def matching_keys(sides: tuple[Scope, Scope], values: tuple[Value, Value], match
         if value.type.family not in (family, "missing") and not loaded:
             kinds = " and ".join(f"{value.label} is {value.type.kind}" for value in values)
             raise WorkflowError(f"The types of the keys do not match: {kinds}.", "Set `match: ignore_datatype`.")
-    converted = [scope.strictly(partial(as_family, scope, value, family)) for scope, value in pairs]
+    converted = [scope.strictly(partial(_typed_key, scope, value, family)) for scope, value in pairs]
     type = wider(converted[0].type, converted[1].type)
     return [scope.strictly(partial(fitted, scope, key, type)) for scope, key in zip(sides, converted, strict=True)]
+
+
+def _typed_key(scope: Scope, value: Value, family: Family) -> Value:
+    """01 does not match the text 1, so it must not quietly match the number."""
+
+    def describe(text: str) -> DataError:
+        problem = f"{quoted(text)} in {value.label} is a code, but the other key holds numbers."
+        place = value.origin.locate(text) if value.origin and value.origin.locate else None
+        return DataError(problem, "Set `match: ignore_datatype`, or declare both as text.", data=place)
+
+    if value.type == TEXT and family == "number":
+        scope.fault(op("fits", text := scope.let(value), CODE), text, describe)
+    return as_family(scope, value, family)
 
 
 def comparable_texts(sides: tuple[Scope, Scope], values: tuple[Value, Value]) -> list[Value]:

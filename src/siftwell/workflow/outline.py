@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from siftwell.engines import EngineName
+from siftwell.errors import WorkflowError
 from siftwell.steps.base import Settings
 from siftwell.steps.settings import Constant, File, one_or_more
+
+
+def _position(value: Any) -> Any:
+    """A step that is typed at the end of a file lands here."""
+    if isinstance(value, dict) and "type" in value:
+        raise ValueError(
+            WorkflowError("This step stands under `layout`, where it would not run.", "Move it to `steps`.")
+        )
+    return value
 
 
 class Library(Settings):
@@ -37,5 +47,5 @@ class Outline(Library):
     """Names and default values. Settings refer to one as `${name}`."""
     steps: dict[str, Any]
     """Each step's name, with its `type` and settings."""
-    layout: dict[str, Any] = Field(default_factory=dict)
+    layout: dict[str, Annotated[Any, AfterValidator(_position)]] = Field(default_factory=dict)
     """Where an editor draws each step."""

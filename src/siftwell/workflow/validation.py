@@ -55,6 +55,8 @@ def _worded(detail: ErrorDetails, model: type[BaseModel]) -> WorkflowError:
         choices = [choice.strip("'") for choice in context["expected"].replace(" or ", ", ").split(", ")]
         given = str(detail["input"])
         return WorkflowError(f"{subject} cannot be {quoted(given)}.", did_you_mean(given, choices))
+    if kind == "too_long":
+        return WorkflowError(f"{subject} takes at most {context['max_length']:,} entries.")
     if context.get("ge"):
         return WorkflowError(f"{subject} needs a number of at least {context['ge']}.")
     if needed := _NEEDED.get(kind.partition("_")[0]):

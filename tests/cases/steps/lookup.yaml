@@ -111,6 +111,10 @@ each file has its own spelling, also with a stray word:
   given: {in: "day,x\nn/a,a\n04/25/2019,b\n", t: "day;rate\n25.04.2019;1,50\n"}
   step: {lookups: {rate: {table: t, keys: day, column: rate}}}
   gives: "day,x,rate\nn/a,a,\n04/25/2019,b,1.50\n"
+a code does not match a number, any more than its text:
+  given: {in: "k\n01\n", t: {text: "k,v\n1,x\n", types: {k: integer}}}
+  step: {lookups: {v: {table: t, keys: k, column: v}}}
+  error: ["'01' in column 'k' is a code", ignore_datatype]
 a key with two readings:
   given: {in: "day\n03/04/2019\n", t: "day,v\n03/04/2019,1\n25/04/2019,2\n"}
   step: {lookups: {v: {table: t, keys: day, column: v}}}

@@ -13,4 +13,4 @@ a chart beside its table:
 at most three inputs:
   given: "a\n1\n"
   step: {inputs: [in, in, in, in]}
-  error: inputs
+  error: "`inputs` takes at most 3 entries"

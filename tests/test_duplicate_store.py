@@ -13,6 +13,7 @@ from siftwell.home import home
 from siftwell.matching import blocking
 from siftwell.matching.arrays import as_text, hashed
 from siftwell.matching.store import keeping, revising
+from siftwell.matching.store.decisions import RecordId, keys_of
 
 COLUMNS = ["id", "name", "born", "street", "email"]
 IDA = ["Ida Voss", "1984-05-14", "3 Quay Street", "ida.voss@example.com"]
@@ -75,6 +76,60 @@ def test_not_the_same_holds_through_a_third_record_and_after_relearning(store):
     assert {now["e"], now["f"]} <= {now["a"], now["b"]}
     store.undo("b", "a")
     assert {ids(store)[id] for id in "abef"} == {1}
+
+
+@pytest.mark.parametrize("withdraw", ["undo", "not_same"])
+def test_withdrawing_same_gives_the_ids_back(store, withdraw):
+    store.load(table(f=JO, g=JO), id="id")  # so the younger id has more records
+    before = ids(store)
+    assert moves(store.same("c", "d")) == [("merge", 3, 2)]
+    assert moves(getattr(store, withdraw)("c", "d")) == [("split", 2, 3)]
+    assert ids(store) == before
+    store.load(table(h=["Al Pike", "1950-02-02", "1 New Row", "al@example.com"]), id="id")
+    assert ids(store)["h"] == 4
+
+
+def test_ids_come_back_after_loads_and_relearning(store):
+    store.same("c", "d")
+    store.load(table(d=[*JO[:3], None], f=JO, g=JO), id="id", relearn=True)
+    store.delete(["e"])
+    store.undo("c", "d")
+    assert ids(store) == {"a": 1, "b": 1, "c": 2, "d": 3, "f": 3, "g": 3}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_ids_come_back_whichever_decision_is_withdrawn_first(store, order):
+    before, pairs = ids(store), [("c", "d"), ("a", "c")]
+    for pair in pairs:
+        store.same(*pair)
+    for pair in pairs[::order]:
+        store.undo(*pair)
+        assert ids(store)["a"] == 1
+    assert ids(store) == before
+
+
+def test_undoing_any_decisions_leaves_every_id_as_it_was():
+    dice, store = random.Random(1), siftwell.DuplicateStore("people")
+    store.load(pa.Table.from_pylist(people(60, 1)[0]), id="id")
+    history = []
+    for turn in range(12):
+        decided = {id for pair, _ in history for id in pair}
+        among = max(groups(store.records()), key=len) if turn % 2 else ids(store)
+        pair = dice.sample(sorted(set(among) - decided), 1) + dice.sample(sorted(set(among) & decided or among), 1)
+        history.append((pair, ids(store)))
+        (store.not_same if turn % 2 else store.same)(*pair)
+    for pair, before in reversed(history):
+        store.undo(*pair)
+        assert ids(store) == before
+
+
+def test_an_id_does_not_come_back_while_others_have_it(store):
+    store.not_same("a", "b")
+    parted = next(id for id in "ab" if ids(store)[id] == 4)
+    store.load(table(**{parted: ["Al Pike", "1950-02-02", "1 New Row", "al@example.com"]}), id="id")
+    before = ids(store)
+    assert moves(store.undo("a", "b")) == []
+    assert ids(store) == before
 
 
 def test_same_holds_through_a_record_that_is_deleted(store):
@@ -199,7 +254,8 @@ def test_an_erased_person_leaves_no_value_hash_or_id():
     def traces():
         stored = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
         hashes = [hash.tobytes() for hash in hashed(as_text([email, "quaife", "xylo"]))]
-        return [trace in stored for trace in [b"Quaife", b"zq-1", *hashes]]
+        keys = [key.tobytes() for key in keys_of([RecordId("", "zq-1"), RecordId("", "zq-2")])]
+        return [trace in stored for trace in [b"Quaife", b"zq-1", *hashes, *keys]]
 
     assert all(traces())
     assert store.holding("EMAIL", [f" {email}"])["id"].to_pylist() == ["zq-1", "zq-2"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from siftwell.matching.identities import Identities
 from siftwell.matching.model import Element, Model
 from siftwell.matching.records import Records, all_standardised
 from siftwell.matching.store.decisions import Decision
+from siftwell.matching.store.former_ids import FormerIds
 
 _CELL, _PART = "cell:", "part:"
 _MOST_SEGMENTS = 32
@@ -61,6 +62,8 @@ class Contents:
     has_sources: bool
     decisions: Sequence[Decision] = ()
     learned_at: tuple[int, int] | None = None  # its rows and `copies` when it learned its model, unless that was given
+    followed: Sequence[Decision] = ()  # what the clusters go by: `decisions`, until those are changed
+    former_ids: FormerIds = field(default_factory=FormerIds)
 
     @cached_property
     def table(self) -> pa.Table:
@@ -135,6 +138,7 @@ class Contents:
             levels=self.levels[alive],
             reach=self.reach[alive],
             links=(np.cumsum(alive) - 1)[self.links],
+            former_ids=self.former_ids.among(self.keys[alive]),
         )
 
 
@@ -197,11 +201,13 @@ def written(contents: Contents, folder: Path) -> dict[str, Any]:
         "segments": segment_files,
         "standing": standing_file,
         "links": links_file,
+        "former_ids": write(contents.former_ids.table) if len(contents.former_ids.table) else None,
     }
 
 
 def files_of(manifest: Mapping[str, Any]) -> list[str]:
-    return [manifest["frequencies"], manifest["standing"], manifest["links"], *manifest["segments"]]
+    single = [manifest.get(part) for part in ("frequencies", "standing", "links", "former_ids")]
+    return [*filter(None, single), *manifest["segments"]]
 
 
 def opened(manifest: Mapping[str, Any], folder: Path, decisions: Sequence[Decision]) -> Contents:
@@ -230,6 +236,8 @@ def opened(manifest: Mapping[str, Any], folder: Path, decisions: Sequence[Decisi
         manifest["has_sources"],
         decisions,
         manifest["learned_at"],
+        decisions,
+        FormerIds(read(manifest["former_ids"])) if manifest.get("former_ids") else FormerIds(),
     )
 
 

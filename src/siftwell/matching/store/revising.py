@@ -175,20 +175,18 @@ def _rematched(contents: Contents, rows: Array, records: Records, stirred: Array
 
     chosen = again[reach[of_row]]
     touched = rows[chosen]
-    ids, next_cluster, changes = _cluster_ids(contents, touched, resolution.clusters[chosen])
+    renumbered, changes = _renumbered(contents, touched, resolution.clusters[chosen])
     row_of = np.zeros(len(records), np.int64)
     row_of[of_row] = rows
     # A key that one of them has names each set of linked rows, and no other set can come by it.
     names = np.zeros(len(records), np.uint64)
     np.maximum.at(names, reach[of_row], contents.keys[rows])
     after = replace(
-        contents,
-        clusters=_with(contents.clusters, touched, ids),
+        renumbered,
         levels=_with(contents.levels, touched, resolution.levels[chosen]),
         reach=_with(contents.reach, touched, names[reach[of_row[chosen]]]),
         links=np.hstack([contents.links[:, kept], row_of[np.stack(unpacked(fresh.pairs))]]),
         odds=np.append(contents.odds[kept], fresh.odds),
-        next_cluster=next_cluster,
     )
     shown = resolution.links.only(again[reach[unpacked(resolution.links.pairs)[0]]])
     return Revision(after, contents, touched, changes, rows, scorer, shown)
@@ -200,25 +198,27 @@ def _with(array: Array, at: Array, values: Array) -> Array:
     return array
 
 
-def _cluster_ids(contents: Contents, rows: Array, clusters: Array) -> tuple[Array, int, pa.Table]:
-    """An id goes where most of its records go. A cluster that gets several keeps the oldest. None is used again."""
+def _renumbered(contents: Contents, rows: Array, clusters: Array) -> tuple[Contents, pa.Table]:
+    """With ids for the new clusters of these rows, and the merges and splits that this makes."""
     order = contents.identities(rows).order()
     first = np.full(clusters.max(initial=0) + 1, len(rows))
     np.minimum.at(first, clusters[order], np.arange(len(rows)))
     clusters, before = numbered(first[clusters])[0], contents.clusters[rows]  # now in the order of their records' ids
 
-    moves = np.sort(before[before != NEW] << 32 | clusters[before != NEW])
-    counts, (old, new) = run_lengths(firsts(moves)), unpacked(moves[firsts(moves)])
-    heirs = np.lexsort([new, -counts, old])
-    heirs = heirs[firsts(old[heirs])]
-    ids = np.full(clusters.max(initial=-1) + 1, contents.next_cluster)
-    np.minimum.at(ids, new[heirs], old[heirs])
-    unnamed = np.flatnonzero(ids == contents.next_cluster)
-    ids[unnamed] += np.arange(len(unnamed))
+    old, new, counts = _moves(before, clusters)
+    parts = run_lengths(firsts(old))
+    kinds = {"split": np.repeat(parts, parts) > 1, "merge": np.bincount(new)[new] > 1}
+    claims, former_ids = np.full(len(rows), NEW), contents.former_ids
+    if contents.decisions != contents.followed:
+        followed, decisions = set(contents.followed), set(contents.decisions)
+        regrouped = np.isin(clusters, new[kinds["split"] | kinds["merge"]])
+        keys, withdrawn = contents.keys[rows[regrouped]], followed - decisions
+        claims[regrouped] = former_ids.of(keys, withdrawn)
+        claims[np.isin(claims, np.delete(contents.clusters, rows[regrouped]))] = NEW  # another cluster has that id
+        former_ids = former_ids.without(withdrawn).noting(decisions - followed, keys, before[regrouped])
+    ids = _cluster_ids(clusters, before, claims, contents.next_cluster)
 
-    moved, parts = ids[new] != old, run_lengths(firsts(old))
-    kinds = {"split": np.repeat(parts, parts) > 1, "merge": np.bincount(new, minlength=len(ids))[new] > 1}
-    found = [np.flatnonzero(moved & where) for where in kinds.values()]
+    found = [np.flatnonzero((ids[new] != old) & where) for where in kinds.values()]
     at = np.concatenate(found)
     changes = {
         "change": pa.array(list(kinds)).take(np.repeat([0, 1], list(map(len, found)))),
@@ -226,4 +226,33 @@ def _cluster_ids(contents: Contents, rows: Array, clusters: Array) -> tuple[Arra
         "new_cluster_id": ids[new[at]],
         "records": counts[at],
     }
-    return ids[clusters], contents.next_cluster + len(unnamed), pa.table(changes)
+    after = replace(
+        contents,
+        clusters=_with(contents.clusters, rows, ids[clusters]),
+        next_cluster=max(contents.next_cluster, int(ids.max(initial=0)) + 1),
+        followed=contents.decisions,
+        former_ids=former_ids,
+    )
+    return after, pa.table(changes)
+
+
+def _moves(ids: Array, clusters: Array) -> tuple[Array, Array, Array]:
+    """In order: each id and cluster that some rows have together, and how many do."""
+    moves = np.sort(ids[ids != NEW] << 32 | clusters[ids != NEW])
+    return *unpacked(moves[firsts(moves)]), run_lengths(firsts(moves))
+
+
+def _cluster_ids(clusters: Array, before: Array, claims: Array, unused: int) -> Array:
+    """An id goes where most of its records go. A cluster that gets several keeps the oldest.
+
+    A row that claims its former id counts for that one instead, and goes before rows that have come by it since.
+    """
+    old, new, counts = _moves(np.where(claims == NEW, before, claims), clusters)
+    is_claimed = np.isin(old << 32 | new, (claims << 32 | clusters)[claims != NEW])
+    heirs = np.lexsort([new, -counts, ~is_claimed, old])
+    heirs = heirs[firsts(old[heirs])]
+    ids = np.full(clusters.max(initial=-1) + 1, unused)
+    np.minimum.at(ids, new[heirs], old[heirs])
+    unnamed = np.flatnonzero(ids == unused)
+    ids[unnamed] += np.arange(len(unnamed))
+    return ids

@@ -1,3 +1,4 @@
+import csv
 import json
 import random
 
@@ -213,6 +214,53 @@ def test_a_run_that_fails_leaves_the_store_as_it_was(store, tmp_path):
     with pytest.raises(siftwell.SiftwellError):
         siftwell.run(write_workflow(tmp_path, steps))
     assert "f" not in ids(store)
+
+
+def load_text(folder, text, where="true"):
+    """The cells of each record, as the ports `rows` and `stored` export them."""
+    steps = write_sources(folder, {"in": "id;name;born;owed;zip\n" + text})
+    steps["some"] = {"type": "filter", "input": "in", "where": where}
+    steps["it"] = {"type": "find_duplicates", "input": "some", "id": "id", "store": "spelled"}
+    for port in ("rows", "stored"):
+        steps[port] = {"type": "export", "input": f"it.{port}", "file": f"{port}.csv", "overwrite": True}
+    siftwell.run(write_workflow(folder, steps))
+    files = (csv.reader((folder / f"{port}.csv").read_text().splitlines()[1:]) for port in ("rows", "stored"))
+    return [{row[0]: row[2:5] for row in file} for file in files]
+
+
+def test_stored_cells_are_spelled_as_the_rows_of_their_own_load(tmp_path):
+    loads = [
+        "a;Ida Voss;19/12/1953;1.234,50;04101\nb;Rex Cole;03/04/1980;7,25;10115\n",
+        "c;Jo Marsh;12/19/1961;1,234.50;04102\nd;Al Pike;03/04/1980;7.25;\n",
+        "e;Di Lamb;05/06/1977;3;20095\n",
+    ]
+    everything = {}
+    for text in loads:
+        rows, stored = load_text(tmp_path, text)
+        everything |= rows
+        assert stored == everything
+    assert everything == {
+        "a": ["1953-12-19", "1234.50", "04101"],
+        "b": ["1980-04-03", "7.25", "10115"],
+        "c": ["1961-12-19", "1234.50", "04102"],
+        "d": ["1980-03-04", "7.25", ""],
+        "e": ["05/06/1977", "3", "20095"],
+    }
+    store = siftwell.DuplicateStore("spelled")
+    version = store.info()["version"]
+    assert load_text(tmp_path, loads[0])[1] == everything
+    assert store.info()["version"] == version
+    assert store.erase("born", ["19/12/1953", "1961-12-19"]) == 2
+    stored = b"".join(path.read_bytes() for path in home().rglob("*.arrow"))
+    assert not any(trace in stored for trace in (b"1953-12-19", b"19/12/1953", b"1961-12-19", b"12/19/1961"))
+
+
+@pytest.mark.parametrize("where", ["true", "id <> 'z'"])
+@pytest.mark.parametrize(("first", "last"), [("03/04/1980", "12/19/1961"), ("19/12/1953", "soon"), ("", "19/12/1953")])
+def test_a_late_value_settles_the_stored_spelling_too(tmp_path, first, last, where):
+    text = "".join(f"p{number};Ida Voss;{first};1;1\n" for number in range(400)) + f"z;Rex Cole;{last};1,5;1\n"
+    rows, stored = load_text(tmp_path, text, where)
+    assert stored == rows
 
 
 def test_a_load_begins_again_if_a_pair_is_decided_meanwhile(store, monkeypatch):

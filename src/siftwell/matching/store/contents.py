@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from siftwell.datasets.storage import flush
 from siftwell.errors import Place, SiftwellError
@@ -28,7 +29,7 @@ from siftwell.matching.records import Records, all_standardised
 from siftwell.matching.store.decisions import Decision
 from siftwell.matching.store.former_ids import FormerIds
 
-_CELL, _PART = "cell:", "part:"
+_CELL, _PLAIN, _PART = "cell:", "plain:", "part:"
 _MOST_SEGMENTS = 32
 _MOST_DEAD = 0.25
 GONE = 0  # the cluster of a row that has been replaced or deleted
@@ -113,6 +114,14 @@ class Contents:
     def cells(self, rows: Array, columns: Sequence[str]) -> dict[str, pa.ChunkedArray]:
         return {name: self._taken(_CELL + name, rows) for name in columns}
 
+    def plain_cells(self, rows: Array, columns: Sequence[str]) -> dict[str, pa.ChunkedArray]:
+        """As `cells`, with the dates and numbers that their own load spelled plainly."""
+        cells = self.cells(rows, columns)
+        for name in columns:
+            if _PLAIN + name in self.table.column_names:
+                cells[name] = pc.coalesce(self._taken(_PLAIN + name, rows), cells[name])
+        return cells
+
     def values(self, rows: Array, columns: Sequence[str]) -> dict[str, Cells]:
         found = in_parallel(lambda name: Cells.of(self._taken(_CELL + name, rows)), columns)
         return dict(zip(columns, found, strict=True))
@@ -146,15 +155,22 @@ def compared_columns(model: Model) -> list[str]:
     return list(dict.fromkeys(column for element in model.elements.values() for column in element.columns))
 
 
-def arrivals(cells: Mapping[str, pa.ChunkedArray], rows: Identities) -> pa.Table:
-    """Rows as a store keeps them, but not yet indexed."""
-    names = hashed(as_text(list(cells)))
+def arrivals(
+    cells: Mapping[str, pa.ChunkedArray], respelled: Mapping[str, pa.ChunkedArray], rows: Identities
+) -> pa.Table:
+    """Rows as a store keeps them, but not yet indexed.
+
+    Records are known and compared as written, since one load may prove a spelling that the next leaves open.
+    """
+    plain = {_PLAIN + name: column for name, column in respelled.items()}
+    names = hashed(as_text([*cells, *plain]))
     whole = np.zeros(rows.count, np.uint64)
-    for name, column in zip(names, cells.values(), strict=True):
+    for name, column in zip(names, [*cells.values(), *plain.values()], strict=True):
         hashes = hashed(as_text(column))
         whole += mixed(hashes + name) * (hashes != 0)
     sources = {} if rows.sources is None else {"source": rows.sources}
-    stored = {_CELL + name: column.cast(pa.string()) for name, column in cells.items()}
+    texts = {_CELL + name: column for name, column in cells.items()} | plain
+    stored = {name: column.cast(pa.string()) for name, column in texts.items()}
     return pa.table({"key": rows.hashes(), "whole": whole, "id": rows.ids, **sources, **stored})
 
 

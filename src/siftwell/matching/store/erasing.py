@@ -17,8 +17,10 @@ from siftwell.sql.relation import loosely
 
 
 def cells_of(contents: Contents, column: str) -> list[Text]:
+    """As written and plainly spelled, since a key may be given either way."""
     names = [name for name in contents.columns if loosely(name) == loosely(column)]
-    return [as_text(cells) for cells in contents.cells(np.arange(len(contents.clusters)), names).values()]
+    rows = np.arange(len(contents.clusters))
+    return [as_text(cells) for read in (contents.cells, contents.plain_cells) for cells in read(rows, names).values()]
 
 
 def _among(cells: Text, keys: Sequence[str]) -> Array:

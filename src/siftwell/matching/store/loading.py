@@ -143,10 +143,10 @@ def _relearned(contents: Contents, learning: Learning) -> Revision:
 
 
 def records_table(contents: Contents, rows: Array, added: Mapping[str, pa.Array]) -> pa.Table:
-    """The rows as they were loaded, in the order of their clusters and ids, with columns that go with them."""
+    """The rows, plainly spelled, in the order of their clusters and ids, with columns that go with them."""
     order = contents.identities(rows).order()
     order = order[np.argsort(contents.clusters[rows[order]], kind="stable")]
-    cells = contents.cells(rows[order], contents.columns)
+    cells = contents.plain_cells(rows[order], contents.columns)
     columns = [*cells.values(), *(column.take(order) for column in added.values())]
     return pa.table(columns, unique_names([*added, *cells])[len(added) :] + list(added))
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from siftwell.sql.coerce import as_text
-from siftwell.sql.expr import Ref
+from siftwell.sql.expr import Ref, call
 from siftwell.sql.nodes import Join, JoinKind, Project, Scan, Zip, beneath, estimated_rows
 from siftwell.sql.planner import Query
 from siftwell.sql.relation import Relation, Role, SortKey, Value
@@ -63,6 +63,8 @@ class Kept:
 class Staged(Kept):
     """This process can read them too."""
 
+    respellings: Mapping[str, str] = field(default_factory=dict)  # as `texts`, for `respelled`
+
     def text(self, column: str) -> Text:
         from siftwell.matching import arrays
 
@@ -80,7 +82,14 @@ class Staged(Kept):
         return self._read([self.texts[name]]).column(0)
 
     def cells(self) -> dict[str, pyarrow.ChunkedArray]:
-        return dict(zip(self.texts, self._read(list(self.texts.values())).columns, strict=True))
+        return self._named(self.texts)
+
+    def respelled(self) -> dict[str, pyarrow.ChunkedArray]:
+        """The plain spelling of the dates and numbers that their file spells otherwise. Other cells are missing."""
+        return {name: cells for name, cells in self._named(self.respellings).items() if cells.null_count < len(cells)}
+
+    def _named(self, columns: Mapping[str, str]) -> dict[str, pyarrow.ChunkedArray]:
+        return dict(zip(columns, self._read(list(columns.values())).columns, strict=True))
 
     def _read(self, columns: list[str]) -> pyarrow.Table:
         if isinstance(self.table, ArrowInput):
@@ -116,6 +125,16 @@ def _flat(context: Context, relation: Relation) -> tuple[Relation, dict[str, str
     return scope.relation(columns), texts
 
 
+def _with_respellings(context: Context, rows: Relation, texts: Mapping[str, str]) -> tuple[Relation, dict[str, str]]:
+    """Which columns are added does not depend on their values, so a later plan finds the same ones staged."""
+    scope, columns, respellings = Scope(rows, context.knowledge), dict(rows.columns), {}
+    for name, column in texts.items():
+        if (written := rows.columns[column]).role is Role.LOADED and written.origin:
+            respellings[name] = f"p{column}"
+            columns[f"p{column}"] = Value(call("nullif", scope.let(as_text(scope, written)), written), TEXT)
+    return scope.relation(columns), respellings
+
+
 def kept(context: Context, relation: Relation) -> Kept:
     rows, texts = _flat(context, relation)
     path = context.knowledge.remember("kept", context.tools.scratch_file)
@@ -123,9 +142,10 @@ def kept(context: Context, relation: Relation) -> Kept:
     return Kept(relation, rows.columns, texts, ParquetFile(path), answer.count)
 
 
-def staged(context: Context, given: Relation | Kept) -> Staged:
+def staged(context: Context, given: Relation | Kept, *, respell: bool = False) -> Staged:
     relation = given.input if isinstance(given, Kept) else given
     rows, texts = (given.stored(), given.texts) if isinstance(given, Kept) else _flat(context, given)
+    rows, respellings = _with_respellings(context, rows, texts) if respell else (rows, {})
 
     def file() -> Path | None:
         is_small = estimated_rows(rows.node) * len(rows.columns) <= _CELLS_IN_MEMORY
@@ -134,9 +154,9 @@ def staged(context: Context, given: Relation | Kept) -> Staged:
 
     if path := context.knowledge.remember("staged", file):
         [answer] = context.ask("rows", Query(rows, ParquetFile(path, zstd_level=0)))
-        return Staged(relation, rows.columns, texts, ParquetFile(path), answer.count)
+        return Staged(relation, rows.columns, texts, ParquetFile(path), answer.count, respellings)
     table = context.knowledge.remember("table", lambda: context.ask("rows", Query(rows, as_arrow=True))[0].arrow())
-    return Staged(relation, rows.columns, texts, ArrowInput(table), table.num_rows)
+    return Staged(relation, rows.columns, texts, ArrowInput(table), table.num_rows, respellings)
 
 
 def _is_only_read(rows: Relation) -> bool:

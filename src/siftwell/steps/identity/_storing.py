@@ -56,5 +56,6 @@ def load(
         raise WorkflowError(f"The store {quoted(seen.name)} knows its records by {by}.", hint)
     if not rows.count and not seen.contents and not learning.like:
         raise DataError("There are no rows, so the new store has nothing to learn from.")
-    done = loading.loaded(seen.contents or loading.empty(has_sources), arrivals(rows.cells(), identities), learning)
+    arriving = arrivals(rows.cells(), rows.respelled(), identities)
+    done = loading.loaded(seen.contents or loading.empty(has_sources), arriving, learning)
     return Loading(seen, done, loading.reported(done, context.connected_ports(), prefix))

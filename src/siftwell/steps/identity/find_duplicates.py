@@ -143,7 +143,7 @@ class FindDuplicates(Step):
         from siftwell.steps.blocked import without_blocked
 
         context.gathers("its store is kept by one process")
-        rows = staged(context, without_blocked(context, relation))
+        rows = staged(context, without_blocked(context, relation), respell=True)
         loading = context.knowledge.remember("loaded", lambda: self._load(context, rows))
         context.deliver(loading)
         return self._with_rows(loading.matched, rows)

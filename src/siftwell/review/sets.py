@@ -246,9 +246,3 @@ def assign(db: Connection, actor: Actor, info: SetInfo, wanted: Mapping[Holder, 
 def _is_admin(member: Member, held: Mapping[Holder, SetRole]) -> bool:
     own = {("user", member.user.id), *(("group", id) for id in member.user.group_ids)}
     return any(role == "admin" and (holder.kind, holder.id) in own for holder, role in held.items())
-
-
-def awaiting(db: Connection, member: Member) -> int:
-    """How many new and edited rows there are in the sets in which this member has a role."""
-    counts = (info.counts for info, _ in held_by(db, Actor.of(member)) if not info.disabled)
-    return sum(count for one in counts for (status, _, _), count in one.items() if status in ("new", "edited"))

@@ -26,6 +26,7 @@ a later date settles the order:
 two readings stay text:
   given: "d,n\n03/04/2019,\"1,234\"\n05/06/2019,\"2,345\"\n"
   gives: "d,n\n03/04/2019,\"1,234\"\n05/06/2019,\"2,345\"\n"
+  notes: "Read 'd', 'n' as text, since '03/04/2019' has two readings"
 a locale settles them:
   given: "d,n\n03/04/2019,\"1,234\"\n"
   step: {locale: en-US}

@@ -94,7 +94,7 @@ class Loading:
         reason = joined(" || ", ["'", text, f"' in {cell.label} does not fit the type {expected}."])
         self._misfits.append((misfit, reason))
 
-    def finish(self) -> tuple[Relation, Relation]:
+    def finish(self, *, notes_ambiguity: bool = False) -> tuple[Relation, Relation]:
         """The rows that fit, and the rejected ones."""
         for name, said in zip(list(self._columns), self._reader.annotations, strict=False):
             if said.family and name not in self._declared:
@@ -131,7 +131,7 @@ class Loading:
                 origin = self._origin(name, columns[name], self._conventions, loaded)
                 columns[name] = replace(columns[name], origin=replace(origin, siblings=siblings))
         counts = everything.totals(rows=sql("count(*)"), rejected=call("count", reason))
-        self._context.observe(Query(counts), partial(self._record, self._context.step, columns))
+        self._context.observe(Query(counts), partial(self._record, self._context.step, columns, notes_ambiguity))
         misfits = replace(everything, columns=rejected.columns).where(present(reason))
         return replace(rows, columns=columns | lineage), misfits
 
@@ -191,12 +191,26 @@ class Loading:
         parts = [self._scanned.file or "", _APART, cast(self._lines.number, TEXT), _APART, reason]
         return self._knowledge.fault(joined(" || ", parts), describe)
 
-    def _record(self, step: str, columns: Mapping[str, Value], counts: Rows, findings: Findings) -> None:
+    def _record(
+        self, step: str, columns: Mapping[str, Value], notes_ambiguity: bool, counts: Rows, findings: Findings
+    ) -> None:
         [(rows, rejected)] = counts
         file, remarks = self._reader.file, self._reader.remarks()
         findings.sources.append(Read(step, file, rows - rejected, rejected, remarks.empty_lines, remarks.detected))
-        assumed = _assumptions(columns, self._knowledge.now.year)
+        assumed = _assumptions(columns, self._knowledge.now.year) + (_ambiguity(columns) if notes_ambiguity else [])
         findings.notes.extend(Note(step, note) for note in [*remarks.notes, *assumed])
+
+
+def _ambiguity(columns: Mapping[str, Value]) -> list[str]:
+    """For the columns that the run has looked at, and that would otherwise be numbers or dates."""
+    examples = {
+        name: reading.ambiguous
+        for name, value in columns.items()
+        for reading in (value.origin.evidence.readings.values() if value.origin else ())
+        if reading.ambiguous and not (reading.strays or reading.codes)
+    }
+    names, advice = ", ".join(map(quoted, examples)), "For numbers or dates, set `locale`."
+    return [f"Read {names} as text, since {quoted(one)} has two readings. {advice}" for one in [*examples.values()][:1]]
 
 
 def _assumptions(columns: Mapping[str, Value], this_year: int) -> list[str]:

@@ -111,7 +111,7 @@ class Source(Step, Reading):
         lineage = [trace for trace in self.lineage if trace in LINEAGE_COLUMNS]
         loading = Loading(context, self._opened(context), self.null_markers, self.conventions(), lineage)
         self.declare(context, loading)
-        rows, rejected = loading.finish()
+        rows, rejected = loading.finish(notes_ambiguity=True)
         return {MAIN_PORT: self._untraced(context, self.modelled(context, rows)), "rejected": rejected}
 
     def _opened(self, context: Context) -> Reader:

@@ -143,3 +143,28 @@ def test_codes_typed_by_hand_are_told_from_rare_codes():
     slips = [Frequency(code, 2) for code in ("nws", "vix", "qkd")]
     assert misspellings([*common, Frequency("act", 7), *slips]) == slips
     assert misspellings([*common, slips[0]]) == []
+
+
+def test_a_saved_rule_says_what_it_requires_and_the_evidence_stays_with_the_profile(folder):
+    table = {
+        "net": [f"{n}.50" for n in range(97)] + ["9000000.00", "n/a", "abc"],
+        "currency": ["USD", "EUR"] * 50,
+        "part": [f"AB/{n:04}" for n in range(100)],
+    }
+    result = siftwell.profile(write(folder / "t.csv", table).name, rules="out/rules.yaml", report="out/report.html")
+    described = {rule["name"]: rule["description"] for rule in result.profile.validate_step()["rules"]}
+    assert described == {
+        "net_present": "net has a value.",
+        "currency_present": "currency has a value.",
+        "part_present": "part has a value.",
+        "part_unique": "part is unique.",
+        "net_is_number": "net is a number.",
+        "part_format": "part has a form like AA/9999.",
+        "currency_known": "currency is one of EUR, USD.",
+        "net_not_too_high": "net is not above 340.",
+        "net_not_placeholder": "net is not a placeholder such as 'n/a'.",
+    }
+    saved, evidence = (folder / "out/rules.yaml").read_text(), "98.0% of the values are of this type."
+    assert "description: net is a number." in saved and "of the values" not in saved
+    assert evidence in result.to_arrow("profile.rules")["description"].to_pylist()
+    assert evidence in (folder / "out/report.html").read_text()

@@ -349,3 +349,12 @@ def test_folders_export_and_import(page, space, api, shot):
     page.get_by_role("dialog").get_by_role("button", name="Import").click()
     expect(page.get_by_text("Imported 2 workflows.")).to_be_visible()
     assert [one["folder"] for one in api.get(f"{space.api}/workflows").json()] == ["Finance", "", "Finance/Monthly"]
+
+
+def test_suggested_rules_are_saved_with_what_they_require(editor, page):
+    editor.open(START + "  checks: {type: validate, input: customers, rules: [{name: any, check: 'true'}]}\n")
+    editor.step("checks").click()
+    editor.press("Suggest rules")
+    expect(page.get_by_text("Saved as version 2")).to_be_visible()
+    described = {rule["name"]: rule.get("description") for rule in steps_of(editor.saved())["checks"]["rules"]}
+    assert described["customer_id_unique"] == "customer_id is unique."

@@ -65,6 +65,7 @@ def test_suggested_rules_become_a_workflow(page, space, api, shot):
     shot("profile")
     tab(page, "Suggested rules")
     page.get_by_role("checkbox", name="id_unique").uncheck()
+    expect(page.get_by_role("row", name="id_present")).to_contain_text("100% of the rows have a value.")
     shot("rules")
     page.get_by_role("button", name=re.compile(r"Check \d+ rules")).click()
     expect(cell(page, 6, "email")).to_have_class(re.compile("failing"))
@@ -80,6 +81,7 @@ def test_suggested_rules_become_a_workflow(page, space, api, shot):
     page.wait_for_url("**/workflows/Customer%20checks")
     document = api.get(f"{space.api}/workflows/Customer checks").json()["document"]
     assert "type: validate" in document and "name: email_" in document and "id_unique" not in document
+    assert "description: id has a value." in document and "of the rows" not in document
 
 
 def test_keep_remove_sort_and_undo(page, space):

@@ -114,7 +114,8 @@ class Suggestion:
     group: str
     column: str
     check: str
-    description: str
+    description: str  # what it requires, which a reviewer reads beside a cell that fails
+    evidence: str  # why it is suggested, which is true only of the rows that were profiled
 
 
 @dataclass

@@ -32,6 +32,14 @@ _SLIPS = 0.001  # the most that may be missing or negative, which are often mean
 _MOSTLY = 0.8
 _LEAP = 10  # an absurd value is so many times as far from the median as the next one
 _LONGEST_VALUE = 60
+_NAMED_VALUES = 12  # in the description of a rule that lists them
+_TYPE_NOUNS = {
+    "integer": "a whole number",
+    "number": "a number",
+    "date": "a date",
+    "time": "a time of day",
+    "boolean": "true or false",
+}
 _COMPACT_DATE = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _NAMES_A_KEY = re.compile(r"(^|[\W_])(?i:id|key|uuid|guid|ref)$|[a-z](Id|ID)$")
 _NAMES_A_CODE = re.compile(r"(?i)zip|post.?code|postal|phone|fax|ssn|soc.?sec|isbn|\bean|barcode")
@@ -55,9 +63,8 @@ def suggest(profile: Profile, columns: Sequence[Column], now: dt.datetime) -> li
             and all(profile[name].distinct < _MOSTLY * profile.rows for name in key)
         ):
             check = f"is_unique({', '.join(map(name_text, key))})"
-            found.append(
-                Suggestion(rule_name(" ".join(key), "unique"), "uniqueness", key[0], check, "No pair repeats.")
-            )
+            name, description = rule_name(" ".join(key), "unique"), f"{' and '.join(key)} are unique together."
+            found.append(Suggestion(name, "uniqueness", key[0], check, description, "No pair repeats."))
     found.sort(key=lambda one: list(GROUPS).index(one.group))
     return [replace(one, name=name) for one, name in zip(found, unique_names(one.name for one in found), strict=True)]
 
@@ -87,14 +94,16 @@ class _Adviser:
                 (words if one in texts or not self.column.spread else sizes).append(one)
         return words, sizes
 
-    def rule(self, group: str, ending: str, check: str, description: str) -> Suggestion:
-        return Suggestion(rule_name(self.figures.name, ending), group, self.figures.name, check, description)
+    def rule(self, group: str, ending: str, check: str, requirement: str, evidence: str) -> Suggestion:
+        """`requirement` goes on from the column's name."""
+        column = self.figures.name
+        return Suggestion(rule_name(column, ending), group, column, check, f"{column} {requirement}.", evidence)
 
     def rules(self) -> Iterator[Suggestion]:
         figures, spread = self.figures, self.column.spread
         if figures.missing <= _SLIPS * figures.rows:
             filled = f"{share_text(figures.present, figures.rows)} of the rows have a value."
-            yield self.rule("completeness", "present", f"{self.name} is not null", filled)
+            yield self.rule("completeness", "present", f"{self.name} is not null", "has a value", filled)
         if figures.type in ("list", "record"):
             return
         yield from self._uniqueness()
@@ -129,7 +138,7 @@ class _Adviser:
                 found = (
                     f"An earlier value is repeated in {counted(repeats, 'row')}." if repeats else "No value repeats."
                 )
-                yield self.rule("uniqueness", "unique", f"is_unique({self.name})", found)
+                yield self.rule("uniqueness", "unique", f"is_unique({self.name})", "is unique", found)
 
     def _compact_dates(self) -> Suggestion | None:
         """Integers such as 20240131."""
@@ -138,7 +147,8 @@ class _Adviser:
             dates = sum(bool(_COMPACT_DATE.fullmatch(one.value)) for one in values)
             if dates >= _MOSTLY * len(values) and re.match(r"(1[89]|20)\d{6}", figures.median or ""):
                 check = f"is_date({self.name}, '%Y%m%d')"
-                return self.rule("types", "is_date", check, "The values look like dates such as 20240131.")
+                found = "The values look like dates such as 20240131."
+                return self.rule("types", "is_date", check, "is a date written like 20240131", found)
         return None
 
     def _type(self) -> Iterator[Suggestion]:
@@ -153,7 +163,7 @@ class _Adviser:
         if ending not in ("number", "date"):
             check = f"{self.name} is null or try_{ending}({self.name}) is not null"
         found = f"{share_text(fitting, self.figures.present)} of the values are of this type."
-        yield self.rule("types", f"is_{ending}", check, found)
+        yield self.rule("types", f"is_{ending}", check, f"is {_TYPE_NOUNS[ending]}", found)
 
     def _text(self) -> Iterator[Suggestion]:
         figures, traits = self.figures, self.column.written.traits
@@ -161,14 +171,18 @@ class _Adviser:
         if traits[known] and traits[known] >= _MOSTLY * self.meant:
             noun, _, pattern = masks.KNOWN[known]
             found = f"{share_text(traits[known], figures.present)} of the values look like {noun}."
-            yield self.rule("formats", "format", f"matches({self.name}, {literal(f'^{pattern}$')})", found)
+            yield self._matching(pattern, f"is {noun}", found)
             return
         habit = [*self._listed()] or [*self._pattern()]
         yield from habit
         untidy = figures.padded + figures.blank
         if not habit and 0 < untidy <= 10 * _SLIPS * figures.present:
             found = f"White space pads {counted(untidy, 'value')}."
-            yield self.rule("formats", "trimmed", f"{self.name} = trim({self.name}) and {self.name} <> ''", found)
+            check = f"{self.name} = trim({self.name}) and {self.name} <> ''"
+            yield self.rule("formats", "trimmed", check, "is not blank, and has no white space at either end", found)
+
+    def _matching(self, pattern: str, requirement: str, evidence: str) -> Suggestion:
+        return self.rule("formats", "format", f"matches({self.name}, {literal(f'^{pattern}$')})", requirement, evidence)
 
     def _listed(self) -> Iterator[Suggestion]:
         """If values that occur once are rare, the next rows are unlikely to bring a new one."""
@@ -184,7 +198,7 @@ class _Adviser:
             check = f"{self.name} in ({', '.join(sorted(literal(one.value) for one in right))})"
             left_out = f" Left out as other spellings: {_some(wrong)}." if wrong else ""
             found = f"{share_text(rows, self.figures.present)} of the values are among these.{left_out}"
-            yield self.rule("values", "known", check, found)
+            yield self.rule("values", "known", check, f"is {_one_of([one.value for one in right])}", found)
 
     def _pattern(self) -> Iterator[Suggestion]:
         if self.meant < _ENOUGH or self.column.read is not self.column.written:
@@ -193,8 +207,9 @@ class _Adviser:
         formats = [one for one in self.column.written.formats if "9" in one.format or one.example not in stand_ins]
         if (usual := habits.usual_pattern(formats, self.meant)) and usual[2] >= (1 - _STRAYS) * self.meant:
             pattern, shown, rows = usual
-            found = f"{share_text(rows, self.figures.present)} of the values look like {' or '.join(shown)}."
-            yield self.rule("formats", "format", f"matches({self.name}, {literal(f'^{pattern}$')})", found)
+            forms = " or ".join(shown)
+            found = f"{share_text(rows, self.figures.present)} of the values look like {forms}."
+            yield self._matching(pattern, f"has a form like {forms}", found)
 
     def _typed(self, spread: Spread) -> str:
         """A value that does not convert is left to the rule about its type."""
@@ -209,10 +224,10 @@ class _Adviser:
         if spread.family is Family.NUMBER and spread.rows >= _ENOUGH and not _NAMES_A_SIGNED.search(name):
             negative = sum(one.rows for one in strata if (one.low or 0) < 0)
             if {one.value for one in self.column.read.values} == {"0", "1"}:
-                yield self.rule("values", "known", f"{typed} in (0, 1)", "Every value is 0 or 1.")
+                yield self.rule("values", "known", f"{typed} in (0, 1)", "is 0 or 1", "Every value is 0 or 1.")
             elif negative <= 2 * _SLIPS * spread.rows:
                 found = f"Negative: {counted(negative, 'value')}." if negative else "No value is negative."
-                yield self.rule("ranges", "not_negative", f"{typed} >= 0", found)
+                yield self.rule("ranges", "not_negative", f"{typed} >= 0", "is not negative", found)
         if spread.family is Family.DATE and not _NAMES_THE_FUTURE.search(name):
             past = max((one.high or 0 for one in strata), default=0) <= seconds(self.now)
             if (_NAMES_THE_PAST.search(name) and spread.quartiles[2] <= seconds(self.now)) or (
@@ -220,13 +235,15 @@ class _Adviser:
             ):
                 limit = "today()" if spread.kind == "date" else "now()"
                 found = "No value lies in the future." if past else "The name and most values speak of the past."
-                yield self.rule("ranges", "not_in_future", f"{typed} <= {limit}", found)
+                yield self.rule("ranges", "not_in_future", f"{typed} <= {limit}", "is not in the future", found)
         for side, sign, ending in ((-1, ">=", "not_too_low"), (1, "<=", "not_too_high")):
             if absurd := self._absurd(spread, side):
                 bound, values = absurd
                 text = size_text(bound, spread.kind)
                 check = f"{typed} {sign} {text if spread.family is Family.NUMBER else literal(text)}"
-                yield self.rule("ranges", ending, check, f"Far from all other values: {_some(values)}.")
+                beyond = ("below", "above") if spread.family is Family.NUMBER else ("before", "after")
+                found = f"Far from all other values: {_some(values)}."
+                yield self.rule("ranges", ending, check, f"is not {beyond[side > 0]} {text}", found)
 
     def _absurd(self, spread: Spread, side: int) -> tuple[float, list[Frequency]] | None:
         """A limit inside the leap from the other values to a few far-off ones, and those."""
@@ -255,7 +272,16 @@ class _Adviser:
             checks.append(f"{self._typed(spread)} not in ({', '.join(sorted(spelled))})")
         if checks:
             found = f"Probably not real: {_some([*words, *sizes])}."
-            yield self.rule("placeholders", "not_placeholder", " and ".join(checks), found)
+            requirement = f"is not a placeholder such as {quoted([*words, *sizes][0].value.strip(), 40)}"
+            yield self.rule("placeholders", "not_placeholder", " and ".join(checks), requirement, found)
+
+
+def _one_of(values: Sequence[str]) -> str:
+    """Of a long list, the first ones."""
+    named, others = sorted(values[:_NAMED_VALUES]), len(values) - _NAMED_VALUES
+    listed = ", ".join(quoted(one) if "," in one or one != one.strip() else one for one in named)
+    rest = f" or {counted(others, 'other value')}" if others > 0 else ""
+    return f"one of {listed}{rest}" if len(values) > 1 else listed
 
 
 def _some(values: Sequence[Frequency]) -> str:

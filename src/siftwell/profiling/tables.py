@@ -70,7 +70,8 @@ def _keys(profile: Profile) -> _Rows:
 
 
 def _rules(profile: Profile) -> _Rows:
-    return ((one.column, one.group, one.name, one.check, one.description) for one in profile.suggestions)
+    """The evidence is in the column `description`. Another name would stop the snapshots that users take of it."""
+    return ((one.column, one.group, one.name, one.check, one.evidence) for one in profile.suggestions)
 
 
 _TABLES = {

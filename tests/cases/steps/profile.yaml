@@ -106,11 +106,11 @@ rules are saved as a workflow:
             - name: id_present
               group: completeness
               check: id is not null
-              description: 100% of the rows have a value.
+              description: id has a value.
             - name: id_unique
               group: uniqueness
               check: is_unique(id)
-              description: No value repeats.
+              description: id is unique.
 saved rules replace no file unasked:
   given: "id\na\nb\n"
   files: {rules.yaml: mine}

@@ -155,7 +155,7 @@ def _suggestions(profile: Profile) -> Html:
             tag("td", one.group, class_="muted"),
             tag("td", one.name),
             tag("td", tag("code", one.check)),
-            tag("td", one.description),
+            tag("td", one.evidence),
         )
         for one in profile.suggestions
     ]

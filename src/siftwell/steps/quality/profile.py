@@ -80,7 +80,8 @@ class Profile(Step):
         "outliers": "The furthest outliers: `column`, `side`, `value` and `rows`.",
         "placeholders": "Likely stand-ins, such as `n/a` or 1900-01-01: `column`, `value`, `rows` and `share`.",
         "keys": "Candidate keys: `column` and, for a pair, `second_column`.",
-        "rules": "Suggested rules: `column`, `group`, `name`, `check` and `description`. There are none with `by`.",
+        "rules": "Suggested rules: `column`, `group`, `name`, `check` and a `description` of the evidence. "
+        "There are none with `by`.",
     }
     loss: ClassVar = "merged"
 

@@ -5,7 +5,7 @@ import { client, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { type Cell, DownloadMenu, type Format, PreviewGrid, usePreview } from "@/grid";
 import { Errors, Loading, openDialog, Page } from "@/ui";
-import { changesOf, described, drillInto, type Rules } from "./actions";
+import { changesOf, described, drillInto } from "./actions";
 import classes from "./Explore.module.css";
 import { GroupDialog } from "./GroupDialog";
 import { CellItems, ColumnItems } from "./menus";
@@ -76,7 +76,7 @@ export function Explorer({ origin }: { origin: Origin }) {
         </Box>
       );
     }
-    if (tab === "rules") return <RulesTab suggested={profile.data.validate_step as Rules | null} onAction={act} />;
+    if (tab === "rules") return <RulesTab profile={profile.data} onAction={act} />;
     return (
       <ProfileTab
         profile={profile.data as Schemas["TableProfile"]}

@@ -1,15 +1,17 @@
 import { Anchor, Button, Checkbox, Code, ScrollArea, Text } from "@mantine/core";
 import { IconChecklist } from "@tabler/icons-react";
 import { useState } from "react";
+import type { Schemas } from "@/api/client";
 import { capitalised, counted, EmptyState, List, Section } from "@/ui";
 import type { Action, Rules } from "./actions";
 
 interface Props {
-  suggested: Rules | null;
+  profile: Pick<Schemas["TableProfile"], "suggestions" | "validate_step">;
   onAction: (action: Action) => void;
 }
 
-export function RulesTab({ suggested, onAction }: Props) {
+export function RulesTab({ profile, onAction }: Props) {
+  const suggested = profile.validate_step as Rules | null;
   const [declined, setDeclined] = useState<string[]>([]);
   if (!suggested) {
     return (
@@ -19,6 +21,7 @@ export function RulesTab({ suggested, onAction }: Props) {
     );
   }
   const { groups, rules } = suggested;
+  const evidence = new Map(profile.suggestions.map((one) => [one.name, one.evidence]));
   const chosen = rules.filter(({ name }) => !declined.includes(name));
   const actions = (
     <>
@@ -58,7 +61,7 @@ export function RulesTab({ suggested, onAction }: Props) {
               ),
             },
             { title: "Group", width: 120, cell: ({ group }) => capitalised(group) },
-            { title: "Why", cell: ({ description }) => description },
+            { title: "Why", cell: ({ name }) => evidence.get(name) },
             {
               title: "Formula",
               width: "30%",

@@ -4,6 +4,7 @@ import pytest
 from harness import write_sources, write_workflow
 
 import siftwell
+from siftwell.steps.findings import GAINS, LOSSES
 
 TABLES = {
     "people": {"text": "id,name\n1,Ann\n2,Bob\n3,Cy\nx,Di\n", "types": {"id": "integer"}},
@@ -44,9 +45,10 @@ RULES = {"type": "validate", "input": "orders", "rules": [{"name": "small", "che
     [
         (RULES, ["it.passing"], {"written": 4, "filtered": 1}),
         (RULES, ["it.all"], {"written": 5}),
-        (RULES, ["it.by_rule"], {"written": 1, "merged": 4}),
+        (RULES, ["it.by_rule"], {"written": 1, "summarised": 4}),
         (RULES, ["it.passing", "it.failing", "orders"], {"copied": 5, "written": 10}),
         (RULES, [], {"unused": 5}),
+        ({"type": "harmonize", "input": "orders", "by": "id"}, ["it"], {"written": 3, "merged": 2}),
         ({"type": "union", "inputs": ["orders", "orders"]}, ["it"], {"copied": 5, "written": 10}),
         (
             {"type": "join", "left": "orders", "right": "orders", "how": "cross"},
@@ -58,6 +60,35 @@ RULES = {"type": "validate", "input": "orders", "rules": [{"name": "small", "che
 def test_the_balance(folder, step, ports, balance):
     result = traced(folder, write_sources(folder, {"orders": TABLES["orders"]}) | {"it": step}, outputs=ports)
     assert {fate: rows for fate, rows in result.balance.items() if rows} == {"read": 5, **balance}
+
+
+def fates_of(result):
+    gained, lost = (sum(result.balance[fate] for fate in side) for side in (GAINS, LOSSES))
+    assert gained == lost
+    return {one.step: one.fates for one in result.trace}
+
+
+def test_a_table_that_is_only_consulted_says_so(folder):
+    steps = write_sources(folder, {"orders": TABLES["orders"], "names": "id,name\n1,Ann\n2,Bob\n3,Cy\n"}) | {
+        "known": {"type": "split", "input": "names", "where": "id < 3"},
+        "it": {
+            "type": "lookup",
+            "input": "orders",
+            "lookups": {"name": {"table": "known.passing", "keys": "id", "column": "name"}},
+        },
+    }
+    assert fates_of(traced(folder, steps, outputs=["it"]))["known"] == {"used for lookups": 2, "filtered": 1}
+
+
+@pytest.mark.parametrize(
+    ("ports", "fates"),
+    [(["it.stored"], {"written": 4}), (["it", "it.stored"], {"written": 5, "copied": 1})],
+)
+def test_the_earlier_records_of_a_store_are_not_added(folder, ports, fates):
+    step = {"it": {"type": "find_duplicates", "input": "people", "id": "id", "store": "people"}}
+    for rows in ("1,Ann Lee,ann@a.org\n2,Bob Ray,bob@b.org\n3,Cy Fox,cy@c.org\n", "4,Di Orr,di@d.org\n"):
+        result = traced(folder, write_sources(folder, {"people": "id,name,email\n" + rows}) | step, outputs=ports)
+    assert fates_of(result)["it"] == {"from the store": 3, **fates}
 
 
 def test_the_steps_inside_a_workflow_step_are_traced(folder):

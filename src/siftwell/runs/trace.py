@@ -21,6 +21,8 @@ from siftwell.workflow.graph import Port, Workflow
 Observe = Callable[[Query, Callable[[Rows, Findings], None]], None]
 Built = tuple[Workflow, Mapping[Port, Relation]]
 
+_STORE_PORTS = ("stored", "touched")  # they give a duplicate store's earlier records beside those that came in
+
 
 class _Station(NamedTuple):
     """A step among all those of the run, with the inner steps of the workflows that it uses."""
@@ -85,6 +87,8 @@ class _Ledger:
     ) -> None:
         self._stations, self._counts, self._returned, self._findings = stations, counts, returned, findings
         self._takers = Counter(port for name in stations for port in self._taken_by(name)) + returned
+        self._only_consulted = {port for station in stations.values() for port in station.inputs} - set(self._takers)
+        self._takers.update(self._only_consulted)
 
     def _taken_by(self, name: str) -> list[Port]:
         """The inputs whose rows pass through the step. A table that it only consults keeps its rows."""
@@ -102,6 +106,7 @@ class _Ledger:
         step, inputs, _, partitions = self._stations[name]
         takers = {port: self._takers[Port(name, port)] for port in ports}
         fates = Counter(written=sum(ports[port] * self._returned[Port(name, port)] for port in ports))
+        fates["used for lookups"] = sum(ports[port] for port in ports if Port(name, port) in self._only_consulted)
         whole = next((parts for parts in partitions if any(takers.get(port) for port in parts)), None)
         if not (step.input_settings or inputs):
             fates["read"], fates["rejected"] = sum(ports.values()), ports.get("rejected", 0)
@@ -111,13 +116,21 @@ class _Ledger:
             rows_in = ports.get("rejected", 0)
         carrying = [port for port in ports if (port in whole if whole else takers[port])]
         rows_out = sum(ports[port] for port in carrying)
+        for port in _STORE_PORTS:
+            if port in step.ports and takers.get(port):
+                earlier = max(ports[port] - rows_in, 0)
+                fates["from the store"] += earlier
+                if port in carrying:
+                    rows_out -= earlier
+                else:
+                    fates["copied"] -= earlier
 
         if (name, "matches", "left_used") in self._counts:
             rows_in += self._join(name, rows_in, fates)
         if not carrying:
             fates[self._end_of(name)] += rows_in
         else:
-            loss = step.loss if whole else "merged"
+            loss = step.loss if whole else "summarised"
             fates["added" if rows_out > rows_in else loss] += abs(rows_out - rows_in)
         for port, rows in ports.items():
             copies = takers[port] - (port in carrying)
@@ -126,9 +139,7 @@ class _Ledger:
 
     def _end_of(self, name: str) -> str:
         """What to call rows that go no further."""
-        consulted = any(one.step == name for station in self._stations.values() for one in station.inputs)
-        passed_on = any(one.step == name for one in self._takers)
-        return "filtered" if passed_on else "merged" if consulted else "unused"
+        return "filtered" if any(one.step == name for one in self._takers) else "unused"
 
     def _join(self, name: str, rows_in: int, fates: Counter[str]) -> int:
         """By how much unmatched and repeated rows change the number. The rest is rows that were put side by side."""

@@ -40,7 +40,7 @@ class Step(Settings):
 
     # For a trace of the rows.
     partitions: ClassVar[tuple[tuple[str, ...], ...]] = ((MAIN_PORT,),)  # sets of ports that share out the rows
-    loss: ClassVar[Literal["filtered", "merged"]] = "filtered"  # what it means when fewer come out than went in
+    loss: ClassVar[Literal["filtered", "merged", "summarised"]] = "filtered"  # why fewer come out than went in
     consults: ClassVar[bool] = False  # only the first input's rows pass through
 
     @abstractmethod

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from siftwell.profiling.model import Profile
 
 Status = Literal["green", "amber", "red", "no rows"]
-GAINS = ("read", "copied", "added")
-LOSSES = ("written", "filtered", "rejected", "merged", "unused")
+GAINS = ("read", "from the store", "copied", "added")
+LOSSES = ("written", "filtered", "rejected", "merged", "summarised", "used for lookups", "unused")
 ACCOUNT_HEADINGS = ["Rows of", "in", "began or ended here", "out"]
 
 

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -75,6 +75,8 @@ class Harmonize(Step):
     a list, each breaks the ties of the one before, and the order of the rows breaks the last. Blank text
     counts as a gap. A row whose key is missing is a cluster by itself. Clusters keep the order of their first rows.
     """
+
+    loss: ClassVar = "merged"
 
     input: Input
     """The rows, with a column that names their clusters."""

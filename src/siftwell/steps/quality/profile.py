@@ -83,7 +83,7 @@ class Profile(Step):
         "rules": "Suggested rules: `column`, `group`, `name`, `check` and a `description` of the evidence. "
         "There are none with `by`.",
     }
-    loss: ClassVar = "merged"
+    loss: ClassVar = "summarised"
 
     input: Input
     """The rows to profile."""

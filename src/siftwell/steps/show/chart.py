@@ -35,7 +35,7 @@ class Chart(Step):
     """
 
     ports: ClassVar = {MAIN_PORT: "The points: `x`, any `series`, and the numbers."}
-    loss: ClassVar = "merged"
+    loss: ClassVar = "summarised"
 
     input: Input
     """The rows to draw."""

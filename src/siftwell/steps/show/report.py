@@ -25,6 +25,7 @@ class Report(Step):
 
     ports: ClassVar = {MAIN_PORT: "The rows of its first input. Another report that takes it shows this one whole."}
     input_settings: ClassVar = ("inputs.*",)
+    loss: ClassVar = "summarised"
 
     inputs: Annotated[list[Input], one_or_more(Input), Field(min_length=1, max_length=3)]
     """What to show: a `chart`, a `report`, or any other output, as a table."""

@@ -351,6 +351,17 @@ def test_folders_export_and_import(page, space, api, shot):
     assert [one["folder"] for one in api.get(f"{space.api}/workflows").json()] == ["Finance", "", "Finance/Monthly"]
 
 
+def test_a_new_source_says_what_it_needs(editor, shot, refusals):
+    refusals.add(422)
+    editor.open(START)
+    editor.add("Source")
+    alert = editor.rows.get_by_role("alert")
+    expect(alert).to_contain_text("A source needs a file, dataset, view or table.")
+    expect(alert.locator("code")).to_have_text(["file", "dataset", "view", "table"])
+    expect(editor.settings.locator('[data-setting="dataset"]')).to_have_text("Dataset")
+    shot("editor-new-source")
+
+
 def test_suggested_rules_are_saved_with_what_they_require(editor, page):
     editor.open(START + "  checks: {type: validate, input: customers, rules: [{name: any, check: 'true'}]}\n")
     editor.step("checks").click()

@@ -17,8 +17,8 @@ interface Props extends FieldProps<GroupShape> {
   hidden?: string[];
   /** Whether the rest are shown, if a control elsewhere decides that. */
   unfolded?: boolean;
-  /** The control that has chosen `setting` from its alternatives, and the setting above which it stands. */
-  chooser?: { control: ReactNode; setting: string; before?: string };
+  /** The control that chooses between alternatives, and the setting above which it stands. */
+  chooser?: { control: ReactNode; before?: string };
 }
 
 /** Settings with their labels. Those that are seldom needed are folded away until they have a value. */
@@ -39,10 +39,9 @@ export function GroupField({ main, hidden = [], chooser, unfolded, ...props }: P
   const strays = [...values.keys()].filter((name) => ![...hidden, ...settings.map((one) => one.name)].includes(name));
   const draw = (setting: Setting) => {
     const leads = chooser?.before === setting.name;
-    const named = leads && chooser.setting === setting.name;
     return [
       leads && <Fragment key="the chooser">{chooser.control}</Fragment>, // it keeps the focus as the choice changes
-      <SettingField {...props} key={setting.name} setting={setting} named={named} />,
+      <SettingField {...props} key={setting.name} setting={setting} />,
     ];
   };
   const Chevron = open ? IconChevronDown : IconChevronRight;
@@ -71,11 +70,9 @@ export function GroupField({ main, hidden = [], chooser, unfolded, ...props }: P
 
 interface SettingProps extends FieldProps<GroupShape> {
   setting: Setting;
-  /** What stands above it makes a label needless. */
-  named: boolean;
 }
 
-function SettingField({ shape: group, value, onChange, path, setting, named }: SettingProps) {
+function SettingField({ shape: group, value, onChange, path, setting }: SettingProps) {
   const form = useSurroundings();
   const { name, label, shape, description, fallback } = setting;
   const values = mappingOf(value);
@@ -94,7 +91,7 @@ function SettingField({ shape: group, value, onChange, path, setting, named }: S
 
   return (
     <div data-help={description} data-setting={name}>
-      {!named && !bare && (
+      {!bare && (
         <div className={classes.label} title={description.replaceAll("`", "")}>
           {label}
         </div>

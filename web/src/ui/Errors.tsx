@@ -19,7 +19,9 @@ function Problems({ error }: { error: unknown }) {
               {place(problem)}
             </Text>
           )}
-          <Text fw={500}>{problem.message}</Text>
+          <Text fw={500}>
+            <Prose>{problem.message}</Prose>
+          </Text>
           {problem.hint && (
             <Text>
               <Prose>{problem.hint}</Prose>

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 from urllib.parse import quote
 
 from pydantic import Field
@@ -57,6 +57,8 @@ class Declared(Settings):
 
 
 class Reading(FromTable, Parsing):
+    nothing_to_read: ClassVar[str] = "It needs a `file` or `table` to read."
+
     file: Annotated[File, picked_from("files")] | None = None
     """The file, relative to the workflow, or a pattern such as `sales/*.csv`. Python can give a table instead."""
     types: dict[Column, Annotated[Declared, short_for(Declared, "type", str)]] = Field(default_factory=dict)
@@ -155,7 +157,7 @@ class Reading(FromTable, Parsing):
             return open_table(context, self, system, progress.position if progress else {})
         self.refuse_settings(context, FromTable.model_fields.keys() - {"system"}, "a file")
         if self.file is None:
-            raise WorkflowError("The setting `file` is missing.")
+            raise WorkflowError(self.nothing_to_read)
         with context.at("file"):
             if self.system:
                 from siftwell.steps.io import _remote_files

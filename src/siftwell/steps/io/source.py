@@ -48,6 +48,7 @@ class Source(Step, Reading):
         "rejected": "A file's lines that do not fit, with the columns `line`, `text` and `reason`.",
     }
     input_settings: ClassVar = ()
+    nothing_to_read: ClassVar = "A source needs a `file`, `dataset`, `view` or `table`."
 
     dataset: DatasetName | None = None
     """A dataset of the run's space, in place of `file`."""

@@ -79,7 +79,6 @@ function StepForm({ step, kind }: { step: string; kind: Kind }) {
   }));
   const chooser = chosen && {
     before: chosen.shown[0],
-    setting: chosen.setting,
     control: <SegmentedControl fullWidth data={choices} value={chosen.setting} onChange={choose} />,
   };
   return (

@@ -4,6 +4,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { api } from "@/api/client";
 import { problemsOf } from "@/api/errors";
 import { useSpace } from "@/app/session";
+import { Prose } from "@/ui";
 import { timeIn } from "./shared";
 
 export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -72,10 +73,10 @@ function Meaning({ when: typed, zone }: When) {
       {(problem || data) && (
         <Stack gap={2}>
           <Text fw={500} c={problem && "red"}>
-            {problem?.message ?? data?.description}
+            <Prose>{problem?.message ?? data?.description ?? ""}</Prose>
           </Text>
           <Text c="dimmed" size="xs">
-            {problem ? problem.hint : times ? `Next: ${times}` : otherwise}
+            {problem ? <Prose>{problem.hint ?? ""}</Prose> : times ? `Next: ${times}` : otherwise}
           </Text>
         </Stack>
       )}

@@ -1,3 +1,4 @@
+import datetime as dt
 import re
 
 from playwright.sync_api import expect
@@ -24,9 +25,11 @@ steps:
 ENDLESS = "select sum(hash(range)) from range(1000000000000)"
 
 
-def start(api, space, name, document):
+def start(api, space, name, document, **parameters):
     api.post(f"{space.api}/workflows", json={"name": name, "document": document}).raise_for_status()
-    return api.post(f"{space.api}/runs", json={"workflow": name}).raise_for_status().json()["id"]
+    return (
+        api.post(f"{space.api}/runs", json={"workflow": name, "parameters": parameters}).raise_for_status().json()["id"]
+    )
 
 
 def expect_status(page, status):
@@ -63,6 +66,30 @@ def test_a_run_gives_its_files_scores_and_reports(page, space, api, shot):
     page.get_by_role("link", name="Reports").click()
     expect(page.get_by_role("img", name="Spend by country")).to_contain_text("(missing)")
     shot("reports")
+
+
+def test_a_run_shows_the_parameters_that_it_used_but_no_secret(page, space, api, shot):
+    document = """
+parameters: {day: "${yyyy-MM-dd-1}", most: 4, city: Bonn, api_token: "", address: "", word: ""}
+steps:
+  rows: {type: sql, query: select 1 as n}
+  with_link: {type: add_column, input: rows, columns: {link: "ftp://ann:${word}@files"}}
+"""
+    given = {"city": "Köln", "api_token": "sesame", "address": "ftp://ann:sesame@files", "word": "sesame"}
+    run = start(api, space, "Daily", document, **given)
+    page.goto(f"{space.url}/runs/{run}")
+    expect_status(page, "Done")
+    day = dt.datetime.fromisoformat(api.get(f"{space.api}/runs/{run}").json()["scheduled_for"]) - dt.timedelta(1)
+    shown = {"day": f"{day:%Y-%m-%d}", "most": "4", "city": "Köln"} | dict.fromkeys(given.keys() - {"city"}, "hidden")
+    for name, value in shown.items():
+        expect(page.get_by_text(f"Parameter {name}").locator("+ *")).to_have_text(value)
+    assert "sesame" not in page.content()
+    shot("run-parameters")
+
+    page.get_by_role("button", name="Run again").click()
+    page.get_by_role("menuitem", name="The latest version").click()
+    expect_status(page, re.compile(f"#{run + 1}.*Done"))
+    assert api.get(f"{space.api}/runs/{run + 1}").json()["parameters"] == given  # so `day` is worked out anew
 
 
 def test_a_run_can_be_cancelled_and_says_why_it_failed(page, space, api, shot):

@@ -74,6 +74,8 @@ class Outcome(Model):
 
 
 class Run(RunSummary, Outcome):
+    used_parameters: dict[str, str | None]
+    """Also those left at their defaults, with their dates put in. A secret is null. `parameters` has what was given."""
     log: list[LogLine]
     batches: dict[str, list[int]]
     """The numbers of those that each source step has read."""

@@ -13,14 +13,21 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, upd
 from siftwell.access.refusals import Conflict, NotFound
 from siftwell.automation.models import LogLine, Outcome, Run, RunStatus, RunSummary
 from siftwell.automation.tables import runs
+from siftwell.automation.timing import local
 from siftwell.catalog import events
 from siftwell.catalog.database import now
 from siftwell.catalog.tables import workflows
 from siftwell.errors import SiftwellError, counted
 from siftwell.home import space_folder
 from siftwell.runs.preview.models import StepProblem
+from siftwell.sql.formula import spelled
 from siftwell.steps.findings import Read
 from siftwell.storage import kept
+from siftwell.workflow import dates, parameters
+from siftwell.workflow.document import Document
+from siftwell.workflow.outline import Outline
+from siftwell.workflow.passwords import secret_parameters
+from siftwell.workflow.validation import validated
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
 
@@ -61,17 +68,28 @@ def every(
 
 
 def get(db: Connection, space_id: int, run_id: int) -> Run:
-    whole = selecting(space_id, *_SUMMARY, runs.c.log, runs.c.outcome, runs.c.batches)
+    whole = selecting(space_id, *_SUMMARY, runs.c.log, runs.c.outcome, runs.c.batches, runs.c.document)
     row = db.execute(whole.where(runs.c.id == run_id)).first()
     if row is None:
         raise NotFound("There is no such run.")
     facts, files = row._asdict(), folder(space_id, run_id)
-    facts["batches"] = _numbers(row)
+    facts |= {"batches": _numbers(row), "used_parameters": _used_parameters(row)}
+    del facts["document"]
     present = kept().files(files) if row.status not in ("queued", "running") else {}
     run = Run.model_validate({**facts.pop("outcome"), **facts, "has_report": files / "report.html" in present})
     for output in run.outputs:
         output.bytes = output.bytes if files / str(output.number) in present else None
     return run
+
+
+def _used_parameters(row: Row[Any]) -> dict[str, str | None]:
+    """They follow from what is on record, so a run has them before it starts, and however it ends."""
+    values, document = row.parameters, Document.of({})
+    with suppress(SiftwellError), dates.scheduled_for(local(row.scheduled_for, row.zone)):  # or it fails, and says why
+        document = Document(row.document, Path(row.workflow))
+        values = parameters.resolve(document, validated(Outline, document.data, document, ()).parameters, values)
+    secret = secret_parameters(document, values)
+    return {name: None if name in secret else spelled(value) for name, value in values.items()}
 
 
 def _numbers(row: Row[Any]) -> dict[str, list[int]]:

@@ -29,6 +29,21 @@ def refuse_secrets(document: Document) -> None:
         )
 
 
+def secret_parameters(document: Document, values: Mapping[str, object]) -> set[str]:
+    """Those that look like a secret, or that stand where an address has its password. A run can be given any."""
+    passwords = " ".join(map(password_in, _texts(document.data)))
+    within = {name for _, name in PARAMETER.findall(passwords)}
+    return {name for name, value in values.items() if name in within or _is_stray(name, value)}
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif isinstance(value, str):
+        yield value
+
+
 def _in_document(data: Mapping[str, Any]) -> Iterator[Setting]:
     steps, defaults = (part if isinstance(part := data.get(name), dict) else {} for name in ("steps", "parameters"))
     defaults = {name: one.get("default") if isinstance(one, dict) else one for name, one in defaults.items()}

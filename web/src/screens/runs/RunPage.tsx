@@ -5,6 +5,7 @@ import { Link, useNavigate, useParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useSpace } from "@/app/session";
 import { placed } from "@/grid";
+import { Value } from "@/grid/Value";
 import { Errors, Loaded, notifyError, Page, RelativeTime } from "@/ui";
 import { Panes } from "../reports/panes";
 import { CancelButton, isLive, RunProgress, RunStatus, scheduledFor, timeTaken } from "./progress";
@@ -44,9 +45,15 @@ function Facts({ run }: { run: Run }) {
       )}
       {run.attempt > 1 && <Fact name="Attempt">{run.attempt}</Fact>}
       <Fact name="Time">{timeTaken(run)}</Fact>
-      {Object.entries(run.parameters).map(([name, value]) => (
+      {Object.entries(run.used_parameters).map(([name, value]) => (
         <Fact key={name} name={`Parameter ${name}`}>
-          {String(value)}
+          {value === null ? (
+            <Text span c="dimmed" fs="italic">
+              hidden
+            </Text>
+          ) : (
+            <Value value={value} />
+          )}
         </Fact>
       ))}
     </Group>

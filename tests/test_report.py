@@ -123,3 +123,11 @@ def test_snapshots_of_a_profile_show_a_trend(folder):
     [trend] = siftwell.run(write_workflow(folder, show)).charts
     assert [label[:10] for label in trend.labels] == ["2024-01-01", "2024-01-02", "2024-01-03"]
     assert trend.series == {"a": [1, 0.5, 0], "b": [1, 1, 1]}
+
+
+def test_a_table_aligns_its_numbers_and_marks_padding(folder):
+    text = 'code,amount,name,day\n007,-12.50," Ann",01.02.2020\n010,,"Bo b\t ",x\n'
+    result, page = run_with(folder, text, shown={"type": "report", "inputs": "t"})
+    assert result.reports[0].panes[0].numeric == [False, True, False, False]
+    assert page.attributes.count(("class", "number")) == 2  # the heading and -12.50
+    assert "·Ann" in page.text and "Bo b→·" in page.text

@@ -92,6 +92,49 @@ steps:
     assert api.get(f"{space.api}/runs/{run + 1}").json()["parameters"] == given  # so `day` is worked out anew
 
 
+def test_a_report_cuts_no_number_without_a_sign(page, server, space, api, shot):
+    space.load("totals", "fate,kind of account,rows,balance\ncompared.unchanged,Thompson Inc ,469,2321707.02\nx,y,5,\n")
+    space.load("wide", ",".join(f"month_{n}" for n in range(20)) + "\n" + ",".join(["2321707.02"] * 20) + "\n")
+    document = """
+steps:
+  totals: {type: source, dataset: totals}
+  wide: {type: source, dataset: wide}
+  by_fate: {type: chart, input: totals, x: fate, y: rows}
+  three: {type: report, title: Three, inputs: [totals, totals, totals]}
+  two: {type: report, title: Two, inputs: [by_fate, wide]}
+"""
+    run = start(api, space, "Totals", document)
+    page.goto(f"{space.url}/runs/{run}")
+    balances = page.get_by_role("table", name="totals").get_by_role("cell", name="2321707.02")
+    expect(balances).to_have_count(3)
+    for balance in balances.all():
+        expect(balance).to_be_in_viewport(ratio=0.99)
+        expect(balance).to_have_css("text-align", "right")
+
+    wide = page.get_by_role("table", name="wide")
+
+    def expect_signs(*signs):
+        page.wait_for_function(
+            """([row, signs]) => [row.firstChild, row.lastChild]
+                .every((edge, side) => getComputedStyle(edge, '::after').content === signs[side])""",
+            arg=[wide.get_by_role("row").last.element_handle(), signs],
+        )
+
+    expect_signs("none", '"…"')
+    wide.get_by_role("columnheader", name="month_14").scroll_into_view_if_needed()
+    shot("run-tables")
+    wide.locator("..").evaluate("frame => frame.scrollTo(frame.scrollWidth, 0)")
+    expect_signs('"…"', "none")
+
+    page.goto(f"{server.url}{space.api}/runs/{run}/report")
+    balances = page.locator(".side_by_side").first.get_by_role("cell", name="2321707.02")
+    expect(balances).to_have_count(3)
+    for balance in balances.all():
+        balance.locator("..").get_by_role("cell").first.scroll_into_view_if_needed()
+        expect(balance).to_be_in_viewport(ratio=0.99)
+    shot("report-tables")
+
+
 def test_a_run_can_be_cancelled_and_says_why_it_failed(page, space, api, shot):
     endless = f"steps: {{slow: {{type: sql, query: '{ENDLESS}'}}, out: {{type: export, input: slow, file: a.csv}}}}"
     page.goto(f"{space.url}/runs/{start(api, space, 'Endless', endless)}")

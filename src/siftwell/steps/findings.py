@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +14,7 @@ Status = Literal["green", "amber", "red", "no rows"]
 GAINS = ("read", "from the store", "copied", "added")
 LOSSES = ("written", "filtered", "rejected", "merged", "summarised", "used for lookups", "unused")
 ACCOUNT_HEADINGS = ["Rows of", "in", "began or ended here", "out"]
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?")  # not a code such as 007
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,12 @@ class Excerpt:
     columns: list[str]
     rows: list[tuple[str | None, ...]]
     count: int
+    numeric: list[bool] = field(default_factory=list)  # for each column, whether it shows only numbers
+
+    def __post_init__(self) -> None:
+        """Decided here, so that the excerpts of stored runs have it too."""
+        columns = ([text for row in self.rows if (text := row[index])] for index in range(len(self.columns)))
+        self.numeric[:] = [bool(texts) and all(map(_NUMBER.fullmatch, texts)) for texts in columns]
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,6 @@ export interface Cell {
 
 export const PAGE_ROWS = 200;
 
-/** Rows that are all at hand. */
-export function tableOf(columns: Column[], cells: Row["cells"][]): Table {
-  const page = (offset: number) => cells.slice(offset, offset + PAGE_ROWS).map((one) => ({ cells: one }));
-  return { columns, count: cells.length, first: page(0), page: async (offset) => page(offset) };
-}
-
 /** The type without its details: `decimal` of `decimal(2)`. */
 export function kindOf({ type }: Column): string {
   return type.split(/\W/)[0] ?? type;

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from siftwell.errors import counted
@@ -35,15 +34,9 @@ def _pane(view: Chart | Excerpt | Layout, width: float, heading: str = "h3") -> 
 
 
 def _excerpt(excerpt: Excerpt) -> list[Html]:
-    numeric = [
-        any(cells) and all(re.fullmatch(r"-?[0-9.]+(e[-+]?[0-9]+)?", text) for text in cells if text)
-        for cells in zip(*excerpt.rows, strict=True)
-    ] or [False] * len(excerpt.columns)
-    rows = [
-        tag("tr", (cell(text, "number" * right) for text, right in zip(row, numeric, strict=True)))
-        for row in excerpt.rows
-    ]
+    looks = ["number" if numeric else "" for numeric in excerpt.numeric]
+    rows = [tag("tr", map(cell, row, looks)) for row in excerpt.rows]
     count = counted(excerpt.count, "row")
     caption = f"The first {len(rows):,} of {count}." if len(rows) < excerpt.count else f"{count}."
-    shown = table(excerpt.columns, rows, "excerpt", ["number" * right for right in numeric])
+    shown = table(excerpt.columns, rows, "excerpt", looks)
     return [shown, tag("p", caption, class_="caption")]

@@ -7,6 +7,7 @@ from html import escape
 from itertools import zip_longest
 
 _LONGEST_CELL = 200
+_SPACE_MARKS = {"\n": "↵", "\r": "↵", "\t": "→"}
 
 
 class Html(str):
@@ -45,4 +46,14 @@ def shortened(text: str, length: int = _LONGEST_CELL) -> str:
 def cell(text: str | None, look: str = "") -> Html:
     if text is None:
         return tag("td", "missing", class_=f"missing {look}".strip())
-    return tag("td", shortened(text), class_=look)
+    return tag("td", _with_padding_marked(shortened(text)), class_=look)
+
+
+def _with_padding_marked(text: str) -> list[str]:
+    """White space at either end would not show. The marks are those of the studio."""
+
+    def marked(space: str) -> str:
+        return space and tag("span", "".join(_SPACE_MARKS.get(one, "·") for one in space), class_="space")
+
+    before, inner, after = text.partition(text.strip()) if text.strip() else (text, "", "")
+    return [marked(before), inner, marked(after)]

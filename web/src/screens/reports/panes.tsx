@@ -1,19 +1,27 @@
-import { Paper, SimpleGrid, Stack, Text, Title } from "@mantine/core";
+import { Paper, Stack, Text, Title } from "@mantine/core";
 import { type ReactNode, useMemo } from "react";
 import type { Schemas } from "@/api/client";
-import { Grid, tableOf } from "@/grid";
 import { counted, number } from "@/ui";
 import { chartOption } from "./chartOption";
+import { ExcerptTable } from "./ExcerptTable";
 import { Plot } from "./Plot";
+import classes from "./panes.module.css";
 
 type Chart = Schemas["Chart"];
 type Layout = Schemas["Layout"];
 type Excerpt = Schemas["Excerpt"];
 type Pane = Chart | Layout | Excerpt;
 
-function Card({ title, note, children }: { title: string; note?: string | null; children: ReactNode }) {
+interface CardProps {
+  title: string;
+  note?: string | null;
+  className?: string;
+  children: ReactNode;
+}
+
+function Card({ title, note, className, children }: CardProps) {
   return (
-    <Paper component="section" aria-label={title} bd="1px solid var(--sw-line)" p="md" miw={0}>
+    <Paper component="section" aria-label={title} className={className} bd="1px solid var(--sw-line)" p="md" miw={0}>
       <Title order={3} mb="xs" lineClamp={1}>
         {title}
       </Title>
@@ -30,7 +38,7 @@ function Card({ title, note, children }: { title: string; note?: string | null; 
 function ChartPane({ chart }: { chart: Chart }) {
   const option = useMemo(() => chartOption(chart), [chart]);
   return (
-    <Card title={chart.title} note={chart.left_out}>
+    <Card title={chart.title} note={chart.left_out} className={classes.chart}>
       {chart.labels.length ? (
         <Plot option={option} label={chart.title} />
       ) : (
@@ -40,21 +48,12 @@ function ChartPane({ chart }: { chart: Chart }) {
   );
 }
 
-function ExcerptPane({ excerpt: { title, columns, rows, count } }: { excerpt: Excerpt }) {
-  const table = useMemo(
-    () =>
-      tableOf(
-        columns.map((name) => ({ name, type: "" })),
-        rows,
-      ),
-    [columns, rows],
-  );
+function ExcerptPane({ excerpt }: { excerpt: Excerpt }) {
+  const { title, rows, count } = excerpt;
   const note = count > rows.length ? `The first ${number(rows.length)} of ${counted(count, "row")}.` : null;
   return (
-    <Card title={title} note={note}>
-      <div style={{ height: Math.min(320, Math.max(120, 48 + 26 * rows.length)), border: "1px solid var(--sw-line)" }}>
-        <Grid table={table} />
-      </div>
+    <Card title={title} note={count ? note : "There are no rows."}>
+      <ExcerptTable excerpt={excerpt} />
     </Card>
   );
 }
@@ -62,14 +61,11 @@ function ExcerptPane({ excerpt: { title, columns, rows, count } }: { excerpt: Ex
 export function Shown({ pane }: { pane: Pane }) {
   if ("series" in pane) return <ChartPane chart={pane} />;
   if ("rows" in pane) return <ExcerptPane excerpt={pane} />;
+  const panes = pane.panes.map((one, index) => <Shown key={index} pane={one} />);
   return (
     <Stack gap="xs" miw={0}>
       {pane.title && <Title order={3}>{pane.title}</Title>}
-      <SimpleGrid cols={pane.layout === "stacked" ? 1 : pane.panes.length} spacing="sm">
-        {pane.panes.map((one, index) => (
-          <Shown key={index} pane={one} />
-        ))}
-      </SimpleGrid>
+      {pane.layout === "stacked" ? <Stack gap="sm">{panes}</Stack> : <div className={classes.beside}>{panes}</div>}
     </Stack>
   );
 }

@@ -188,6 +188,12 @@ def test_an_empty_delivery_alone_has_the_declared_columns(folder):
     assert run_steps(folder, {"in": source}, ["in"])[1]["in"] == "id,name\n"
 
 
+def test_an_object_with_a_declared_column_is_a_record(folder):
+    saved(folder, '{"id": 1, "items": []}')
+    source = {"type": "source", "file": "in.json", "types": {"id": "integer"}}
+    assert run_steps(folder, {"in": source}, ["in"])[1]["in"] == "id,items\n1,[]\n"
+
+
 def test_a_lone_record_is_never_passed_over_for_its_empty_list(folder):
     saved(folder, '{"id": 1, "items": ["a"]}', "1.json")
     saved(folder, '{"id": 2, "items": []}', "2.json")

@@ -30,6 +30,8 @@ def outcome(folder, lines, steps, **settings):
         (["1;1e3"], ["1;1.234"], grouped("sum(a)"), "Set `locale`"),
         (["1;01.01.2019"], ["1;03.04.2019"], grouped("max(a)"), "Set `locale`"),
         (["1;01.01.2019"], ["1;04.25.2019"], grouped("max(a)"), "2019-04-25\n"),
+        (["1;23-12-01", "1;24-12-01"], ["1;24-01-31"], grouped("max(a)"), "the day or the year"),
+        (["1;09.50"], ["1;100.25", "1;9.75"], grouped("max(a)"), "100.25\n"),
         (["1;true", "1;false"], ["1;1"], grouped("max(a)"), "true\n"),
         (["1;n/a", "1;-"], ["1;9", "1;10"], grouped("max(a)"), "is not a number"),
         (["1;pending"], ["1;9", "1;10"], grouped("max(a)"), "'pending' in column 'a' is not a number"),

@@ -196,10 +196,23 @@ def test_a_reviewed_row_that_a_table_refuses_is_not_committed(folder, to_table):
         "approved": {"type": "read_reviewed", "review_set": "invoices"},
         "commit": {"type": "commit_reviewed", "input": "approved", "review_set": "invoices"},
         "plain": {"type": "transform", "input": "approved", "drop": ["review_id"]},
+        "again": {"type": "read_reviewed", "review_set": "invoices"},
+        "queried": {"type": "sql", "inputs": "again", "query": "select * from again"},
     }
     with pytest.raises(WorkflowError, match="without their `review_id`"):
         siftwell.run(write_workflow(folder, steps | to_table("plain")))
     assert [row.status for row in INVOICES.rows()] == ["approved", "approved"]
-    result = siftwell.run(write_workflow(folder, steps | to_table("approved")))
+    result = siftwell.run(write_workflow(folder, steps | to_table("queried")))
     assert [row.status for row in INVOICES.rows()] == ["committed", "approved"]
     assert "a table has refused them: 1 row" in notes(result)
+
+
+def test_a_purged_row_is_still_known_after_its_column_has_another_type(folder):
+    intake(folder, "invoice,amount,fee\nA,-1,1.50\n")
+    INVOICES.approve([1], "Fine.")
+    deliver(folder)
+    assert INVOICES.purge(dt.datetime(2999, 1, 1)) == 1
+    invoice, amount, fee = INVOICES.definition().columns
+    INVOICES.configure(columns=[invoice, amount, fee.but(type="string")])
+    intake(folder, "invoice,amount,fee\nA,-1,1.50\n")
+    assert INVOICES.rows() == []

@@ -70,7 +70,15 @@ def test_everyday_python_and_pandas(folder, code, rows):
     assert run_steps(folder, script(folder, code), ["it"])[1]["it"] == rows
 
 
-@pytest.mark.parametrize("mean", ["groupby('k')[['p']].mean()", "pivot_table('p', 'k')", "assign(p=rows.p.mean())"])
+@pytest.mark.parametrize(
+    "mean",
+    [
+        "groupby('k')[['p']].mean()",
+        "pivot_table('p', 'k')",
+        "assign(p=rows.p.mean())",
+        "assign(p=rows.p.shift().fillna(rows.p.mean()))",
+    ],
+)
 def test_the_mean_of_decimals_is_not_rounded(folder, mean):
     code = f"rows = INPUT_DATA[0]\nrows.{mean}[['p']][:1].reset_index(drop=True)"
     steps = write_sources(folder, {"in": "k,p\na,0.5\na,1.0\n"})

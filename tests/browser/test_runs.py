@@ -68,22 +68,24 @@ def test_a_run_gives_its_files_scores_and_reports(page, space, api, shot):
     shot("reports")
 
 
-def test_a_run_shows_the_parameters_that_it_used_but_no_secret(page, space, api, shot):
+def test_a_run_shows_the_parameters_that_it_used_and_takes_no_secret(page, space, api, shot):
     document = """
 parameters: {day: "${yyyy-MM-dd-1}", most: 4, city: Bonn, api_token: "", address: "", word: ""}
 steps:
   rows: {type: sql, query: select 1 as n}
   with_link: {type: add_column, input: rows, columns: {link: "ftp://ann:${word}@files"}}
 """
-    given = {"city": "Köln", "api_token": "sesame", "address": "ftp://ann:sesame@files", "word": "sesame"}
+    given = {"city": "Köln"}
     run = start(api, space, "Daily", document, **given)
+    for secret in ({"api_token": "sesame"}, {"address": "ftp://ann:sesame@files"}, {"word": "sesame"}):
+        refusal = api.post(f"{space.api}/runs", json={"workflow": "Daily", "parameters": secret})
+        assert "looks like a secret" in refusal.text and "sesame" not in refusal.text
     page.goto(f"{space.url}/runs/{run}")
     expect_status(page, "Done")
     day = dt.datetime.fromisoformat(api.get(f"{space.api}/runs/{run}").json()["scheduled_for"]) - dt.timedelta(1)
-    shown = {"day": f"{day:%Y-%m-%d}", "most": "4", "city": "Köln"} | dict.fromkeys(given.keys() - {"city"}, "hidden")
+    shown = {"day": f"{day:%Y-%m-%d}", "most": "4", "city": "Köln"}
     for name, value in shown.items():
         expect(page.get_by_text(f"Parameter {name}").locator("+ *")).to_have_text(value)
-    assert "sesame" not in page.content()
     shot("run-parameters")
 
     page.get_by_role("button", name="Run again").click()

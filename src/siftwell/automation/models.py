@@ -74,8 +74,8 @@ class Outcome(Model):
 
 
 class Run(RunSummary, Outcome):
-    used_parameters: dict[str, str | None]
-    """Also those left at their defaults, with their dates put in. A secret is null. `parameters` has what was given."""
+    used_parameters: dict[str, str]
+    """Also those left at their defaults, with their dates put in. `parameters` has what was given."""
     log: list[LogLine]
     batches: dict[str, list[int]]
     """The numbers of those that each source step has read."""

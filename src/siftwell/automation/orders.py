@@ -22,6 +22,7 @@ from siftwell.catalog.tables import workflows
 from siftwell.errors import WorkflowError
 from siftwell.runs.preview.models import Parameters
 from siftwell.steps.context import Intake
+from siftwell.workflow.passwords import refuse_secret_parameters
 
 LONGEST_CHAIN = 10
 
@@ -104,6 +105,7 @@ def start(
 ) -> int:
     """Of the latest version, unless one is given. It waits for no other run."""
     plan, version_id = plans.of(db, space, workflow), plans.version_id(db, space, workflow, version)
+    refuse_secret_parameters(plans.document(db, version_id), parameters)
     order = _by_hand(user, now(), usual_zone(db, plan), parameters)
     return place(db, plan, replace(order, refresh=refresh, official=version_id == plan.published_id), version_id)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -21,6 +20,7 @@ from siftwell.errors import WorkflowError, quoted, raise_all, unknown
 from siftwell.runs.preview.models import Model, Parameters
 from siftwell.workflow.document import Document
 from siftwell.workflow.graph import Workflow
+from siftwell.workflow.passwords import refuse_secret_parameters
 
 DEFAULT_QUEUE = "default"
 
@@ -100,9 +100,11 @@ def text(db: Connection, version_id: int) -> str:
     return str(db.scalar(select(versions.c.document).filter_by(id=version_id)))
 
 
-def require_parameters(db: Connection, plan: Plan, names: Iterable[str]) -> None:
-    known = document(db, plan.published()).data.get("parameters") or {}
-    for name in names:
+def require_parameters(db: Connection, plan: Plan, parameters: Parameters) -> None:
+    published = document(db, plan.published())
+    refuse_secret_parameters(published, parameters)
+    known = published.data.get("parameters") or {}
+    for name in parameters:
         if name not in known:
             raise unknown("parameter", name, known)
 
@@ -116,6 +118,7 @@ def understood(db: Connection, plan: Plan, parameters: Parameters) -> Workflow:
     """Its published version, if nothing is wrong with the settings. No data is looked at."""
     with unattended(db, plan.space_id).in_force():
         workflow = Workflow.of(document(db, plan.published()), parameters)
+    refuse_secret_parameters(workflow.document, parameters)
     raise_all(workflow.problems)
     return workflow
 

@@ -26,7 +26,6 @@ from siftwell.storage import kept
 from siftwell.workflow import dates, parameters
 from siftwell.workflow.document import Document
 from siftwell.workflow.outline import Outline
-from siftwell.workflow.passwords import secret_parameters
 from siftwell.workflow.validation import validated
 
 KEPT_RUNS = 10  # of each workflow, whose files can be downloaded
@@ -82,14 +81,13 @@ def get(db: Connection, space_id: int, run_id: int) -> Run:
     return run
 
 
-def _used_parameters(row: Row[Any]) -> dict[str, str | None]:
+def _used_parameters(row: Row[Any]) -> dict[str, str]:
     """They follow from what is on record, so a run has them before it starts, and however it ends."""
-    values, document = row.parameters, Document.of({})
+    values = row.parameters
     with suppress(SiftwellError), dates.scheduled_for(local(row.scheduled_for, row.zone)):  # or it fails, and says why
         document = Document(row.document, Path(row.workflow))
         values = parameters.resolve(document, validated(Outline, document.data, document, ()).parameters, values)
-    secret = secret_parameters(document, values)
-    return {name: None if name in secret else spelled(value) for name, value in values.items()}
+    return {name: spelled(value) for name, value in values.items()}
 
 
 def _numbers(row: Row[Any]) -> dict[str, list[int]]:

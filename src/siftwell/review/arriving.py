@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import product, repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -197,8 +197,10 @@ def _reviewed_before(db: Connection, info: SetInfo, arrivals: Arrivals, paired: 
         traces[one.sent].add(one.id)
         traces[one.approved].add(one.id)
     places = [place for place, key in enumerate(arrivals.key_list) if key in traced and place not in paired]
-    found, like, waiting = dict[int, int](), Likeness(info.definition), arrivals.rows(places)
-    for columns in sorted({memory.columns_in(trace) for trace in traces}, key=len, reverse=True):
+    found, waiting = dict[int, int](), arrivals.rows(places)
+    likes = [Likeness(info.definition, formerly=formerly) for formerly in (False, True)]
+    compared = sorted({memory.columns_in(trace) for trace in traces}, key=len, reverse=True)
+    for columns, like in product(compared, likes):
         for place, cells in list(waiting.items()):
             ids = traces.get(memory.digest(cells, columns, like), set())
             while ids and place in waiting and not arrivals.fails_beyond(place, columns):

@@ -71,6 +71,8 @@ class ReviewColumn(Model):
     heading: Prose | None = None
     """What workflows call it, if it was made from a step's column. Changing the technical name clears this."""
     type: ColumnType = "string"
+    former_type: ColumnType | None = None
+    """By which the rows that were purged before a change of type are still known. It cannot be set."""
     description: Prose = ""
     visibility: Visibility = "visible"
     editable: bool = True
@@ -121,11 +123,11 @@ class ReviewDefinition(Model):
         return [None if one.is_secret else part or None for one, part in zip(self.key_columns, parts, strict=False)]
 
 
-@lru_cache(10_000)
 def widens(old: ColumnType, new: ColumnType) -> bool:
     return new == "string" or (old, new) == ("integer", "decimal")
 
 
+@lru_cache(10_000)
 def shortest(type: ColumnType, text: str) -> str:
     for pattern, replacement in SHORTENINGS[type]:
         text = re.sub(pattern.removesuffix("$") + r"\Z", replacement, text, flags=re.ASCII)
@@ -188,7 +190,9 @@ def completed(wanted: ReviewDefinition, before: ReviewDefinition | None, columns
             raise WorkflowError("The name of a column has 1 to 1,000 characters.")
         if column.id and column.id not in known:
             raise WorkflowError(f"The column {quoted(name)} is no longer in the set.", "Without an id, it is added.")
-        column = column.but(name=name, code=column.code or next(codes))
+        was = known.get(column.id)
+        former = was and (was.former_type if SHORTENINGS[was.type] == SHORTENINGS[column.type] else was.type)
+        column = column.but(name=name, code=column.code or next(codes), former_type=former)
         if not column.id:
             columns_made += 1
             column = column.but(id=columns_made)

@@ -75,8 +75,9 @@ def misfits(type: ColumnType, texts: Texts) -> Texts:
 class Likeness:
     """Cells as they are compared from run to run: `1.5` is `1.50`, as when a spreadsheet has saved the file again."""
 
-    def __init__(self, definition: ReviewDefinition) -> None:
-        self._types = {column.id: column.type for column in definition.columns if column.type != "string"}
+    def __init__(self, definition: ReviewDefinition, *, formerly: bool = False) -> None:
+        types = {one.id: (one.former_type if formerly else None) or one.type for one in definition.columns}
+        self._types = {id: type for id, type in types.items() if type != "string"}
 
     def __call__(self, column: int, text: str | None) -> str | None:
         return shortest(self._types[column], text) if text and column in self._types else text

@@ -172,8 +172,13 @@ class Job:
 
     def up_to_gates(self) -> set[str]:
         """The gates, the actions that are published in spite of them, and all that those depend on."""
+        return self._with_all_they_need([*self.gates, *self._on_gate])
+
+    def upstream(self) -> set[str]:
+        return self._with_all_they_need([self.step])
+
+    def _with_all_they_need(self, waiting: list[str]) -> set[str]:
         found: set[str] = set()
-        waiting = [*self.gates, *self._on_gate]
         while waiting:
             if (step := waiting.pop()) not in found:
                 found.add(step)

@@ -96,10 +96,11 @@ def as_text(scope: Scope, value: Value) -> Value:
     return Value(text, TEXT, label=value.label)
 
 
-def as_text_to_search(scope: Scope, value: Value, sought: Value | str) -> Value:
+def as_text_to_search(scope: Scope, value: Value, sought: Value | str, *, removing: bool = False) -> Value:
     """Who looks for one of the file's own marks means the cell as it was written."""
     text = sought if isinstance(sought, str) else str(sought.expr.value if isinstance(sought.expr, Constant) else "")
-    return replace(value, role=Role.PLAIN) if views.is_searched_as_written(value, text) else as_text(scope, value)
+    as_written = views.is_searched_as_written(value, text, removing)
+    return replace(value, role=Role.PLAIN) if as_written else as_text(scope, value)
 
 
 def _decimal_text(value: Value) -> Expr:

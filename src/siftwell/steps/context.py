@@ -235,6 +235,9 @@ class Context(Protocol):
     def neighbours(self, port: str | None = None, through: Collection[str] = ()) -> list[Step]:
         """The steps of this one's workflow or, with a port, those that its rows reach through steps of these types."""
 
+    def upstream(self) -> set[str]:
+        """The full names of this step and of all that its rows may come from."""
+
     def include(
         self,
         document: Path | Stored,

@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from typing import NamedTuple
 
-from siftwell.sql.nodes import Join, Node
 from siftwell.sql.relation import Relation
 from siftwell.steps.context import Context
 
 
-class Refusal(NamedTuple):
-    offered: Relation
-    refused: Relation
+class _Refusal(NamedTuple):
+    rows: Relation
+    upstream: set[str]
 
 
-def refusals(context: Context) -> dict[str, Refusal]:
-    """By step. They are complete only once all the steps are built."""
-    return context.shared(Refusal, dict[str, Refusal])
+def refuse(context: Context, rows: Relation) -> None:
+    _refusals(context)[context.step] = _Refusal(rows, context.upstream())
 
 
-def refused_among(context: Context, rows: Relation) -> dict[str, Relation]:
-    """By step, what was refused of rows that come from the same place as these."""
-    own = _sources(rows.node)
-    return {step: one.refused for step, one in refusals(context).items() if own & _sources(one.offered.node)}
+def refused_after(context: Context, steps: Set[str]) -> dict[str, Relation]:
+    """By export, what was refused of rows from any of these steps. It is known only once all steps are built."""
+    return {name: one.rows for name, one in _refusals(context).items() if one.upstream & steps}
 
 
-def _sources(node: Node) -> set[Node]:
-    """Without the tables that are only joined to the rows."""
-    seen, waiting = set[Node](), [node]
-    while waiting:
-        if (node := waiting.pop()) not in seen:
-            seen.add(node)
-            waiting += node.inputs[:1] if isinstance(node, Join) else node.inputs
-    return {node for node in seen if not node.inputs}
+def _refusals(context: Context) -> dict[str, _Refusal]:
+    return context.shared(_Refusal, dict[str, _Refusal])

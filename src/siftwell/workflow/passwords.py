@@ -29,11 +29,15 @@ def refuse_secrets(document: Document) -> None:
         )
 
 
-def secret_parameters(document: Document, values: Mapping[str, object]) -> set[str]:
-    """Those that look like a secret, or that stand where an address has its password. A run can be given any."""
+def refuse_secret_parameters(document: Document, values: Mapping[str, object]) -> None:
+    """Those that look like a secret, or that stand where an address has its password."""
     passwords = " ".join(map(password_in, _texts(document.data)))
     within = {name for _, name in PARAMETER.findall(passwords)}
-    return {name for name, value in values.items() if name in within or _is_stray(name, value)}
+    for name in (name for name, value in values.items() if (value and name in within) or _is_stray(name, value)):
+        raise WorkflowError(
+            f"The parameter {quoted(name)} looks like a secret, and the history of runs would show it.",
+            "Keep it in a stored key or an external system.",
+        )
 
 
 def _texts(value: object) -> Iterator[str]:

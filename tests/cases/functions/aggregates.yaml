@@ -26,7 +26,11 @@ min:
 max:
   - {formula: max(a), a: [31/12/2023, 01/01/2024], gives: 2024-01-01}
   - {formula: max(a), a: [Zoe, ann], gives: ann}
-  - {formula: max(a), a: ["+5", "+12", "-3"], gives: 12}
+  - {formula: max(a), a: ["+5", "+12", "-3"], gives: "+12"}
+  - {formula: max(a), a: ["+9.50", "-20.00", "+12345.50", ~], gives: "+12345.50"}
+  - {formula: max(a), a: ["01.11", "01.2"], gives: "01.2"}
+  - {formula: max(a), a: ["003.1", "25.00", V45.1], gives: V45.1}
+  - {formula: max(a), a: [31-12-23, 31-01-24], gives: 2024-01-31}
   - {formula: max(a), a: ["09.50", "100.25", "9.75"], gives: 100.25}
   - {formula: max(a), a: ["04101", "08748"], gives: "08748"}
   - {formula: max(a), a: ["+4420794600", "+12125550100"], gives: "+4420794600"}

@@ -22,6 +22,7 @@ right:
 replace:
   - {formula: "replace(a, '.', '\\')", a: [a.b.c, ~], gives: ['a\b\c', ~]}
   - {formula: "replace(replace(a, '.', ''), ',', '.')", a: ["1.234,50", "1,5"], gives: ["1234.50", "1.5"]}
+  - {formula: "replace(a, '.', ',')", a: ["1.234,50", "1,5"], gives: ["1234,50", "1,5"]}
   - {formula: "replace(a, ',', '')", a: ["1.234,50", "1,5"], gives: ["1234.50", "1.5"]}
 concat:
   - {formula: "concat(a, '-', b)", a: [x, ~], b: [1.50, 2], gives: [x-1.50, "-2"]}

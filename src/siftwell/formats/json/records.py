@@ -184,7 +184,7 @@ def _unwrapped(data: bytes, whole: Raw, file: str, options: ReadOptions) -> Reco
         raise unknown("list of records under the key", options.sheet, lists)
     tables = {key: text for key, text in lists.items() if key == options.sheet or not _EMPTY.match(memoryview(text))}
     if not tables:
-        is_wrapper = any(key.lower() in _USUAL_KEYS for key in lists)
+        is_wrapper = any(key.lower() in _USUAL_KEYS for key in lists) and members.keys().isdisjoint(options.declared)
         return replace(_within(data, [] if is_wrapper else [whole], 0), empty_lists=list(lists))
     usual = [key for key in tables if key.lower() in _USUAL_KEYS]
     keys = [options.sheet] if options.sheet is not None else usual or list(tables)

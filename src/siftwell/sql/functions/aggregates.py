@@ -11,7 +11,7 @@ from typing import Protocol
 
 from siftwell.errors import DataError, WorkflowError
 from siftwell.sql.coerce import as_family, as_text, parse_constant, widened
-from siftwell.sql.expr import TRUE, Expr, Ref, call, cast, lost, op, sql, try_cast, when
+from siftwell.sql.expr import TRUE, Expr, Ref, call, cast, joined, lost, op, present, sql, try_cast, when
 from siftwell.sql.functions.catalogue import FixedText, Later, Pending, aggregate
 from siftwell.sql.relation import SortKey, Value
 from siftwell.sql.scope import Scope
@@ -176,6 +176,13 @@ def _extreme(group: Group, value: Pending, end: str) -> Value:
             numbers = group.numbers(value)
             return group.numeric_result(pick(numbers), numbers.type)
     values = group.values(value, views.by_size)
+    with group.scope.catching():
+        given = value()
+    if values.type != given.type and views.origin_of(group.scope, given).likeliest.codes:  # +5 keeps its plus
+        written = group.values(value)
+        operation = {"min": "value_at_least", "max": "value_at_most"}[end]
+        rank = group.scope.let(when(present(values), op("record", joined(", ", [values, written], "{}"))))
+        return written.at(group.grouping.measure(op(operation, written, rank)))
     return values.at(pick(values))
 
 

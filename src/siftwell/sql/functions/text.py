@@ -3,7 +3,7 @@
 from siftwell.errors import DataError, WorkflowError
 from siftwell.sql.coerce import as_text, as_text_to_search
 from siftwell.sql.compare import literal_pattern
-from siftwell.sql.expr import Expr, call, cast, op, sql, when
+from siftwell.sql.expr import Constant, Expr, call, cast, op, sql, when
 from siftwell.sql.functions.catalogue import Anything, FixedInteger, FixedText, Integer, Text, function
 from siftwell.sql.functions.lists import list_contains
 from siftwell.sql.relation import Value
@@ -95,7 +95,8 @@ def right(scope: Scope, text: Text, length: Integer) -> Value:
 @function
 def replace(scope: Scope, text: Anything, old: Text, new: Text) -> Value:
     """The text with every `old` changed to `new`."""
-    return Value(call("replace", as_text_to_search(scope, text, old), old, new), TEXT)
+    removing = new.expr == Constant("")
+    return Value(call("replace", as_text_to_search(scope, text, old, removing=removing), old, new), TEXT)
 
 
 @function
@@ -131,9 +132,9 @@ def contains(scope: Scope, text: Anything, part: Anything) -> Value:
 
 
 @function
-def position(scope: Scope, part: Text, text: Anything) -> Value:
+def position(scope: Scope, part: Text, text: Text) -> Value:
     """Where the part first occurs, or 0 if it does not. Also written `position(part in text)`."""
-    return Value(cast(call("instr", as_text_to_search(scope, text, part), part), INTEGER), INTEGER)
+    return Value(cast(call("instr", text, part), INTEGER), INTEGER)
 
 
 @function

@@ -31,6 +31,7 @@ PLACEHOLDERS = ("", "-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "
 BEYOND_FLOAT = r" *[-+]?(?:\d{16,}|[1-9][\d.,]{18,}|0?[.,]0*[1-9]\d{17,}|.*[eE][-+]?(?:30[89]|3[1-9]\d|[4-9]\d\d)) *"
 SIGN_OR_FRACTION = rf" *[-+({spellings.MINUS}][\d.,].*|[\d ]*[.,][\d., ]+-? *"
 _IP_ADDRESS = r"\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}"
+_DAYS, _MORE_LIKE_DAYS = 30, 5  # the most by which days vary; and how much more than the starts ends may vary
 _THREE_PAIRS = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _WITHOUT_GROUPS = str.maketrans("", "", spellings.GROUP_MARKS + ",.")
 _SHAPE = str.maketrans("012345678", "9" * 9)
@@ -74,6 +75,7 @@ def read(family: Family, values: Counts, conventions: Conventions) -> Reading:
     words = [value for value in values if value not in known and value.lower() not in PLACEHOLDERS]
     return replace(
         reading,
+        amounts=reading.amounts and not (words and _matching(r"0\d.*", fitting)),  # as in 003.1 and V45.1
         fitting=count,
         strays=sum(values.values()) - count,
         words=_count(values, words) if len(words) > 1 else len(words),
@@ -145,9 +147,11 @@ def _look_like_identifiers(numbers: list[str]) -> bool:
 
 
 def _look_like_amounts(numbers: list[str]) -> bool:
-    """Whether some have a sign or a fraction, and none is a phone number."""
-    marked = _matching(SIGN_OR_FRACTION, numbers)
-    return bool(marked) and not any(map(compiled(r"\+(?:\d[ .]?){7,}").fullmatch, marked))
+    """Whether signs or fractions put them in another order than their text. A phone number's plus does not."""
+    if any(number[0] in "+-" for number in numbers):
+        return any(number[0] == "-" for number in numbers) or not _matching(r"\+(?:\d ?){7,}", numbers)
+    widths = {len(re.split("[.,]", number)[0]) for number in numbers}
+    return len(widths) > 1 and bool(_matching(SIGN_OR_FRACTION, numbers))
 
 
 def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:
@@ -160,8 +164,8 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
     known = set(plain)
     others = {value: spellings.date_formats(value) for value in values if value not in known}
     order, ambiguous = _date_order(others, conventions)
-    year_first = _year_first(others) if order == "dmy" and not conventions.date_order else -1
-    if year_first > 0:
+    starts, ends = _spans(others) if order == "dmy" and not conventions.date_order else (_DAYS, 0)
+    if ends - starts > _MORE_LIKE_DAYS:
         order, ambiguous = None, next(value for value, forms in others.items() if "mdy" not in forms and forms)
     spelled = {
         value: form for value, forms in others.items() if (form := forms.get("any") or forms.get(order or "dmy"))
@@ -176,7 +180,8 @@ def _dates(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]
         spelled=bool(spelled),
         formats=formats,
         ambiguous=ambiguous,
-        doubtful=year_first == 0 or (order is None and any("any" not in forms for forms in others.values() if forms)),
+        doubtful=_DAYS - starts > _MORE_LIKE_DAYS
+        or (order is None and any("any" not in forms for forms in others.values() if forms)),
     )
     return reading, [*plain, *spelled]
 
@@ -197,16 +202,13 @@ def _date_order(dates: dict[str, dict[str, str]], conventions: Conventions) -> t
     return None, next(iter(twofold + month_first), None)
 
 
-def _year_first(dates: dict[str, dict[str, str]]) -> int:
-    """For dates that all read both as 24-01-15 and as 2024-01-15: by how much their ends vary more than their starts.
-
-    Days vary more than years do.
-    """
+def _spans(dates: dict[str, dict[str, str]]) -> tuple[int, int]:
+    """By how much the starts and the ends vary of dates that could all have their year first, as 24-01-15."""
     if not all(forms.get("ymd", "").startswith("%y-%m-%d") for forms in dates.values() if forms):
-        return -1
+        return _DAYS, 0
     parts = [re.findall(r"\d+", value) for value, forms in dates.items() if forms]
     starts, ends = ([int(numbers[place]) for numbers in parts] for place in (0, 2))
-    return (max(ends) - min(ends)) - (max(starts) - min(starts))
+    return max(starts) - min(starts), max(ends) - min(ends)
 
 
 def _times(values: Counts, conventions: Conventions) -> tuple[Reading, list[str]]:

@@ -18,7 +18,7 @@ _BIRTH = r"birth|geburt|geboorte|naissance|nacimiento|nascita|nascimento|(?<![a-
 _AHEAD = r"expir|expect|estimat|next|due|renew|until|valid|prévue|prevista|voraus"
 _DAY = r"(?<![a-z])(?:dat[eau]|day|dt|fecha)"
 _CODE = rf"^(?!.*{_DAY}).*(?:code|version|(?<![a-z])(?:id|sku|ref|reference|no|nr|number))[^a-z]*$"
-_LIST = r"(?:codes|(?<![a-z])(?:ids|skus|refs|numbers))[^a-z]*$"
+_LIST = r"(?:codes|(?<![a-z])(?:ids|skus|refs))[^a-z]*$"
 
 
 @dataclass(frozen=True)

@@ -208,13 +208,14 @@ def plainly(scope: Scope, value: Value, *, strays_matter: bool = False) -> Value
     return replace(value, expr=text, role=Role.PLAIN)
 
 
-def is_searched_as_written(value: Value, sought: str) -> bool:
-    """Whether `sought` holds a mark that respelling would take away, as the point of 1.234,50 or the / of a date."""
+def is_searched_as_written(value: Value, sought: str, removing: bool) -> bool:
+    """Whether `sought` has a mark that respelling would take away: a date's, or the point of 1.234,50 to remove it."""
     if value.role is not Role.LOADED or value.origin is None or not _respells(value.origin):
         return False
     reading = value.origin.likeliest
-    marks = "." * reading.decimal_comma + "".join(re.findall("[./]", "".join(reading.formats).replace(".%f", "")))
-    return any(mark in sought for mark in marks)
+    if reading.decimal_comma:
+        return removing and sought == "."
+    return any(mark in sought for mark in re.findall("[./]", "".join(reading.formats).replace(".%f", "")))
 
 
 def for_matching(scope: Scope, value: Value) -> Value:

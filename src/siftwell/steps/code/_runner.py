@@ -41,6 +41,7 @@ def _average_decimals_as_floats() -> None:
     columns = pandas.arrays.ArrowExtensionArray
     patch(columns, "_reduce", lambda column, name, **_: _floats(column) if name in _INEXACT else column)
     patch(columns, "_groupby_op", lambda column, how, **_: _floats(column) if how in _INEXACT else column)
+    patch(columns, "fillna", lambda column, value, **_: _floats(column) if isinstance(value, float) else column)
     patch(pandas.Series, "describe", lambda column, *_, **__: _floats(column))
     patch(pandas.DataFrame, "describe", lambda frame, *_, **__: frame.apply(_floats) if len(frame) else frame)
 

@@ -28,7 +28,7 @@ from siftwell.sql.types import INTEGER, MISSING, TEXT
 from siftwell.steps.context import Context, tell
 from siftwell.steps.findings import Note
 from siftwell.steps.io._table_export import TableDelivery
-from siftwell.steps.refusals import Refusal, refusals
+from siftwell.steps.refusals import refuse
 
 _FAULT, _SHOWN = "fault", "shown"
 
@@ -64,7 +64,7 @@ def sift(
     like = dict(zip(names, [*given, Value(NULL, TEXT, Role.DECLARED)], strict=True))
     rows = Relation.stored(ParquetFile(rejected), like, count)
     if count:
-        refusals(context)[context.step] = Refusal(scope.input, rows)
+        refuse(context, rows)
     return rows
 
 

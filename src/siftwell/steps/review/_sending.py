@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from siftwell.sql.types import TEXT
 from siftwell.steps.blocked import without_blocked
 from siftwell.steps.context import Context, Outbox, for_each
 from siftwell.steps.findings import Findings, Note, Written
-from siftwell.steps.refusals import refused_among
+from siftwell.steps.refusals import refused_after
 from siftwell.steps.review import _sets
 from siftwell.steps.review._cells import cell_text, conventions_of, key_of, likely_type, with_key_among
 from siftwell.steps.review._judged import Judged, judged
@@ -154,12 +155,12 @@ class Sending:
         entry["passed_on"] = any(one.passes_on for one in self.judged.direct[:1])
         if seen := self._seen(overtaking.approved_keys, entry["judged"]):
             tables["approved"] = seen.where(missing(seen.columns["failed"]))
-        self.context.deliver(Change(entry, tables, self._refused_keys))
+        self.context.deliver(Change(entry, tables, partial(self._refused_keys, self.context.upstream())))
 
-    def _refused_keys(self) -> list[Relation]:
+    def _refused_keys(self, upstream: set[str]) -> list[Relation]:
         """Where the refused rows no longer have their key, any of the rows may be among them."""
         found = []
-        for rows in refused_among(self.context, self.scope.input).values():
+        for rows in refused_after(self.context, upstream).values():
             has_key = set(self.key) <= rows.columns.keys()
             scope = Scope(rows, self.context.knowledge)
             found.append(scope.relation({"key": key_of(scope, self.key, self.info) if has_key else Value(NULL, TEXT)}))

@@ -61,6 +61,11 @@ def look_at(context: Context, name: str, least: SetRole, *, needed: bool = False
         return context.knowledge.remember("review set", look)
 
 
+def readers(context: Context, info: SetInfo | None) -> set[str]:
+    """The steps of the run that read the set. Each adds itself."""
+    return context.shared(("readers", info and info.id), set[str])
+
+
 def entry(context: Context, name: str, kind: str) -> dict[str, Any]:
     """What the journal needs of every change."""
     space = "/".join(spaces.split(context.space))

@@ -11,7 +11,7 @@ from siftwell.sql.relation import Relation
 from siftwell.sql.types import INTEGER
 from siftwell.steps.base import Action
 from siftwell.steps.context import Context, scope_of
-from siftwell.steps.refusals import refused_among
+from siftwell.steps.refusals import refused_after
 from siftwell.steps.review import _sets
 from siftwell.steps.review._sending import Change
 from siftwell.steps.settings import Input, ReviewSetName
@@ -38,18 +38,18 @@ class CommitReviewed(Action):
 
     def build(self, context: Context) -> Mapping[str, Relation]:
         scope = scope_of(context, self.input)
-        _sets.look_at(context, self.review_set, "approver", needed=True)
+        info = _sets.look_at(context, self.review_set, "approver", needed=True)
         if not scope.input.columns.keys() >= set(_NAMES):
             raise WorkflowError("The input lacks `review_id` and `review_version`.", "`read_reviewed` gives them.")
         numbers = {name: scope.strictly(partial(as_type, scope, scope.input.column(name), INTEGER)) for name in _NAMES}
         entry = _sets.entry(context, self.review_set, "commit") | {"skip_changed": self.changed == "skip"}
-        refused = partial(_refused_ids, context, scope.input, context.knowledge.place)
+        refused = partial(_refused_ids, context, _sets.readers(context, info), context.knowledge.place)
         context.deliver(Change(entry | {"uses_up": True}, {"versions": scope.relation(numbers, ())}, refused))
         return {}
 
 
-def _refused_ids(context: Context, rows: Relation, place: Place | None) -> list[Relation]:
-    found = refused_among(context, rows)
+def _refused_ids(context: Context, readers: set[str], place: Place | None) -> list[Relation]:
+    found = refused_after(context, readers)
     for step in (step for step, refused in found.items() if "review_id" not in refused.columns):
         problem = f"The step {quoted(step)} has rejected rows, which without their `review_id` would be committed."
         raise WorkflowError(problem, "Keep that column up to there, and set `extra_columns: drop`.", place=place)

@@ -50,18 +50,19 @@ class ReadReviewed(Step):
         return f"Read the {' and '.join(self.status)} rows of the review set {self.review_set}"
 
     def build(self, context: Context) -> Mapping[str, Relation]:
-        title, cells = context.knowledge.remember(("reviewed", context.checking), lambda: self._read(context))
-        read = Read(context.step, title, len(cells["review_id"][1]), 0, 0, {})
+        info, cells = context.knowledge.remember(("reviewed", context.checking), lambda: self._read(context))
+        _sets.readers(context, info).add(context.step)
+        read = Read(context.step, info.title, len(cells["review_id"][1]), 0, 0, {})
         tell(context, lambda findings: findings.sources.append(read))
         return {MAIN_PORT: stored_rows(cells, {})}
 
-    def _read(self, context: Context) -> tuple[str, _Cells]:
+    def _read(self, context: Context) -> tuple[SetInfo, _Cells]:
         with database.reading() as db:
             with context.at("review_set"):
                 info = _sets.opened(db, context, self.review_set, "reader", needed=True)
                 assert info
             with context.at("complete_batches"):
-                return info.title, self._cells(db, info, limit=0 if context.checking else None)
+                return info, self._cells(db, info, limit=0 if context.checking else None)
 
     def approved_rows(self, db: Connection, info: SetInfo) -> list[Waiting]:
         """Those of this set that the step reads, and that are still to be delivered."""

@@ -47,13 +47,7 @@ function Facts({ run }: { run: Run }) {
       <Fact name="Time">{timeTaken(run)}</Fact>
       {Object.entries(run.used_parameters).map(([name, value]) => (
         <Fact key={name} name={`Parameter ${name}`}>
-          {value === null ? (
-            <Text span c="dimmed" fs="italic">
-              hidden
-            </Text>
-          ) : (
-            <Value value={value} />
-          )}
+          <Value value={value} />
         </Fact>
       ))}
     </Group>

@@ -21,7 +21,16 @@ export interface PartProps {
 let handles = 0;
 
 export function newColumn(given: Partial<Column> = {}): DraftColumn {
-  const usual = { id: 0, name: "", code: "", heading: null, description: "", editable: true, lookup: null };
+  const usual = {
+    id: 0,
+    name: "",
+    code: "",
+    heading: null,
+    former_type: null,
+    description: "",
+    editable: true,
+    lookup: null,
+  };
   return { ...usual, type: "string", visibility: "visible", ...given, handle: --handles };
 }
 

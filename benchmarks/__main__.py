@@ -4,11 +4,12 @@ import argparse
 import os
 import pkgutil
 import tempfile
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks import jobs
-from benchmarks.harness import Bench, Grid, Job, Requests, measure
+from benchmarks.harness import Bench, Grid, Job, Served, measure
 
 
 def main() -> int:
@@ -36,31 +37,29 @@ def main() -> int:
     return 1 if missed else 0
 
 
-def _report(chosen: list[Job | Requests], runs: int) -> int:
-    print("| Job | Seconds | Peak MB | Peer | Seconds | Peak MB | Ratio | Limit |\n" + "|---" * 8 + "|")
+def _report(chosen: list[Job | Served], runs: int) -> int:
+    print("| Job | Seconds | Peer or floor | Seconds | Ratio | Limit | MB of each |\n" + "|---" * 7 + "|")
     missed = 0
     for job in chosen:
-        if isinstance(job, Requests):
-            missed += _report_latencies(job)
-            continue
-        with job.server():
-            timings, figure = measure(job, runs)
-        ours, *peer = (f"{timing.seconds:.2f} | {timing.megabytes:.0f}" for timing in timings)
-        against = f"{job.peer_name} | {peer[0]} | {figure:.2f} | {job.limit}" if peer else f"| | | | {job.limit} s"
-        print(f"| {job.name} | {ours} | {against}{', missed' if figure > job.limit else ''} |", flush=True)
-        missed += figure > job.limit
+        for cells, is_missed in _served_rows(job) if isinstance(job, Served) else [_row(job, runs)]:
+            print(f"| {' | '.join(cells)} |{' missed' * is_missed}", flush=True)
+            missed += is_missed
     return missed
 
 
-def _report_latencies(job: Requests) -> int:
-    missed = 0
-    for one in job.latencies():
-        is_missed = one.limit is not None and one.percentile > one.limit
-        name = f"{job.name}: {one.name} (95th percentile of {len(one.seconds)}; slowest {max(one.seconds):.2f} s)"
-        limit = f"{one.limit} s{', missed' if is_missed else ''}" if one.limit else ""
-        print(f"| {name} | {one.percentile:.3f} | | | | | | {limit} |", flush=True)
-        missed += is_missed
-    return missed
+def _row(job: Job, runs: int) -> tuple[list[str], bool]:
+    with job.server():
+        ours, peer, ratio = measure(job, runs)
+    cells = [job.name, f"{ours.seconds:.2f}", job.peer_name, f"{peer.seconds:.2f}", f"{ratio:.2f}"]
+    cells += [f"{job.limit:g}{' s' * job.in_seconds}", f"{ours.megabytes:.0f} / {peer.megabytes:.0f}"]
+    return cells, (ours.seconds if job.in_seconds else ratio) > job.limit
+
+
+def _served_rows(job: Served) -> Iterator[tuple[list[str], bool]]:
+    for ours, floor, limit in job.latencies():
+        cells = [f"{job.name}: {ours.name}", f"{ours.percentile:.3f}", floor.name, f"{floor.percentile:.3f}"]
+        cells += [f"{ours.percentile / floor.percentile:.1f}", f"{limit:g} s" if limit else "", ""]
+        yield cells, limit is not None and ours.percentile > limit
 
 
 if __name__ == "__main__":

@@ -23,33 +23,38 @@ BIN = Path(sys.executable).parent
 
 @dataclass(frozen=True)
 class Job:
-    """`agree` raises unless the two outputs are the same. `limit` is a ratio of times, or without a peer seconds."""
+    """`agree` raises unless the two outputs are the same. `limit` is a ratio of times, unless `in_seconds`."""
 
     name: str
     ours: Command
     limit: float
-    peer_name: str = ""
-    peer: Callable[[], Command] | None = None
+    peer_name: str
+    peer: Callable[[], Command]
     agree: Callable[[], None] = lambda: None
     prepare: Callable[[], object] = lambda: None  # once, to make the input
     reset: Callable[[], object] = lambda: None  # before every run
     server: Callable[[], AbstractContextManager[object]] = nullcontext  # runs while the job is prepared and timed
-    times_itself: bool = False  # it has a server to start first, and prints its seconds and megabytes
+    in_seconds: bool = False  # no other tool does the job, so the peer is a floor: the least that it could take
 
 
-class Latency(NamedTuple):
+class Times(NamedTuple):
     name: str
     seconds: list[float]
-    limit: float | None  # of the 95th percentile
 
     @property
     def percentile(self) -> float:
         return sorted(self.seconds)[math.ceil(0.95 * len(self.seconds)) - 1]
 
 
+class Latency(NamedTuple):
+    ours: Times
+    floor: Times
+    limit: float | None = None  # in seconds, of the 95th percentile
+
+
 @dataclass(frozen=True)
-class Requests:
-    """A job that times many requests to one server."""
+class Served:
+    """A job that starts a server or worker, and times several things that it does."""
 
     name: str
     latencies: Callable[[], Iterator[Latency]]
@@ -90,6 +95,10 @@ class Bench:
     def workflow(self, path: Path, *options: str) -> Command:
         return siftwell("run", path, "--set", f"data={self.data}", "--set", f"out={self.out('ours')}", *options)
 
+    def convert(self, file: Path, ending: str) -> Command:
+        """Only reads and writes the rows, which is the floor of most jobs."""
+        return siftwell("convert", file, self.out("peer") / f"converted.{ending}", "--overwrite")
+
     def peer(self, name: str, *args: str | Path) -> Callable[[], Command]:
         """A script in `peers/`, which takes the data folder, the output folder and these arguments."""
         return lambda: script(HERE / "peers" / f"{name}.py", self.data, self.out("peer"), *args)
@@ -128,13 +137,10 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def measure(job: Job, runs: int) -> tuple[list[Timing], float]:
-    """The median timing of our side and of the peer's, and the figure to hold against the job's limit."""
+def measure(job: Job, runs: int) -> tuple[Timing, Timing, float]:
+    """The median timing of our side and of the peer's, and the median ratio of their seconds."""
     _apart(job.prepare, "The input could not be made.")
-    if job.times_itself:
-        timing = Timing(*map(float, subprocess.check_output(job.ours).split()))
-        return [timing], timing.seconds
-    commands = [job.ours, *([job.peer()] if job.peer else [])]
+    commands = [job.ours, job.peer()]
 
     def in_turn() -> list[Timing]:
         job.reset()
@@ -143,8 +149,8 @@ def measure(job: Job, runs: int) -> tuple[list[Timing], float]:
     in_turn()  # compiles bytecode and fills the file cache
     _apart(job.agree, "The outputs do not agree.")
     rounds = [in_turn() for _ in range(runs)]
-    medians = [Timing(*map(statistics.median, zip(*side, strict=True))) for side in zip(*rounds, strict=True)]
-    return medians, statistics.median(ours.seconds / (peer[0].seconds if peer else 1) for ours, *peer in rounds)
+    ours, peer = (Timing(*map(statistics.median, zip(*side, strict=True))) for side in zip(*rounds, strict=True))
+    return ours, peer, statistics.median(one.seconds / other.seconds for one, other in rounds)
 
 
 def _apart(work: Callable[[], object], failure: str) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,18 +9,20 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import psutil
-
-from benchmarks.harness import Bench, Job, siftwell
+from benchmarks.harness import Bench, Latency, Served, Times, seconds_of, siftwell
 
 RUNS = 200
 ROWS = 1000
 
 
-def jobs(bench: Bench) -> Iterator[Job]:
-    this = [sys.executable, "-m", "benchmarks.jobs.automation"]
-    yield Job("automation: a dropped file's result", [*this, "dropped"], 3, times_itself=True)
-    yield Job(f"automation: {RUNS} small runs", [*this, "queued"], round(RUNS / 3, 1), times_itself=True)
+def jobs(bench: Bench) -> Iterator[Served]:
+    yield Served("automation", _latencies)
+
+
+def _latencies() -> Iterator[Latency]:
+    for job, name, limit in (("dropped", "a dropped file's result", 3), ("queued", f"{RUNS} small runs", RUNS // 3)):
+        ours, floor = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.jobs.automation", job]))
+        yield Latency(Times(name, ours), Times("run from Python", floor), limit)
 
 
 def _orders(first: int) -> str:
@@ -35,8 +36,8 @@ def _until(condition: Callable[[], object]) -> None:
         time.sleep(0.05)
 
 
-def dropped(exports: Path) -> float:
-    """From the closing of the file to the checked rows in the export folder: the median of five, after one more."""
+def dropped(exports: Path) -> list[float]:
+    """From the closing of the file to the checked rows in the export folder: five times, after one more."""
     from siftwell import Scheduler
     from siftwell.api import dropzones
 
@@ -51,10 +52,10 @@ def dropped(exports: Path) -> float:
         started = time.perf_counter()
         _until(is_out(first))
         times.append(time.perf_counter() - started)
-    return statistics.median(times[1:])
+    return times[1:]
 
 
-def queued(exports: Path) -> float:
+def queued(exports: Path) -> list[float]:
     """From the queueing of the first to the end of the last. Each checks the rows and writes a file and a report."""
     from siftwell import Runs
 
@@ -63,11 +64,12 @@ def queued(exports: Path) -> float:
     assert {Runs().wait(id, 600).status for id in reversed(ids)} == {"done"}
     seconds = time.perf_counter() - started
     assert len(list(exports.glob("*.csv"))) == RUNS
-    return seconds
+    return [seconds]
 
 
-def main(job: Callable[[Path], float], folder: Path) -> None:
-    from siftwell import Dataset, Scheduler, Space
+def main(job: Callable[[Path], list[float]], runs: int, folder: Path) -> None:
+    """Prints the job's times, and those of as many runs with no worker or queue."""
+    from siftwell import Dataset, Scheduler, Space, run
 
     os.environ["SIFTWELL_HOME"] = str(folder)
     steps = {
@@ -80,15 +82,16 @@ def main(job: Callable[[Path], float], folder: Path) -> None:
     Dataset("orders").load(folder / "orders.csv")
     Space().save_workflow(folder / "flow.yaml")
     Scheduler().publish("flow")
+    run(folder / "flow.yaml")  # imports what a run needs
+    floor = seconds_of(lambda: [run(folder / "flow.yaml") for _ in range(runs)])
     with subprocess.Popen(siftwell("worker"), stdout=subprocess.PIPE) as worker:
         try:
             assert worker.stdout and worker.stdout.readline(), "the worker did not start"
-            seconds, process = job(folder / "spaces" / "1" / "export"), psutil.Process(worker.pid)
-            print(seconds, sum(one.memory_info().rss for one in [process, *process.children()]) / 1e6)
+            print(json.dumps([job(folder / "spaces" / "1" / "export"), [floor]]))
         finally:
             worker.terminate()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main({"dropped": dropped, "queued": queued}[sys.argv[1]], Path(temporary))
+        main(*{"dropped": (dropped, 1), "queued": (queued, RUNS)}[sys.argv[1]], Path(temporary))

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from benchmarks.harness import HERE, Bench, Job
 
@@ -36,4 +37,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
     yield Job("emails", emails, 1.5, "Polars", bench.peer("emails_polars"), same_emails, bench.make_data)
     tenth = replace(bench, scale=bench.scale / 10)
     addresses = tenth.workflow(HERE / "workflows" / "addresses.yaml")
-    yield Job("addresses", addresses, 2 + 20 * bench.scale, agree=all_found, prepare=tenth.make_data)
+    floor = partial(tenth.convert, tenth.data / "customers.csv", "csv")
+    yield Job(
+        "addresses", addresses, 2 + 20 * bench.scale, "convert", floor, all_found, tenth.make_data, in_seconds=True
+    )

@@ -2,6 +2,7 @@
 
 import csv
 import filecmp
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,6 +27,9 @@ def jobs(bench: Bench) -> Iterator[Job]:
     pandera, polars = bench.peer("validate_pandera"), bench.peer("pipeline_polars")
     yield Job("validate", bench.workflow(VALIDATE, *options), 1, "pandera", pandera, same_failing_rows, bench.make_data)
     yield Job("pipeline", bench.workflow(PIPELINE, *options), 0.9, "Polars", polars, same_revenue, bench.make_data)
-    yield Job("start: --help", siftwell("--help"), 0.3)
+    yield Job("start: --help", siftwell("--help"), 0.3, "Python", lambda: [sys.executable, "-c", ""], in_seconds=True)
     small = replace(bench, scale=0.0001)
-    yield Job("start: validate 100 rows", small.workflow(VALIDATE), 0.8, prepare=small.make_data)
+    ours, peer = small.workflow(VALIDATE), small.peer("validate_pandera")
+    yield Job(
+        "start: validate 100 rows", ours, 0.8, "pandera", peer, same_failing_rows, small.make_data, in_seconds=True
+    )

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import HERE, Bench, Command, Job, Latency, Requests, run, siftwell
-from benchmarks.jobs.studio import serving
+from benchmarks.harness import HERE, Bench, Command, Job, Latency, Served, run, siftwell
+from benchmarks.jobs.studio import Studio, serving
 
 _SENT = 100_000
 _PAGE = 100
@@ -20,10 +20,10 @@ _SET = "review-sets/customers"
 _TO_DO = {"statuses": ["new", "edited"]}
 
 
-def jobs(bench: Bench) -> Iterator[Job | Requests]:
+def jobs(bench: Bench) -> Iterator[Job | Served]:
     yield _sending(bench, again=False)
     yield _sending(bench, again=True)
-    yield Requests("review: in a large set", partial(_latencies, bench))
+    yield Served("review", partial(_latencies, bench))
 
 
 def _at(home: Path, *args: str | Path) -> Command:
@@ -56,7 +56,8 @@ def _sending(bench: Bench, *, again: bool) -> Job:
         assert found["counts"]["new"] == rows, found
 
     name = f"review: send {rows:,} rows{' again' * again}"
-    return Job(name, _send(home, file), 5, agree=agree, prepare=prepare, reset=partial(_copy, before, home))
+    floor, reset = partial(bench.convert, file, "parquet"), partial(_copy, before, home)
+    return Job(name, _send(home, file), 5, "convert", floor, agree, prepare, reset, in_seconds=True)
 
 
 def _latencies(bench: Bench) -> Iterator[Latency]:
@@ -69,10 +70,12 @@ def _latencies(bench: Bench) -> Iterator[Latency]:
     _copy(made, home)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIFTWELL_")}
     with serving(environment | {"SIFTWELL_HOME": str(home)}, bench.seed) as studio:
-        yield from _working(studio.ask, random.Random(bench.seed))
+        yield from _working(studio, random.Random(bench.seed))
 
 
-def _working(ask: Any, chance: random.Random) -> Iterator[Latency]:
+def _working(studio: Studio, chance: random.Random) -> Iterator[Latency]:
+    ask = studio.ask
+
     def page(timings: list[float] | None, where: dict[str, Any], offset: int = 0, **sort: Any) -> list[Any]:
         rows = ask(f"{_SET}/rows", {"where": where, "offset": offset, "limit": _PAGE, **sort}, timings)["rows"]
         assert rows, where
@@ -84,7 +87,7 @@ def _working(ask: Any, chance: random.Random) -> Iterator[Latency]:
             total = ask(f"{_SET}/count", where)
             for _ in range(40 // len(filters)):
                 page(timings, where, chance.randrange(total))
-        return Latency(name, timings, 0.15)
+        return studio.latency(name, timings, 0.15)
 
     # As in a set that is being worked on, the rows are not all of one status.
     for action, search in (("mark_edited", "son"), ("approve", "ill")):
@@ -98,11 +101,11 @@ def _working(ask: Any, chance: random.Random) -> Iterator[Latency]:
     sorts: list[float] = []
     for row in page(None, {}, ask(f"{_SET}/count", {}) // 2)[:5]:
         page(searches, {"search": row["cells"]["customer_id"]})
-    yield Latency("a search of all columns", searches, None)
+    yield studio.latency("a search of all columns", searches)
     for column in ("last_name", "balance", "birth_date"):
         for descending in (False, True):
             page(sorts, _TO_DO, sort=column, descending=descending)
-    yield Latency("the first page, sorted by a column", sorts, None)
+    yield studio.latency("the first page, sorted by a column", sorts)
 
     edits: list[float] = []
     changes = [
@@ -117,4 +120,4 @@ def _working(ask: Any, chance: random.Random) -> Iterator[Latency]:
         edit = {"row": row["id"], "version": row["version"], "cells": {column: value}}
         [edited] = ask(f"{_SET}/edits", {"edits": [edit]}, edits)["rows"]
         assert rule in [problem["rule"] for problem in edited["problems"]]
-    yield Latency("an edit, checked and saved", edits, 0.1)
+    yield studio.latency("an edit, checked and saved", edits, 0.1)

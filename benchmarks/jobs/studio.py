@@ -12,7 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from benchmarks.harness import Bench, Latency, Requests, siftwell
+from benchmarks.harness import Bench, Latency, Served, Times, seconds_of, siftwell
 
 _PAGE = 200
 _PROFILED_ROWS = 100_000
@@ -48,8 +48,8 @@ steps:
 """
 
 
-def jobs(bench: Bench) -> Iterator[Requests]:
-    yield Requests("studio", partial(_latencies, bench))
+def jobs(bench: Bench) -> Iterator[Served]:
+    yield Served("studio", partial(_latencies, bench))
 
 
 def _table(steps: list[Step], dataset: str = "customers") -> dict[str, str]:
@@ -70,6 +70,11 @@ class Studio:
             timings.append(time.perf_counter() - started)
         assert response.is_success, response.text
         return response.json()
+
+    def latency(self, name: str, seconds: list[float], limit: float | None = None) -> Latency:
+        """Beside a request that only looks up who is signed in."""
+        floor = [seconds_of(lambda: self.client.get("/api/session").raise_for_status()) for _ in range(40)]
+        return Latency(Times(name, seconds), Times("an empty request", floor), limit)
 
     def page(self, steps: list[Step], offset: int, pace: str, timings: list[float] | None = None) -> Any:
         found = self.ask("previews", _table(steps) | {"offset": offset, "limit": _PAGE, "pace": pace}, timings)
@@ -96,12 +101,12 @@ def _latencies(bench: Bench) -> Iterator[Latency]:
             start = {"type": "transform", "add": {"turn": str(turn)}}
             for count in range(1, len(_EDITS) + 1):
                 studio.page([start, *_EDITS[:count]], 0, "hurried", edits)
-        yield Latency("the preview after a row-wise edit", edits, 0.3)
+        yield studio.latency("the preview after a row-wise edit", edits, 0.3)
 
         profiles: list[float] = []
         for _ in range(10):
             assert studio.ask("previews/profile", _table([], "some"), profiles)["suggestions"]
-        yield Latency(f"a profile of {_PROFILED_ROWS:,} rows", profiles, 1.5)
+        yield studio.latency(f"a profile of {_PROFILED_ROWS:,} rows", profiles, 1.5)
         yield from _during_a_run(studio)
 
 
@@ -114,13 +119,13 @@ def _pages(studio: Studio, rows: int) -> Iterator[Latency]:
     for offset in range(rows - 1, 0, -rows // 20):  # before anything is kept
         studio.page([], offset, "usual", plain)
     studio.browse([], first, ready, plain)
-    yield Latency("any page of the grid", plain, 0.1)
+    yield studio.latency("any page of the grid", plain, 0.1)
     both = [[*pair] for pair in zip(_FILTERS * 2, _SORTS, strict=True)]
     for steps in [*([step] for step in _SORTS + _FILTERS), *both]:
         studio.browse(steps, first, ready, arranged)
-    yield Latency("any page, sorted or filtered", arranged, 0.1)
-    yield Latency("the first rows after opening, sorting or filtering", first, 0.3)
-    yield Latency("until all rows can then be scrolled to", ready, None)
+    yield studio.latency("any page, sorted or filtered", arranged, 0.1)
+    yield studio.latency("the first rows after opening, sorting or filtering", first, 0.3)
+    yield studio.latency("until all rows can then be scrolled to", ready)
 
 
 def _during_a_run(studio: Studio) -> Iterator[Latency]:
@@ -134,8 +139,9 @@ def _during_a_run(studio: Studio) -> Iterator[Latency]:
         for route in (run, "runs", "datasets", "workflows"):
             studio.ask(route, None, answers)
         studio.page([], offset, "usual", answers)
+    latency = studio.latency("lists and pages while a run uses every core", answers, 0.2)
     assert studio.ask(f"{run}/cancel", {})["status"] == "cancelled"  # so it was going all along
-    yield Latency("lists and pages while a run uses every core", answers, 0.2)
+    yield latency
 
 
 @contextmanager

@@ -3,39 +3,47 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Bench, Grid, run, seconds_of, siftwell
+from benchmarks.harness import Bench, Command, Latency, Served, Times, run, seconds_of, siftwell
 from benchmarks.jobs.studio import Studio, serving
 
 
-def jobs(bench: Bench) -> Iterator[Grid]:
-    yield Grid("upkeep", ("Once",), partial(_rows, bench))
+def jobs(bench: Bench) -> Iterator[Served]:
+    yield Served("upkeep", partial(_latencies, bench))
 
 
-def _rows(bench: Bench) -> Iterator[tuple[str, list[float]]]:
+def _latencies(bench: Bench) -> Iterator[Latency]:
     bench.make_data()
     shutil.rmtree(folder := bench.folder / "upkeep", ignore_errors=True)
     folder.mkdir()
     rows, backup = round(1e6 * bench.scale), folder / "backup.zip"
 
-    def command(home: str, *args: str | Path) -> list[float]:
-        return [
-            run(
-                ["env", f"SIFTWELL_HOME={folder / home}", "SIFTWELL_PASSWORD=a benchmark passphrase", *siftwell(*args)]
-            ).seconds
-        ]
+    def command(home: str, *args: str | Path) -> float:
+        variables = [f"SIFTWELL_HOME={folder / home}", "SIFTWELL_PASSWORD=a benchmark passphrase"]
+        return run(["env", *variables, *siftwell(*args)]).seconds
 
-    yield "load the customers", command("home", "dataset", "load", "customers", bench.data / "customers.csv")
+    def beside(name: str, seconds: float, floor_name: str, floor: Command) -> Latency:
+        return Latency(Times(name, [seconds]), Times(floor_name, [run(floor).seconds]))
+
+    command("home", "dataset", "load", "customers", bench.data / "customers.csv")
     command("home", "dataset", "edit", "customers", "--odata")
     command("home", "space", "odata", "default", "--on")
+    [batch] = (folder / "home").rglob("*.parquet")
+    shutil.copy(batch, table := folder / "customers.parquet")
     with serving(os.environ | {"SIFTWELL_HOME": str(folder / "home")}, bench.seed) as studio:
-        yield "read all over OData", [seconds_of(partial(_read, studio, rows))]
-    yield "erase one", command("home", "erase", "people", str(rows // 2), "--column", "customer_id", "--yes")
-    yield "back up", command("home", "backup", backup)
-    yield "restore", command("restored", "restore", backup)
+        seconds = seconds_of(partial(_read, studio, rows))
+    yield beside("read all over OData", seconds, "convert", bench.convert(table, "json"))
+    seconds = command("home", "erase", "people", str(rows // 2), "--column", "customer_id", "--yes")
+    yield beside("erase one person", seconds, "convert", bench.convert(table, "parquet"))
+    plain, zipfile = folder / "plain.zip", [sys.executable, "-m", "zipfile"]
+    yield beside("back up", command("home", "backup", backup), "zipfile", [*zipfile, "-c", plain, folder / "home"])
+    yield beside(
+        "restore", command("restored", "restore", backup), "zipfile", [*zipfile, "-e", plain, folder / "plain"]
+    )
     listing = ["env", f"SIFTWELL_HOME={folder / 'restored'}", *siftwell("dataset", "list", "--json")]
     assert f": {rows - 1}" in subprocess.check_output(listing, text=True)
 

@@ -54,6 +54,8 @@ class Queue:
         DBOS.launch()
 
     def close(self) -> None:
+        # A ticket still in use can no longer be marked as used. That does no harm, but DBOS would log it as a fault.
+        logging.getLogger("dbos").setLevel(logging.CRITICAL)
         DBOS.destroy(destroy_registry=True)
 
     def set_limits(self, limits: Mapping[str, int | None]) -> None:
